@@ -1,0 +1,48 @@
+"""The only way into a session. Pending work is a row, so a crash loses none of it."""
+
+from inbox import clock, sources
+from inbox.actions import decide
+from inbox.batch import writing
+from inbox.models import InboxItem, Message, Server, Session
+from inbox.models.session import RUNNING
+
+
+def flush(server: Server, interrupted: dict[tuple[str, int], int]) -> None:
+    """One pass. Stops go first and from the same thread, so that none can land on a person's later prompt."""
+    interrupt_marked(server, interrupted)
+    claims = InboxItem.objects.filter(state="pending", server=server, resend_at__lt=clock.now()).exclude(decision={})
+    for item in claims.select_related("session", "server"):
+        decide.resume(item)
+    queued = Message.objects.filter(state="queued", session__server=server).select_related("session")
+    for message in queued.order_by("created_at", "id"):
+        deliver(server, message)
+
+
+def interrupt_marked(server: Server, interrupted: dict[tuple[str, int], int]) -> None:
+    """`interrupted` holds when each run was last told, since its end takes a moment to reach us."""
+    for run in [run for run, at in interrupted.items() if at < clock.now() - clock.SECOND]:
+        del interrupted[run]
+    marked = Session.objects.filter(active=True, server=server, stopped_at__gt=0, run__in=RUNNING)
+    for session in marked.order_by("path"):
+        run = session.id, session.started_at
+        if run not in interrupted and marked.filter(id=session.id).exists():
+            interrupted[run] = clock.now()
+            try:
+                server.source.interrupt(session.ref)
+            except sources.Gone:
+                continue
+
+
+def deliver(server: Server, message: Message) -> None:
+    state, reason = "delivered", ""
+    try:
+        server.source.deliver(message.session.ref, message.id, message.text, from_person=True, wake=True)
+    except (sources.Gone, sources.Rejected) as error:
+        if error.status in (401, 503):
+            raise
+        state, reason = "failed", str(error)
+    with writing() as batch:
+        for own in batch.messages(message.session_id):
+            if own.id == message.id and own.state == "queued":
+                own.state, own.reason, own.delivered_at = state, reason, clock.now()
+                batch.save(own)

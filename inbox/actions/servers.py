@@ -1,0 +1,118 @@
+"""Which servers we follow, and how they are."""
+
+from collections.abc import Sequence
+
+from django.db.models import Q
+
+from inbox import addresses, clock, sources
+from inbox.batch import Batch, writing
+from inbox.models import InboxItem, Server, Session, Site
+from inbox.models.item import REQUESTS
+from inbox.projection import requests
+from inbox.refusals import NotFound, Refusal
+
+
+def start(url: str, local_url: str, named: Sequence[str], password: str) -> None:
+    """What the last run knew is out of date until each server has been heard again."""
+    with writing() as batch:
+        Site.objects.update(url=url, local_url=local_url)
+        for server in Server.objects.filter(followed=True):
+            if server.origin == Server.Origin.FLAG:
+                wanted = any(addresses.same(server.url, address) for address in named)
+            else:
+                wanted = server.origin == Server.Origin.PAGE or not named or server.url in named
+            if wanted:
+                go_down(batch, server, "")
+            else:
+                drop(batch, server)
+        for item in batch.adopt_items(InboxItem.objects.filter(state="pending", resend_at__gt=0)):
+            item.resend_at = 0
+            batch.save(item)
+        for address in named:
+            follow(batch, Server.Origin.FLAG, address, password)
+
+
+def follow(batch: Batch, origin: str, url: str, password: str) -> Server:
+    known = list(Server.objects.order_by("-followed"))
+    server = next((server for server in known if addresses.same(server.url, url)), None)
+    if origin == Server.Origin.SERVICE:
+        server = server or next((server for server in known if server.origin == origin), None)
+    server = server or Server(origin=origin)
+    if not server.followed:
+        server.origin, server.problem = origin, ""
+    server.url, server.password, server.followed = url, password or server.password, True
+    batch.save(server)
+    return server
+
+
+def add(address: str, password: str) -> Server:
+    try:
+        url = addresses.clean(address)
+        sources.probe(url, password.strip())
+    except (ValueError, sources.SourceError) as error:
+        raise Refusal(str(error).replace(" on the Servers page", "")) from None
+    with writing() as batch:
+        return follow(batch, Server.Origin.PAGE, url, password.strip())
+
+
+def found(origin: str, url: str, password: str) -> None:
+    with writing() as batch:
+        follow(batch, origin, url, password)
+
+
+def remove(server_id: int) -> None:
+    with writing() as batch:
+        server = Server.objects.filter(id=server_id, followed=True).first()
+        if not server:
+            raise NotFound("That server is not followed.")
+        server.password = ""
+        drop(batch, server)
+
+
+def drop(batch: Batch, server: Server) -> None:
+    """Its sessions and decisions stay. Its requests come back if it is followed again."""
+    server.followed = False
+    go_down(batch, server, "")
+    for item in batch.adopt_items(InboxItem.objects.filter(state="pending", server=server, kind__in=REQUESTS)):
+        requests.settle(batch, item, "expired", reason="its server is no longer followed")
+
+
+def went_down(server_id: int, problem: str) -> None:
+    with writing() as batch:
+        go_down(batch, Server.objects.get(id=server_id), problem)
+
+
+def go_down(batch: Batch, server: Server, problem: str) -> None:
+    if server.up:
+        server.up, server.since = False, clock.now()
+    server.problem = problem
+    batch.save(server)
+    for session in batch.adopt(Session.objects.filter(active=True, server=server, unreachable_since=0)):
+        session.unreachable_since = server.since
+        batch.save(session)
+    redraw_cards(batch, server)
+
+
+def identified(server_id: int, version: str) -> Server:
+    with writing() as batch:
+        server = Server.objects.get(id=server_id)
+        server.version = version
+        batch.save(server)
+        return server
+
+
+def came_up(server_id: int) -> None:
+    with writing() as batch:
+        server = Server.objects.get(id=server_id)
+        server.up, server.problem, server.since = True, "", clock.now()
+        batch.save(server)
+        for session in batch.adopt(Session.objects.filter(~Q(unreachable_since=0), active=True, server=server)):
+            session.unreachable_since = 0
+            batch.save(session)
+        redraw_cards(batch, server)
+        batch.topics |= {"outbox", "history"}
+
+
+def redraw_cards(batch: Batch, server: Server) -> None:
+    for item in batch.adopt_items(InboxItem.objects.filter(state="pending", server=server)):
+        batch.save(item)

@@ -1,0 +1,46 @@
+"""The door for programs. The guard has checked the credential before any of this runs."""
+
+from typing import Any
+
+from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, HttpResponse
+from ninja import NinjaAPI
+from ninja.errors import HttpError, ValidationError
+from ninja.parser import Parser
+from ninja.security import HttpBearer
+
+from inbox import events
+from inbox.api import people
+from inbox.refusals import Refusal
+from inbox.web import errors
+
+
+class StorableJson(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        return events.loads(request.body.decode("utf-8-sig"))
+
+
+class Bearer(HttpBearer):
+    def __call__(self, request: HttpRequest) -> Any:
+        return getattr(request, "token", None)
+
+    def authenticate(self, request: HttpRequest, token: str) -> None:
+        """Unused: this class is here to put the scheme in the OpenAPI document."""
+
+
+api = NinjaAPI(title="Sessionsite", urls_namespace="api", docs_url=None, parser=StorableJson(), auth=Bearer())
+api.add_router("", people.router)
+api.add_exception_handler(Refusal, errors.refused)  # type: ignore[arg-type]
+api.add_exception_handler(RequestDataTooBig, errors.bad_request)  # type: ignore[arg-type]
+
+
+@api.exception_handler(ValidationError)
+def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    fault = error.errors[0]
+    where = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault["loc"][1:])
+    return errors.answer(request, 422, f"{where.removeprefix('.body').lstrip('.') or 'The body'}: {fault['msg']}.")
+
+
+@api.exception_handler(HttpError)
+def unreadable(request: HttpRequest, error: HttpError) -> HttpResponse:
+    return errors.answer(request, 422, "The body is not JSON in UTF-8.")

@@ -1,0 +1,73 @@
+"""What a viewer or an operator can call."""
+
+from typing import Any
+
+from ninja import Query, Router
+
+from inbox.actions import decide, mirror, steer
+from inbox.api import schemas
+from inbox.api.schemas import Listing, Paging, answers
+from inbox.queries import inbox, transcripts, trees
+from inbox.web.guard import Request
+
+router = Router(tags=["people"])
+
+
+@router.get("/trees", response=answers(Listing[schemas.Session]))
+def list_trees(request: Request, paging: Query[Paging]) -> Any:
+    """Root sessions, latest activity first."""
+    return paging.of(trees.roots())
+
+
+@router.get("/trees/{id}", response=answers(Listing[schemas.Session], 404))
+def get_tree(request: Request, id: str, paging: Query[Paging]) -> Any:
+    """Every session in this session's tree, oldest first."""
+    return paging.of(trees.members(trees.session(id).root_id))
+
+
+@router.get("/sessions/{id}", response=answers(schemas.Session, 404))
+def get_session(request: Request, id: str) -> Any:
+    return trees.session(id)
+
+
+@router.get("/sessions/{id}/tool-calls", response=answers(Listing[schemas.ToolCall], 404))
+def list_tool_calls(request: Request, id: str, paging: Query[Paging]) -> Any:
+    """Oldest first."""
+    mirror.whole_transcript(trees.session(id))
+    page = paging.of(transcripts.calls(id))
+    children = trees.by_id(call.child_id for call in page["items"])
+    for call in page["items"]:
+        call.output = call.text
+        if (child := children.get(call.child_id)) and child.known and child.parent_id != id:
+            call.child_id = ""  # a fork's copy of the call
+    return page
+
+
+@router.post("/sessions/{id}/messages", response=answers(schemas.Message, 404))
+def send_message(request: Request, id: str, body: schemas.NewMessage) -> Any:
+    """Queues a message from you. The session reads it at its next step."""
+    return steer.send_message(id, body.text, request.token.person)
+
+
+@router.post("/sessions/{id}/stop", response=answers(schemas.Session, 404, 502))
+def stop_session(request: Request, id: str) -> Any:
+    """Stops it and its descendants. They stay stopped until a person writes to them."""
+    steer.stop(id)
+    return trees.session(id)
+
+
+@router.get("/inbox", response=answers(Listing[schemas.Item]))
+def list_items(request: Request, paging: Query[Paging], state: schemas.ItemState = "pending") -> Any:
+    """Oldest first."""
+    return paging.of(inbox.items().filter(state=state))
+
+
+@router.get("/inbox/{id}", response=answers(schemas.Item, 404))
+def get_item(request: Request, id: str) -> Any:
+    return inbox.item(id)
+
+
+@router.post("/inbox/{id}/decide", response=answers(schemas.Item, 404, 409, 502))
+def decide_item(request: Request, id: str, body: schemas.Decision) -> Any:
+    """Answers once the session's server has taken the decision."""
+    return decide.decide(id, body.action, request.token.person, body.text or "", body.answers)

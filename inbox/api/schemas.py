@@ -1,0 +1,106 @@
+from collections.abc import Sequence
+from typing import Any, Generic, Literal, TypeVar
+
+from django.db.models import QuerySet
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from inbox import limits
+
+T = TypeVar("T")
+State = Literal["working", "waiting", "retrying", "idle", "failed", "stopped", "unknown"]
+ItemState = Literal["pending", "allowed", "denied", "answered", "dismissed", "expired"]
+
+
+class Row(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    @field_validator("parent_id", "child_id", "decided_by", "decided_at", "cause_id", check_fields=False)
+    @classmethod
+    def blank_is_null(cls, value: Any) -> Any:
+        return value or None
+
+
+class Error(BaseModel):
+    detail: str
+
+
+def answers(body: Any, *errors: int) -> dict[int, Any]:
+    return {200: body} | dict.fromkeys((400, 401, 403, 413, 422, *errors), Error)
+
+
+class Paging(BaseModel):
+    limit: int = Field(default=100, ge=0, le=limits.LIST_ITEMS)
+    offset: int = Field(default=0, ge=0, le=2**31)
+
+    def of(self, rows: QuerySet) -> dict[str, Any]:
+        return {"items": list(rows[self.offset : self.offset + self.limit]), "count": rows.count()}
+
+
+class Listing(Row, Generic[T]):
+    items: Sequence[T]
+    count: int = Field(description="How many there are in all.")
+
+
+class Session(Row):
+    id: str
+    title: str
+    parent_id: str | None
+    root_id: str
+    project: str
+    directory: str
+    agent: str
+    model: str
+    state: State
+    tree_state: State = Field(description="Covers the session and its descendants.")
+    detail: str = Field(description="Why it failed, or why it retries.")
+    cost: float = Field(description="In dollars.")
+    tree_cost: float
+    archived: bool
+    last_words: str
+    created_at: int = Field(description="Milliseconds since 1970, as all times are.")
+    updated_at: int
+
+
+class ToolCall(Row):
+    key: str
+    name: str
+    status: Literal["running", "completed", "failed", "interrupted"]
+    input: dict[str, Any]
+    output: str
+    cut: bool = Field(description="Whether `output` is only the start and the end.")
+    child_id: str | None
+    at: int
+
+
+class Item(Row):
+    id: str
+    kind: str
+    state: ItemState
+    session_id: str
+    summary: str
+    detail: dict[str, Any] = Field(description="All that its card shows.")
+    actions: list[str] = Field(description="Those that are open now.")
+    created_at: int
+    decided_by: str | None
+    decided_at: int | None
+    reason: str
+    cause_id: str | None = Field(description="The item whose decision also settles this one.")
+
+
+class Message(Row):
+    id: str
+    session_id: str
+    author: str
+    text: str
+    state: Literal["held", "queued", "delivered", "seen", "declined", "cancelled", "failed"]
+    reason: str
+
+
+class NewMessage(BaseModel):
+    text: str
+
+
+class Decision(BaseModel):
+    action: str
+    text: str | None = None
+    answers: list[list[str]] | None = Field(default=None, description="One list for each question.")

@@ -1,0 +1,252 @@
+"""The one write path: a transaction with a revision, which keeps every tree's sums true."""
+
+import heapq
+import json
+import threading
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from operator import attrgetter
+from typing import NamedTuple
+
+from django.db import connection, models, transaction
+
+from inbox import changes
+from inbox.models import Entry, InboxItem, Message, Server, Session, Site, Token
+from inbox.models.message import OPEN
+from inbox.models.session import RUNNING
+
+# SQLite's own lock is polled with growing sleeps, so a busy stream could starve a person's click.
+_turn = threading.RLock()
+
+
+@contextmanager
+def writing() -> Iterator["Batch"]:
+    """Writers run one at a time, across processes too, so what is read here holds until the commit."""
+    with _turn, transaction.atomic():
+        with connection.cursor() as cursor:
+            cursor.execute("UPDATE inbox_site SET revision = revision + 1 RETURNING revision")
+            row = cursor.fetchone()
+        batch = Batch(row[0] if row else Site.objects.create(id=1, revision=1).revision)
+        yield batch
+        batch.flush()
+    changes.announce(batch.revision, batch.topics)
+
+
+class Share(NamedTuple):
+    """What a session adds to its parent's columns of the same names."""
+
+    below_cost: float = 0
+    below_waiting: int = 0
+    below_working: int = 0
+    below_active: int = 0
+    done_count: int = 0
+    done_cost: float = 0
+
+
+def share(session: Session) -> Share:
+    if session.deleted:
+        return Share()
+    state, cost = session.state, session.tree_cost
+    active = session.below_active + (session.running or session.requests > 0)
+    waiting, working = session.below_waiting + (state == "waiting"), session.below_working + (state in RUNNING)
+    return Share(cost, waiting, working, active, not active, 0 if active else cost)
+
+
+class Batch:
+    """Rows are read once, changed in memory, marked with `save`, and written together."""
+
+    def __init__(self, revision: int) -> None:
+        self.revision = revision
+        self.topics: set[str] = set()
+        self.sessions: dict[str, Session | None] = {}
+        self.entries: dict[str, Entry | None] = {}
+        self.parents: set[str] = set()  # those that gained a child in this batch
+        self._items: dict[str, InboxItem | None] = {}
+        self._items_of: dict[str, dict[str, InboxItem]] = {}
+        self._messages_of: dict[str, dict[str, Message]] = {}
+        self._with_items: set[str] = set()
+        self._with_messages: set[str] = set()
+        self._counted: dict[str, tuple[str, Share]] = {}
+        self._blocking: set[str] = set()
+        self._changed: dict[type, dict[str, models.Model]] = {Session: {}, Entry: {}, InboxItem: {}, Message: {}}
+
+    def load_sessions(self, ids: Iterable[str]) -> None:
+        """Loads their ancestors too, since any change may reach the root."""
+        if missing := {id for id in ids if id not in self.sessions}:
+            self.sessions.update(dict.fromkeys(missing))
+            self.adopt(Session.objects.filter(id__in=missing))
+
+    def adopt(self, rows: Iterable[Session]) -> list[Session]:
+        """This batch's own copies of the rows of a query."""
+        own = []
+        for row in rows:
+            session = self.sessions.get(row.id)
+            if session is None:
+                session = self.sessions[row.id] = row
+                self._counted[row.id] = (row.parent_id, share(row))
+            own.append(session)
+        self.load_sessions(id for session in own for id in session.ancestor_ids)
+        return own
+
+    def session(self, id: str) -> Session | None:
+        if id not in self.sessions:
+            self.load_sessions([id])
+        return self.sessions[id]
+
+    def subtree(self, top: Session) -> list[Session]:
+        """The session and its descendants, parents first."""
+        prefix = f"{top.path}{top.id}/"
+        self.adopt(Session.objects.filter(root_id=top.root_id, path__startswith=prefix))
+        below = [session for session in self.sessions.values() if session and session.path.startswith(prefix)]
+        return [top, *sorted(below, key=lambda session: session.path.count("/"))]
+
+    def load_entries(self, refs: Iterable[str]) -> None:
+        if missing := {ref for ref in refs if ref not in self.entries}:
+            self.entries.update(dict.fromkeys(missing))
+            self.entries.update((entry.ref, entry) for entry in Entry.objects.filter(ref__in=missing))
+
+    def entry(self, session_id: str, key: str) -> Entry | None:
+        ref = f"{session_id}/{key}"
+        if ref not in self.entries:
+            self.load_entries([ref])
+        return self.entries[ref]
+
+    def drop_transcript(self, session_id: str) -> None:
+        Entry.objects.filter(session_id=session_id).delete()
+        for ref in [ref for ref in self.entries if ref.startswith(f"{session_id}/")]:
+            self.entries[ref] = None
+            self._changed[Entry].pop(ref, None)
+
+    def load_items(self, ids: Iterable[str]) -> None:
+        if missing := {id for id in ids if id not in self._items}:
+            self._items.update(dict.fromkeys(missing))
+            self.adopt_items(InboxItem.objects.filter(id__in=missing))
+
+    def adopt_items(self, rows: Iterable[InboxItem]) -> list[InboxItem]:
+        own = []
+        for row in rows:
+            item = self._items.get(row.id)
+            if item is None:
+                item = self._items[row.id] = self._items_of.setdefault(row.session_id, {})[row.id] = row
+                if row.blocks:
+                    self._blocking.add(row.id)
+            own.append(item)
+        self.load_sessions(item.session_id for item in own)
+        return own
+
+    def item(self, id: str) -> InboxItem | None:
+        self.load_items([id])
+        return self._items[id]
+
+    def load_pending(self, session_ids: Iterable[str]) -> None:
+        if missing := set(session_ids) - self._with_items:
+            self._with_items |= missing
+            self.adopt_items(InboxItem.objects.filter(state="pending", session_id__in=missing))
+
+    def pending(self, session_id: str) -> list[InboxItem]:
+        self.load_pending([session_id])
+        return [item for item in self._items_of.get(session_id, {}).values() if item.pending]
+
+    def load_messages(self, session_ids: Iterable[str]) -> None:
+        if missing := set(session_ids) - self._with_messages:
+            self._with_messages |= missing
+            for row in Message.objects.filter(state__in=OPEN, session_id__in=missing).order_by("created_at"):
+                self._messages_of.setdefault(row.session_id, {}).setdefault(row.id, row)
+
+    def messages(self, session_id: str) -> list[Message]:
+        """Those that the session has yet to see."""
+        self.load_messages([session_id])
+        return [message for message in self._messages_of.get(session_id, {}).values() if message.state in OPEN]
+
+    def save(self, row: Session | Entry | InboxItem | Message | Server | Token) -> None:
+        row.revision = self.revision
+        if isinstance(row, Session):
+            self.sessions[row.id] = self._changed[Session][row.id] = row
+        elif isinstance(row, Entry):
+            self.entries[row.ref] = self._changed[Entry][row.ref] = row
+        elif isinstance(row, InboxItem):
+            self._items[row.id] = self._changed[InboxItem][row.id] = row
+            self._items_of.setdefault(row.session_id, {})[row.id] = row
+            self._count(row)
+        elif isinstance(row, Message):
+            self._messages_of.setdefault(row.session_id, {})[row.id] = self._changed[Message][row.id] = row
+            self.topics |= {"outbox", "sessions"}
+        else:
+            row.save()
+            self.topics.add("tokens" if isinstance(row, Token) else "site")
+
+    def _count(self, item: InboxItem) -> None:
+        self.topics.add("items")
+        if item.blocks != (item.id in self._blocking) and (session := self.session(item.session_id)):
+            self._blocking ^= {item.id}
+            session.requests += 1 if item.blocks else -1
+            self.save(session)
+
+    def flush(self) -> None:
+        self._roll_up()
+        for model, rows in self._changed.items():
+            if rows:
+                upsert(model, rows.values())
+
+    def _roll_up(self) -> None:
+        """Passes each change up its own branch, deepest first, so the cost never depends on the tree's size."""
+        changed = self._changed[Session]
+        queue = [(-session.path.count("/"), id) for id in changed if (session := self.sessions[id])]
+        heapq.heapify(queue)
+        while queue:
+            session = self.sessions[heapq.heappop(queue)[1]]
+            assert session
+            counted_by, before = self._counted.get(session.id, ("", Share()))
+            after = share(session)
+            self._derive(session, after)
+            parent = self.sessions.get(session.parent_id)
+            if not counted_by:
+                before = Share()
+            if parent is None or (before == after and session.tree_updated_at <= parent.tree_updated_at):
+                continue
+            for name, old, new in zip(Share._fields, before, after, strict=True):
+                if old != new:
+                    setattr(parent, name, round(getattr(parent, name) + new - old, 9))
+            parent.tree_updated_at = max(parent.tree_updated_at, session.tree_updated_at)
+            if parent.id not in changed:
+                self.save(parent)
+                heapq.heappush(queue, (-parent.path.count("/"), parent.id))
+
+    def _derive(self, session: Session, own: Share) -> None:
+        self.topics.add("sessions")
+        if not (session.active and own.below_active):
+            session.moved = self.revision
+        session.active = own.below_active > 0
+        session.tree_updated_at = max(session.tree_updated_at, session.updated_at)
+        if session.stopped_at and session.running:
+            self.topics.add("outbox")
+        if session.behind:
+            self.topics.add("history")
+
+
+def upsert(model: type[models.Model], rows: Collection[models.Model]) -> None:
+    """`bulk_create(update_conflicts=True)` in one prepared statement, which is several times faster."""
+    statement, values = _upsert(model)
+    with connection.cursor() as cursor:
+        cursor.executemany(statement, [values(row) for row in rows])
+
+
+@cache
+def _upsert(model: type[models.Model]) -> tuple[str, Callable[[models.Model], list]]:
+    fields = [field for field in model._meta.concrete_fields if not field.auto_created]
+    columns = [f'"{field.column}"' for field in fields]
+    statement = (
+        f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"
+        f" ON CONFLICT ({columns[0]}) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in columns[1:])}"
+    )
+    read = attrgetter(*(field.attname for field in fields))
+    encoded = [index for index, field in enumerate(fields) if isinstance(field, models.JSONField)]
+
+    def values(row: models.Model) -> list:
+        cells = list(read(row))
+        for index in encoded:
+            cells[index] = json.dumps(cells[index])
+        return cells
+
+    return statement, values

@@ -1,0 +1,44 @@
+"""Hints that something was written. A hint carries no data: whoever wakes reads the database."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterable
+
+TOPICS = frozenset({"site", "sessions", "items", "outbox", "history", "tokens"})
+
+_watches: set["Watch"] = set()
+latest = 0
+
+
+class Watch:
+    """While entered, `wait` returns as soon as one of the topics has changed since it last returned."""
+
+    def __init__(self, *topics: str) -> None:
+        self.topics = frozenset(topics)
+        self.changed = asyncio.Event()
+        self.loop = asyncio.get_running_loop()
+
+    def __enter__(self) -> "Watch":
+        _watches.add(self)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        _watches.discard(self)
+
+    async def wait(self, seconds: float | None = None) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self.changed.wait()
+        self.changed.clear()
+
+
+def announce(revision: int, topics: Iterable[str] = TOPICS) -> None:
+    """Safe from any thread."""
+    global latest
+    # A gap means that another process wrote, and we cannot know what.
+    if revision > latest + 1:
+        topics = TOPICS
+    latest = max(latest, revision)
+    for watch in list(_watches):
+        if not watch.topics.isdisjoint(topics):
+            watch.loop.call_soon_threadsafe(watch.changed.set)

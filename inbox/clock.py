@@ -1,0 +1,17 @@
+"""Times are whole milliseconds since 1970, as OpenCode gives them."""
+
+import time
+
+SECOND = 1000
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+
+def now() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def stamp() -> int:
+    """Microseconds on our own clock: orders what we heard, whatever the servers' clocks say."""
+    return time.time_ns() // 1000

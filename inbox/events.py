@@ -1,0 +1,187 @@
+"""What a source can tell us. Streams and snapshots give the same events, and a repeat changes nothing."""
+
+import json
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+
+Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]{0,119}$")]
+Key = Annotated[str, Field(min_length=1, max_length=400)]
+Time = Annotated[int, Field(ge=0, le=10**14, description="Milliseconds since 1970.")]
+Dollars = Annotated[float, Field(ge=0, le=10**9)]
+Path = Annotated[str, Field(max_length=1000)]
+Run = Literal["working", "retrying", "idle", "failed", "stopped"]
+Status = Literal["running", "completed", "failed", "interrupted"]
+
+
+class Event(BaseModel):
+    session: Id
+
+
+class SessionSeen(Event):
+    """A session exists. Whatever is left out stays as it was."""
+
+    type: Literal["session"] = "session"
+    parent: Id | None = None
+    title: str | None = None
+    project: Path | None = None
+    directory: Path | None = None
+    agent: str | None = None
+    model: str | None = None
+    archived: bool | None = None
+    cost: Dollars | None = Field(default=None, description="All that the session itself has spent so far.")
+    created_at: Time | None = None
+    updated_at: Time | None = None
+
+
+class StateSeen(Event):
+    type: Literal["state"] = "state"
+    state: Run
+    detail: str = Field(default="", description="Why it failed, or why it retries.")
+    retry_at: Time | None = None
+    at: Time | None = None
+
+
+class SessionDeleted(Event):
+    type: Literal["deleted"] = "deleted"
+
+
+class EntrySeen(Event):
+    """One item of a transcript, as far as it has got. `text` is the whole text so far, not a delta."""
+
+    type: Literal["entry"] = "entry"
+    key: Key = Field(description="Names the entry within its session.")
+    kind: Literal["prompt", "note", "text", "thought", "call", "step", "error"]
+    status: Status = "completed"
+    name: str = Field(default="", description="A call's tool, or a step's model.")
+    text: str = Field(default="", description="For a call, its output.")
+    input: dict[str, Any] | None = None
+    diff: str = ""
+    child: Id | None = None
+    cost: Dollars = 0
+    at: Time | None = None
+    place: int = Field(default=0, ge=0, description="Orders entries that share a millisecond.")
+    ended_at: Time | None = None
+    after: Key | None = Field(
+        default=None, description="For a step, the last prompt or note that it read. Default: all."
+    )
+
+
+class ChildBound(Event):
+    """This running call handed work to this child."""
+
+    type: Literal["binding"] = "binding"
+    call: Key
+    child: Id
+
+
+class Option(BaseModel):
+    label: str
+    value: str | None = None
+    description: str = ""
+
+
+class Condition(BaseModel):
+    key: str
+    op: Literal["eq", "neq"]
+    value: str | bool | int | float
+
+
+class Question(BaseModel):
+    text: str
+    title: str = ""
+    key: str = ""
+    type: Literal["string", "multiselect", "number", "integer", "boolean", "external"] = "string"
+    options: list[Option] = []
+    custom: bool = Field(default=True, description="Whether an answer outside the options is allowed.")
+    required: bool = False
+    hidden: bool = False
+    default: str | bool | int | float | list[str] | None = None
+    when: list[Condition] = []
+    url: str = ""
+
+
+class RequestSeen(Event):
+    """The session waits on a person."""
+
+    type: Literal["request"] = "request"
+    id: Id
+    kind: Literal["permission", "question"]
+    call: Key | None = Field(default=None, description="The key of the call that waits.")
+    action: str = ""
+    resources: list[str] = []
+    always: list[str] = Field(default=[], description="The patterns that Always would save.")
+    input: dict[str, Any] | None = Field(default=None, description="What to show when there is no call.")
+    diff: str = ""
+    questions: list[Question] = []
+    at: Time | None = None
+
+
+class RequestSettled(Event):
+    type: Literal["settled"] = "settled"
+    id: Id
+    state: Literal["allowed", "denied", "answered", "dismissed", "expired"]
+    answers: list[list[str]] | None = None
+
+
+class Prompted(Event):
+    """Someone, a person or a delegating parent, sent a prompt. It comes before the run that it starts."""
+
+    type: Literal["prompted"] = "prompted"
+    key: Key
+    text: str
+    at: Time
+
+
+class Behind(Event):
+    """The server holds, or may hold, more of this transcript than we do."""
+
+    type: Literal["behind"] = "behind"
+    updated_at: Time | None = None
+
+
+class Listed(BaseModel):
+    """A snapshot's last word: no other request is pending on this server."""
+
+    type: Literal["listed"] = "listed"
+    requests: set[str]
+
+
+AnyEvent = (
+    SessionSeen
+    | StateSeen
+    | SessionDeleted
+    | EntrySeen
+    | ChildBound
+    | RequestSeen
+    | RequestSettled
+    | Prompted
+    | Behind
+    | Listed
+)
+
+# An event with the `clock.stamp()` from when we heard it. A snapshot's is from before we asked for it.
+Heard = tuple[int, AnyEvent]
+
+SUSPECT = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def loads(text: str) -> Any:
+    """JSON, less what a database refuses: NUL, half of a surrogate pair (JavaScript cuts those), and NaN."""
+    value = _decode(text)
+    return storable(value) if SUSPECT.search(text) else value
+
+
+_decode = json.JSONDecoder(parse_constant=lambda name: None).decode
+
+
+def storable(value: Any) -> Any:
+    if isinstance(value, str):
+        return UNSTORABLE.sub(lambda match: "\u2400" if match[0] == "\0" else "\ufffd", value)
+    if isinstance(value, list):
+        return [storable(item) for item in value]
+    if isinstance(value, dict):
+        return {storable(key): storable(item) for key, item in value.items()}
+    return value

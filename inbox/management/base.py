@@ -1,0 +1,37 @@
+"""What our commands share: a data folder that is ready, and errors that are one sentence."""
+
+import os
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+
+from inbox.refusals import Refusal
+
+
+class SiteCommand(BaseCommand):
+    requires_system_checks: list[str] = []
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            raise CommandError(refusal) from None
+
+
+def prepare() -> None:
+    """Makes the data folder, for its owner alone, and brings the database up to date."""
+    try:
+        settings.DATA.mkdir(parents=True, exist_ok=True)
+        settings.DATA.chmod(settings.DATA.stat().st_mode & 0o700)
+        os.umask(0o077)
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0)
+    except (OSError, DatabaseError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        raise CommandError(
+            f"Cannot use the data folder {settings.DATA} ({cause.lower()}); set SESSIONSITE_DATA to one you can write."
+        ) from None

@@ -1,0 +1,46 @@
+import socket
+import threading
+import webbrowser
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError
+
+from inbox import addresses
+from inbox.actions import access, servers
+from inbox.management.base import SiteCommand, prepare
+from inbox.workers.supervisor import supervise
+from sessionsite import serving
+
+
+class Command(SiteCommand):
+    help = "Serves the site and follows your OpenCode servers."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default 127.0.0.1)")
+        parser.add_argument("--port", type=int, default=8470, help="the port to listen on (default 8470)")
+        parser.add_argument("--no-browser", action="store_true", help="print the sign-in link without opening it")
+        parser.add_argument(
+            "--opencode", action="append", default=[], metavar="URL", help="follow this server, and look for no other"
+        )
+
+    def handle(self, *args: Any, host: str, port: int, no_browser: bool, opencode: list[str], **options: Any) -> None:
+        try:
+            named = [addresses.clean(address) for address in opencode]
+        except ValueError as error:
+            raise CommandError(f"--opencode: {error}") from None
+        listener = serving.listen(host.strip().strip("[]"), port)
+        prepare()
+        local_url = serving.local_url(listener)
+        settings.ALLOWED_HOSTS += [addresses.host(local_url), host.strip(), socket.gethostname()]
+        servers.start(settings.PUBLIC_URL or local_url, local_url, named, settings.OPENCODE_PASSWORD)
+        link = access.new_link()
+
+        def ready() -> None:
+            self.stdout.write(f"Sessionsite is running. Sign in with this link, which works once:\n\n  {link}\n\n")
+            self.stdout.flush()
+            if not no_browser:
+                threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+
+        serving.run(listener, supervise(discovery=not named), ready)

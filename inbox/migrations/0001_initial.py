@@ -1,0 +1,278 @@
+import django.db.models.deletion
+from django.conf import settings
+from django.db import migrations, models
+
+import inbox.clock
+import inbox.sources.ids
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Server",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "origin",
+                    models.TextField(
+                        choices=[("service", "Service"), ("found", "Found"), ("flag", "Flag"), ("page", "Page")]
+                    ),
+                ),
+                ("url", models.TextField(default="")),
+                ("password", models.TextField(default="")),
+                ("version", models.TextField(default="")),
+                ("followed", models.BooleanField(default=True)),
+                ("up", models.BooleanField(default=False)),
+                ("problem", models.TextField(default="")),
+                ("since", models.BigIntegerField(default=inbox.clock.now)),
+                ("created_at", models.BigIntegerField(default=inbox.clock.now)),
+                ("revision", models.BigIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Site",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("revision", models.BigIntegerField(default=0)),
+                ("url", models.TextField(default="")),
+                ("local_url", models.TextField(default="")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Session",
+            fields=[
+                ("id", models.TextField(primary_key=True, serialize=False)),
+                ("parent_id", models.TextField(default="")),
+                ("root_id", models.TextField()),
+                ("path", models.TextField(default="")),
+                ("title", models.TextField(default="")),
+                ("project", models.TextField(default="")),
+                ("directory", models.TextField(default="")),
+                ("agent", models.TextField(default="")),
+                ("model", models.TextField(default="")),
+                ("known", models.BooleanField(default=False)),
+                ("archived", models.BooleanField(default=False)),
+                ("deleted", models.BooleanField(default=False)),
+                ("behind", models.BooleanField(default=False)),
+                ("run", models.TextField(default="idle")),
+                ("detail", models.TextField(default="")),
+                ("retry_at", models.BigIntegerField(default=0)),
+                ("unreachable_since", models.BigIntegerField(default=0)),
+                ("requests", models.IntegerField(default=0)),
+                ("reported_cost", models.FloatField(default=0)),
+                ("copied_cost", models.FloatField(default=0)),
+                ("open_entries", models.JSONField(default=dict)),
+                ("recent", models.JSONField(default=list)),
+                ("last_words", models.TextField(default="")),
+                ("last_words_order", models.BigIntegerField(default=0)),
+                ("created_at", models.BigIntegerField(default=0)),
+                ("updated_at", models.BigIntegerField(default=0)),
+                ("started_at", models.BigIntegerField(default=0)),
+                ("ended_at", models.BigIntegerField(default=0)),
+                ("opened_at", models.BigIntegerField(default=0)),
+                ("stopped_at", models.BigIntegerField(default=0)),
+                ("run_heard", models.BigIntegerField(default=0)),
+                ("title_heard", models.BigIntegerField(default=0)),
+                ("below_cost", models.FloatField(default=0)),
+                ("below_waiting", models.IntegerField(default=0)),
+                ("below_working", models.IntegerField(default=0)),
+                ("below_active", models.IntegerField(default=0)),
+                ("done_count", models.IntegerField(default=0)),
+                ("done_cost", models.FloatField(default=0)),
+                ("active", models.BooleanField(default=False)),
+                ("tree_updated_at", models.BigIntegerField(default=0)),
+                ("moved", models.BigIntegerField(default=0)),
+                ("revision", models.BigIntegerField(default=0)),
+                (
+                    "server",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="inbox.server"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Message",
+            fields=[
+                ("id", models.TextField(default=inbox.sources.ids.message_id, primary_key=True, serialize=False)),
+                ("author", models.TextField(default="")),
+                ("text", models.TextField()),
+                ("state", models.TextField(default="queued")),
+                ("reason", models.TextField(default="")),
+                ("delivered_at", models.BigIntegerField(default=0)),
+                ("order", models.BigIntegerField(default=0)),
+                ("created_at", models.BigIntegerField(default=inbox.clock.now)),
+                ("revision", models.BigIntegerField(default=0)),
+                (
+                    "session",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="inbox.session",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="InboxItem",
+            fields=[
+                ("id", models.TextField(primary_key=True, serialize=False)),
+                ("kind", models.TextField()),
+                ("state", models.TextField(default="pending")),
+                ("call", models.TextField(default="")),
+                ("summary", models.TextField(default="")),
+                ("detail", models.JSONField(default=dict)),
+                ("ready", models.BooleanField(default=True)),
+                ("created_at", models.BigIntegerField(default=inbox.clock.now)),
+                ("heard", models.BigIntegerField(default=0)),
+                ("decision", models.JSONField(default=dict)),
+                ("resend_at", models.BigIntegerField(default=0)),
+                ("cause_id", models.TextField(default="")),
+                ("decided_by", models.TextField(default="")),
+                ("decided_at", models.BigIntegerField(default=0)),
+                ("reason", models.TextField(default="")),
+                ("revision", models.BigIntegerField(default=0)),
+                (
+                    "server",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="inbox.server"
+                    ),
+                ),
+                (
+                    "session",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="inbox.session",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Entry",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("ref", models.TextField(unique=True)),
+                ("kind", models.TextField()),
+                ("status", models.TextField()),
+                ("name", models.TextField(default="")),
+                ("summary", models.TextField(default="")),
+                ("child_id", models.TextField(default="")),
+                ("cost", models.FloatField(default=0)),
+                ("order", models.BigIntegerField()),
+                ("ended_at", models.BigIntegerField(default=0)),
+                ("revision", models.BigIntegerField(default=0)),
+                ("size", models.IntegerField(default=0)),
+                ("text", models.TextField(default="")),
+                ("input", models.JSONField(default=dict)),
+                ("loaded", models.BooleanField(default=False)),
+                ("diff", models.TextField(default="")),
+                (
+                    "session",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="inbox.session",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Token",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("hash", models.TextField(unique=True)),
+                ("key_hash", models.TextField(default="")),
+                ("kind", models.TextField(choices=[("link", "Link"), ("browser", "Browser"), ("api", "Api")])),
+                (
+                    "role",
+                    models.TextField(choices=[("viewer", "Viewer"), ("operator", "Operator"), ("agent", "Agent")]),
+                ),
+                ("created_at", models.BigIntegerField(default=inbox.clock.now)),
+                ("expires_at", models.BigIntegerField(default=0)),
+                ("revoked_at", models.BigIntegerField(default=0)),
+                ("revision", models.BigIntegerField(default=0)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(fields=["revision"], name="session_changes"),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(fields=["root_id"], name="session_tree"),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(fields=["parent_id", "tree_updated_at"], name="session_children"),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(condition=models.Q(("active", True)), fields=["root_id"], name="session_active"),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(
+                condition=models.Q(("behind", True)), fields=["opened_at", "updated_at"], name="session_behind"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(fields=["session", "revision"], name="message_changes"),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(fields=["state", "session"], name="message_state"),
+        ),
+        migrations.AddIndex(
+            model_name="inboxitem",
+            index=models.Index(fields=["revision"], name="item_changes"),
+        ),
+        migrations.AddIndex(
+            model_name="inboxitem",
+            index=models.Index(fields=["state", "created_at"], name="item_list"),
+        ),
+        migrations.AddIndex(
+            model_name="inboxitem",
+            index=models.Index(fields=["decided_at"], name="item_history"),
+        ),
+        migrations.AddIndex(
+            model_name="inboxitem",
+            index=models.Index(condition=models.Q(("state", "pending")), fields=["session"], name="item_pending"),
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(fields=["session", "order"], name="entry_transcript"),
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(fields=["session", "revision"], name="entry_changes"),
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(
+                condition=models.Q(("child_id", ""), _negated=True), fields=["child_id"], name="entry_bindings"
+            ),
+        ),
+    ]

@@ -1,0 +1,45 @@
+from django.db import models
+
+
+class Entry(models.Model):
+    """One item of a transcript. On a delegating call, `child_id` is the binding to its child."""
+
+    ref = models.TextField(unique=True)  # "<session id>/<key>": one column, so a batch is one index look-up
+    session = models.ForeignKey("Session", models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
+    kind = models.TextField()
+    status = models.TextField()
+    name = models.TextField(default="")
+    summary = models.TextField(default="")
+    child_id = models.TextField(default="")
+    cost = models.FloatField(default=0)
+    order = models.BigIntegerField()
+    ended_at = models.BigIntegerField(default=0)
+    revision = models.BigIntegerField(default=0)
+    # The length of the whole text; more than `len(text)` if we kept only its head and tail.
+    size = models.IntegerField(default=0)
+    text = models.TextField(default="")
+    input = models.JSONField(default=dict)
+    # False while a call's input still streams in.
+    loaded = models.BooleanField(default=False)
+    diff = models.TextField(default="")
+
+    PLACES = 1000
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["session", "order"], name="entry_transcript"),
+            models.Index(fields=["session", "revision"], name="entry_changes"),
+            models.Index(fields=["child_id"], condition=~models.Q(child_id=""), name="entry_bindings"),
+        ]
+
+    @property
+    def key(self) -> str:
+        return self.ref.partition("/")[2]
+
+    @property
+    def at(self) -> int:
+        return self.order // self.PLACES
+
+    @property
+    def cut(self) -> bool:
+        return self.size > len(self.text)

@@ -1,0 +1,83 @@
+from django.db import models
+from django.db.models import Q
+
+from inbox import clock
+
+REQUESTS = ("permission", "question")
+STATES = ("pending", "allowed", "denied", "answered", "dismissed", "expired")
+OUTCOMES = {
+    "allow": "allowed",
+    "always": "allowed",
+    "deny": "denied",
+    "deny_and_stop": "denied",
+    "answer": "answered",
+    "dismiss": "dismissed",
+}
+
+
+class InboxItem(models.Model):
+    """Something that waits on a person. Once settled, it is the record of what was decided, by whom and why."""
+
+    id = models.TextField(primary_key=True)
+    kind = models.TextField()
+    state = models.TextField(default="pending")
+    session = models.ForeignKey("Session", models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
+    server = models.ForeignKey("Server", models.PROTECT, related_name="+", db_index=False)
+    call = models.TextField(default="")
+    summary = models.TextField(default="")
+    # All that the card shows. It is a copy, so the record outlives the transcript.
+    detail = models.JSONField(default=dict)
+    # False until the whole input of a permission's call is known.
+    ready = models.BooleanField(default=True)
+    created_at = models.BigIntegerField(default=clock.now)
+    heard = models.BigIntegerField(default=0)
+
+    # Stored when it is claimed, before it is sent: {"action", "text", "answers", "by"}.
+    decision = models.JSONField(default=dict)
+    # When a claim that nobody finished is taken up again.
+    resend_at = models.BigIntegerField(default=0)
+    # The item whose decision also settles this one.
+    cause_id = models.TextField(default="")
+    decided_by = models.TextField(default="")
+    decided_at = models.BigIntegerField(default=0)
+    reason = models.TextField(default="")
+    revision = models.BigIntegerField(default=0)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["revision"], name="item_changes"),
+            models.Index(fields=["state", "created_at"], name="item_list"),
+            models.Index(fields=["decided_at"], name="item_history"),
+            models.Index(fields=["session"], condition=Q(state="pending"), name="item_pending"),
+        ]
+
+    @property
+    def pending(self) -> bool:
+        return self.state == "pending"
+
+    @property
+    def claimed(self) -> bool:
+        return self.pending and bool(self.decision)
+
+    @property
+    def blocks(self) -> bool:
+        """Whether its session waits for it."""
+        return self.pending and self.kind in REQUESTS
+
+    @property
+    def actions(self) -> list[str]:
+        if not self.pending or self.claimed:
+            return []
+        if self.kind == "question":
+            return ["answer", "dismiss"]
+        allowing = ["allow", "always"] if self.detail.get("always") else ["allow"]
+        return [*(allowing if self.ready else []), "deny", "deny_and_stop"]
+
+    @property
+    def outcome(self) -> str:
+        """What became of it, as a sentence."""
+        if self.pending:
+            return f"{self.decision['by']} is deciding this already." if self.claimed else "Pending."
+        by = f" by {self.decided_by}" if self.decided_by else ""
+        why = f": {self.reason.rstrip('.')}" if self.reason else ""
+        return f"{self.state.capitalize()}{by}{why}."

@@ -1,0 +1,126 @@
+from django.db import models
+from django.db.models import Q
+
+from inbox import sources
+
+RUNNING = ("working", "retrying")
+
+
+class Session(models.Model):
+    """One agent conversation. `Batch` keeps the derived columns true; nothing else may set them."""
+
+    id = models.TextField(primary_key=True)
+    server = models.ForeignKey("Server", models.PROTECT, related_name="+", db_index=False)
+    parent_id = models.TextField(default="")
+    root_id = models.TextField()
+    # The ids above it, root first, each followed by a slash.
+    path = models.TextField(default="")
+    title = models.TextField(default="")
+    project = models.TextField(default="")
+    directory = models.TextField(default="")
+    agent = models.TextField(default="")
+    model = models.TextField(default="")
+
+    # False while we have only heard of it from its events or its children.
+    known = models.BooleanField(default=False)
+    archived = models.BooleanField(default=False)
+    deleted = models.BooleanField(default=False)
+    behind = models.BooleanField(default=False)
+
+    # The server's last word, and why. `state` adds what we know besides.
+    run = models.TextField(default="idle")
+    detail = models.TextField(default="")
+    retry_at = models.BigIntegerField(default=0)
+    unreachable_since = models.BigIntegerField(default=0)
+    requests = models.IntegerField(default=0)
+    reported_cost = models.FloatField(default=0)
+    copied_cost = models.FloatField(default=0)
+
+    # Entries that still run, and the latest few, so that a row needs no second query.
+    open_entries = models.JSONField(default=dict)
+    recent = models.JSONField(default=list)
+    last_words = models.TextField(default="")
+    last_words_order = models.BigIntegerField(default=0)
+
+    created_at = models.BigIntegerField(default=0)
+    updated_at = models.BigIntegerField(default=0)
+    started_at = models.BigIntegerField(default=0)
+    ended_at = models.BigIntegerField(default=0)
+    opened_at = models.BigIntegerField(default=0)
+    # The stop mark: while it is set, every run is interrupted.
+    stopped_at = models.BigIntegerField(default=0)
+    run_heard = models.BigIntegerField(default=0)
+    title_heard = models.BigIntegerField(default=0)
+
+    # Derived: sums over the descendants, and over the children that have finished.
+    below_cost = models.FloatField(default=0)
+    below_waiting = models.IntegerField(default=0)
+    below_working = models.IntegerField(default=0)
+    below_active = models.IntegerField(default=0)
+    done_count = models.IntegerField(default=0)
+    done_cost = models.FloatField(default=0)
+    active = models.BooleanField(default=False)
+    tree_updated_at = models.BigIntegerField(default=0)
+    # The last revision that may have changed which finished trees the overview lists.
+    moved = models.BigIntegerField(default=0)
+    revision = models.BigIntegerField(default=0)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["revision"], name="session_changes"),
+            models.Index(fields=["root_id"], name="session_tree"),
+            models.Index(fields=["parent_id", "tree_updated_at"], name="session_children"),
+            models.Index(fields=["root_id"], condition=Q(active=True), name="session_active"),
+            models.Index(fields=["opened_at", "updated_at"], condition=Q(behind=True), name="session_behind"),
+        ]
+
+    @property
+    def name(self) -> str:
+        return self.title or "Untitled session"
+
+    @property
+    def project_name(self) -> str:
+        return project_name(self.project)
+
+    @property
+    def ancestor_ids(self) -> list[str]:
+        return self.path.split("/")[:-1]
+
+    @property
+    def running(self) -> bool:
+        return self.run in RUNNING
+
+    @property
+    def state(self) -> str:
+        if self.unreachable_since and (self.running or self.requests):
+            return "unknown"
+        return "waiting" if self.requests else self.run
+
+    @property
+    def tree_state(self) -> str:
+        state = self.state
+        if state == "waiting" or self.below_waiting:
+            return "waiting"
+        if state in RUNNING or self.below_working:
+            return "working"
+        return "unknown" if self.below_active else state
+
+    @property
+    def cost(self) -> float:
+        return round(max(self.reported_cost - self.copied_cost, 0), 9)
+
+    @property
+    def tree_cost(self) -> float:
+        return round(self.cost + self.below_cost, 9)
+
+    @property
+    def your_turn(self) -> bool:
+        return not self.parent_id and not self.active and self.ended_at > self.opened_at
+
+    @property
+    def ref(self) -> sources.Ref:
+        return sources.Ref(self.id, self.directory)
+
+
+def project_name(project: str) -> str:
+    return project.replace("\\", "/").rstrip("/").rpartition("/")[2] or project or "No project"

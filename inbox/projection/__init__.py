@@ -1,0 +1,83 @@
+"""Applies events to the database. Nothing else writes what mirrors a server."""
+
+import logging
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from inbox import events
+from inbox.batch import Batch, writing
+from inbox.models import Server
+from inbox.projection import entries, requests, sessions
+from inbox.refusals import Refusal
+
+log = logging.getLogger(__name__)
+
+BATCH = 2000
+HANDLERS: dict[str, Callable[..., None]] = {
+    "session": sessions.seen,
+    "state": sessions.state_seen,
+    "deleted": sessions.deleted,
+    "prompted": sessions.prompted,
+    "behind": sessions.behind,
+    "entry": entries.seen,
+    "binding": entries.bound,
+    "request": requests.seen,
+    "settled": requests.settled,
+}
+
+
+def apply(server: Server, heard: Sequence[events.Heard]) -> None:
+    for start in range(0, len(heard), BATCH):
+        with writing() as batch:
+            apply_in(batch, server, heard[start : start + BATCH])
+
+
+def apply_in(batch: Batch, server: Server, heard: Sequence[events.Heard]) -> None:
+    """An event that cannot be applied is logged, and costs no other."""
+    preload(batch, [event for _, event in heard])
+    for stamp, event in heard:
+        try:
+            apply_one(batch, server, stamp, event)
+        except Refusal as refusal:
+            log.warning("Skipped an event from %s: %s", server.name, refusal)
+
+
+def apply_one(batch: Batch, server: Server, stamp: int, event: events.AnyEvent) -> None:
+    if isinstance(event, events.Listed):
+        requests.listed(batch, server, stamp, event)
+        return
+    session = sessions.find(batch, server, event.session)
+    if not session.deleted or event.type == "behind":
+        HANDLERS[event.type](batch, server, stamp, session, event)
+
+
+def preload(batch: Batch, heard: Sequence[Any]) -> None:
+    """Reads what the events will need in a fixed number of queries, however many there are."""
+    ids, refs, items, readers, ended = set(), set(), set(), set(), set()
+    for event in heard:
+        kind = event.type
+        if kind == "listed":
+            continue
+        ids.add(event.session)
+        if kind == "entry":
+            refs.add(f"{event.session}/{event.key}")
+            if event.kind in ("prompt", "note", "step"):
+                readers.add(event.session)
+        elif kind == "session" and event.parent:
+            ids.add(event.parent)
+        elif kind == "state" and event.state not in ("working", "retrying"):
+            ended.add(event.session)
+        if kind in ("request", "settled"):
+            items.add(event.id)
+        if kind in ("request", "binding") and event.call:
+            refs.add(f"{event.session}/{event.call}")
+    batch.load_sessions(ids)
+    known = [session for id in ids if (session := batch.sessions[id])]
+    refs.update(f"{session.id}/{key}" for session in known if session.id in ended for key in session.open_entries)
+    batch.load_entries(refs)
+    batch.load_items(items)
+    batch.load_pending(
+        {session.id for session in known if session.requests}
+        | {event.session for event in heard if event.type == "request"}
+    )
+    batch.load_messages(readers)

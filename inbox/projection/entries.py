@@ -1,0 +1,111 @@
+"""Transcripts. An entry only ever moves forward, so the order of events does not matter."""
+
+from inbox import clock, events, limits, summaries
+from inbox.batch import Batch
+from inbox.models import Entry, Server, Session
+from inbox.projection import requests
+
+RECENT = 5
+LAST_WORDS = 400
+
+
+def seen(batch: Batch, server: Server, stamp: int, session: Session, event: events.EntrySeen) -> None:
+    entry = batch.entry(session.id, event.key)
+    if entry is None:
+        order = (event.at or clock.now()) * Entry.PLACES + min(event.place, Entry.PLACES - 1)
+        entry = Entry(ref=f"{session.id}/{event.key}", session_id=session.id, kind=event.kind, order=order)
+    before = (entry.status, entry.name, entry.size, entry.loaded, entry.diff, entry.child_id, entry.cost)
+    # An interruption with no end time is our own guess, which the server's word replaces.
+    settled = entry.status not in ("", "running") and entry.ended_at > 0
+    if not settled:
+        advance(entry, event, stamp, session)
+    entry.name = entry.name or event.name[:200]
+    entry.diff = entry.diff or event.diff
+    if event.input is not None and not entry.loaded:
+        entry.input, entry.summary, entry.loaded = event.input, summaries.of_call(event.input), True
+    if event.child and not entry.child_id and not (settled and event.status == "running"):
+        entry.child_id = event.child
+    if event.cost > entry.cost:
+        if entry.at < session.created_at and server.source.forks_copy_cost:
+            session.copied_cost = round(session.copied_cost + event.cost - entry.cost, 9)
+        entry.cost = event.cost
+    if before != (entry.status, entry.name, entry.size, entry.loaded, entry.diff, entry.child_id, entry.cost):
+        session.updated_at = max(session.updated_at, entry.at, entry.ended_at, event.at or 0)
+        changed(batch, stamp, session, entry)
+    if entry.kind in ("prompt", "note", "step"):
+        track_messages(batch, session, entry, event.after)
+
+
+def advance(entry: Entry, event: events.EntrySeen, stamp: int, session: Session) -> None:
+    if event.status != "running":
+        entry.status, entry.ended_at = event.status, event.ended_at or event.at or clock.now()
+    elif not entry.status:
+        entry.status = "interrupted" if stamp <= session.run_heard and not session.running else "running"
+    elif session.running and stamp >= session.run_heard:
+        entry.status = "running"
+    if len(event.text) > entry.size or (event.text and event.status != "running"):
+        limit = limits.STORED_OUTPUT if entry.kind == "call" else limits.STORED_TEXT
+        entry.text, entry.size = summaries.head_and_tail(event.text, limit), len(event.text)
+
+
+def bound(batch: Batch, server: Server, stamp: int, session: Session, event: events.ChildBound) -> None:
+    call = batch.entry(session.id, event.call)
+    if call and call.kind == "call" and call.status == "running" and not call.child_id:
+        call.child_id = event.child
+        changed(batch, stamp, session, call)
+
+
+def interrupt_open(batch: Batch, session: Session) -> None:
+    """Once a run has ended, whatever it left running will never end."""
+    for key in list(session.open_entries):
+        if entry := batch.entry(session.id, key):
+            entry.status = "interrupted"
+            batch.save(entry)
+            note_recent(session, entry)
+    session.open_entries = {}
+
+
+def changed(batch: Batch, stamp: int, session: Session, entry: Entry) -> None:
+    batch.save(entry)
+    batch.save(session)
+    if entry.status == "running":
+        line = [entry.name, entry.summary, entry.child_id] if entry.kind == "call" else []
+        session.open_entries[entry.key] = [entry.order, *line]
+    else:
+        session.open_entries.pop(entry.key, None)
+    if entry.kind == "text" and entry.text and entry.order >= session.last_words_order:
+        session.last_words, session.last_words_order = summaries.ending(entry.text, LAST_WORDS), entry.order
+        for item in batch.pending(session.id) if session.requests else ():
+            batch.save(item)  # its card quotes them
+    if entry.child_id and (child := batch.session(entry.child_id)):
+        # The parent's page shows an unbound child apart, and must learn that it no longer is.
+        batch.save(child)
+    note_recent(session, entry)
+    if entry.kind == "call" and session.requests:
+        requests.call_changed(batch, stamp, session, entry)
+
+
+def note_recent(session: Session, entry: Entry) -> None:
+    """Keeps the latest few calls and errors, and the latest step, for the parent's page."""
+    if entry.kind not in ("call", "error", "step"):
+        return
+    words = entry.text[:200] if entry.kind == "error" else entry.summary
+    lines = [line for line in session.recent if line[1] != entry.key]
+    lines.append([entry.order, entry.key, entry.kind, entry.status, entry.name, words])
+    lines.sort()
+    steps = [line for line in lines if line[2] == "step"]
+    session.recent = sorted([line for line in lines if line[2] != "step"][-RECENT:] + steps[-1:])
+
+
+def track_messages(batch: Batch, session: Session, entry: Entry, after: str | None) -> None:
+    """A message is delivered once it is in the transcript, and seen once a step has started on it."""
+    for message in batch.messages(session.id):
+        if entry.key == message.id and not message.order:
+            message.state, message.order = "delivered", entry.order
+            message.delivered_at = message.delivered_at or clock.now()
+            batch.save(message)
+        elif entry.kind == "step" and message.order:
+            last_read = batch.entry(session.id, after) if after else entry
+            if last_read and last_read.order >= message.order:
+                message.state = "seen"
+                batch.save(message)

@@ -1,0 +1,152 @@
+"""Sessions: what they are, where they stand in their tree, and whether they run."""
+
+from inbox import clock, events, limits
+from inbox.batch import Batch
+from inbox.models import Entry, InboxItem, Server, Session
+from inbox.models.session import RUNNING
+from inbox.projection import entries, requests
+from inbox.refusals import Refusal
+
+LABEL = 300
+
+
+def find(batch: Batch, server: Server, id: str) -> Session:
+    """The session, or a stand-in for it: its events may come before the one that announces it."""
+    session = batch.session(id)
+    if session is None:
+        session = Session(id=id, root_id=id, server_id=server.id, behind=True, opened_at=server.created_at)
+        batch.save(session)
+    return session
+
+
+def outdated(stamp: int, newest: int) -> bool:
+    # A stamp from the future means that our clock was set back, and must not silence the server.
+    return stamp < newest <= clock.stamp()
+
+
+def seen(batch: Batch, server: Server, stamp: int, session: Session, event: events.SessionSeen) -> None:
+    label = (session.title, session.project, session.path)
+    if event.parent and not session.parent_id:
+        join(batch, session, find(batch, server, event.parent))
+    if not session.known and (event.created_at is not None or event.title is not None or event.parent):
+        # Announced before anything else was heard of it, so there is no transcript to fetch.
+        session.behind = session.behind and session.updated_at > 0
+        session.known = True
+        session.created_at = event.created_at or session.updated_at or clock.now()
+        if session.below_active or session.done_count:
+            for member in batch.subtree(session):
+                batch.save(member)
+    fresh = not outdated(stamp, session.title_heard)
+    for name in ("title", "project", "directory", "agent", "model"):
+        if (value := getattr(event, name)) and (fresh or not getattr(session, name)):
+            setattr(session, name, value if name in ("project", "directory") else value[:LABEL])
+    if fresh and event.archived is not None:
+        session.archived = event.archived
+    if fresh and (event.title or event.archived is not None):
+        session.title_heard = stamp
+    session.reported_cost = max(session.reported_cost, event.cost or 0)
+    session.updated_at = max(session.updated_at, event.updated_at or 0, session.created_at)
+    batch.save(session)
+    if label != (session.title, session.project, session.path) and (session.requests or session.below_active):
+        # Cards name the path to whoever asks.
+        for item in batch.adopt_items(InboxItem.objects.filter(state="pending", session__root_id=session.root_id)):
+            batch.save(item)
+        for item in batch.pending(session.id):
+            batch.save(item)
+
+
+def join(batch: Batch, session: Session, parent: Session) -> None:
+    if session.id in (parent.id, *parent.ancestor_ids):
+        raise Refusal(f"{parent.id} cannot be the parent of {session.id}: that would make a cycle.")
+    # Changes in this batch are not yet summed, so only a session made by this very event surely has no children.
+    members = batch.subtree(session) if session.known or session.id in batch.parents or session.moved else [session]
+    above = f"{parent.path}{parent.id}/"
+    if (above + members[-1].path).count("/") > limits.TREE_DEPTH:
+        raise Refusal(f"{session.id} would lie more than {limits.TREE_DEPTH} levels deep.")
+    session.parent_id = parent.id
+    batch.parents.add(parent.id)
+    for member in members:
+        member.path, member.root_id = above + member.path, parent.root_id
+        member.stopped_at = member.stopped_at or parent.stopped_at
+        batch.save(member)
+        if member.requests:
+            for item in batch.pending(member.id):
+                batch.save(item)
+
+
+def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event: events.StateSeen) -> None:
+    starts = event.state in RUNNING
+    if outdated(stamp, session.run_heard):
+        return
+    if session.server_id != server.id:
+        # Servers that share a home list the same sessions, and each knows only its own runs.
+        if not starts and session.running and Server.objects.get(id=session.server_id).followed:
+            return
+        if starts or session.running or not Server.objects.get(id=session.server_id).up:
+            session.server_id = server.id
+    at = event.at or clock.now()
+    if starts and not session.running:
+        session.started_at = at
+    if not starts and (session.running or (event.at and event.at > session.ended_at)):
+        session.ended_at = at
+    if starts != session.running:
+        session.updated_at = max(session.updated_at, at)
+        batch.topics.add("outbox")
+    session.run, session.run_heard, session.unreachable_since = event.state, stamp, 0
+    session.detail, session.retry_at = event.detail[:2000], event.retry_at or 0
+    batch.save(session)
+    if not starts:
+        entries.interrupt_open(batch, session)
+        requests.run_ended(batch, server, stamp, session)
+
+
+def deleted(batch: Batch, server: Server, stamp: int, session: Session, event: events.SessionDeleted) -> None:
+    for member in batch.subtree(session):
+        for item in batch.pending(member.id):
+            requests.settle(batch, item, "expired", reason="its session was deleted")
+        for message in batch.messages(member.id):
+            message.state, message.reason = "cancelled", "Its session was deleted."
+            batch.save(message)
+        batch.drop_transcript(member.id)
+        member.deleted, member.behind, member.run, member.run_heard = True, False, "stopped", stamp
+        member.open_entries, member.recent, member.last_words, member.last_words_order = {}, [], "", 0
+        member.copied_cost = 0
+        batch.save(member)
+
+
+def behind(batch: Batch, server: Server, stamp: int, session: Session, event: events.Behind) -> None:
+    if session.deleted:
+        # Listed again after its deletion: it was restored, or its server came back with the right data.
+        if event.updated_at is None or stamp <= session.run_heard:
+            return
+        session.deleted = False
+    elif event.updated_at is not None and event.updated_at <= session.updated_at and not session.unreachable_since:
+        return
+    session.behind = True
+    session.updated_at = max(session.updated_at, event.updated_at or 1)
+    batch.save(session)
+
+
+def prompted(batch: Batch, server: Server, stamp: int, session: Session, event: events.Prompted) -> None:
+    if 0 < session.stopped_at < event.at and not sent_by_agent(batch, session, event):
+        clear_stop(batch, session)
+
+
+def sent_by_agent(batch: Batch, session: Session, event: events.Prompted) -> bool:
+    """OpenCode files a parent's prompt to its child as it does a person's."""
+    if any(message.id == event.key for message in batch.messages(session.id)):
+        return True
+    if not session.parent_id:
+        return False
+    stored = Entry.objects.filter(session_id=session.parent_id, kind="call").order_by("-order")[:500]
+    fresh = [entry for entry in batch.entries.values() if entry and entry.session_id == session.parent_id]
+    prompts = [call.input.get("prompt") for call in (*fresh, *stored) if call.child_id in ("", session.id)]
+    return any(isinstance(prompt, str) and prompt and event.text.endswith(prompt) for prompt in prompts)
+
+
+def clear_stop(batch: Batch, session: Session) -> None:
+    for member in batch.subtree(session):
+        if member.stopped_at:
+            member.stopped_at = 0
+            batch.save(member)
+    batch.topics.add("outbox")

@@ -1,0 +1,1 @@
+"""Every read. Each costs a fixed number of queries, whatever the size of the history."""

@@ -1,0 +1,64 @@
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+from django.db.models import QuerySet
+
+from inbox.models import InboxItem, Session
+from inbox.refusals import NotFound
+
+
+def items() -> QuerySet[InboxItem]:
+    """An item with no kind is only the memory that a request we never saw has been settled."""
+    return InboxItem.objects.exclude(kind="").order_by("created_at", "id")
+
+
+def item(id: str) -> InboxItem:
+    found = items().select_related("session", "server").filter(id=id).first()
+    if found is None:
+        raise NotFound("There is no such item.")
+    return found
+
+
+def pending(root_id: str = "") -> QuerySet[InboxItem]:
+    found = items().filter(state="pending")
+    return found.filter(session__root_id=root_id) if root_id else found
+
+
+def changed(since: int) -> list[InboxItem]:
+    return list(InboxItem.objects.filter(revision__gt=since).exclude(kind=""))
+
+
+def pending_in(session_ids: Iterable[str]) -> list[InboxItem]:
+    return list(InboxItem.objects.filter(state="pending", session_id__in=set(session_ids)))
+
+
+def count() -> int:
+    return InboxItem.objects.filter(state="pending").count()
+
+
+def history() -> QuerySet[InboxItem]:
+    return items().filter(decided_at__gt=0).select_related("session").order_by("-decided_at", "id")
+
+
+def also_settled(item: InboxItem, action: str) -> list[InboxItem]:
+    """The other requests that OpenCode will settle along with this reply."""
+    others = InboxItem.objects.filter(state="pending", kind="permission", server_id=item.server_id).exclude(id=item.id)
+    if item.kind != "permission" or action == "allow":
+        return []
+    if action != "always":
+        return list(others.filter(session_id=item.session_id))
+    session: Session = item.session
+    reach = {"session__directory": session.directory} if item.server.source.saves_always else {"session": session}
+    return [
+        other
+        for other in others.filter(**reach)
+        if other.detail["action"] == item.detail["action"]
+        and all(any(matches(p, resource) for p in item.detail["always"]) for resource in other.detail["resources"])
+    ]
+
+
+def matches(pattern: str, resource: str) -> bool:
+    """OpenCode's wildcards: `*` is anything, `?` is one character, and a closing ` *` may match nothing."""
+    if pattern.endswith(" *") and matches(pattern[:-2], resource):
+        return True
+    return fnmatchcase(resource, pattern.replace("[", "[[]"))

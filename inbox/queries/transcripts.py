@@ -1,0 +1,44 @@
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+
+from inbox.models import Entry, Message
+from inbox.models.message import OPEN
+from inbox.refusals import NotFound
+
+
+def lines(session_id: str) -> QuerySet[Entry]:
+    """Entries without what only an opened one shows."""
+    return Entry.objects.filter(session_id=session_id).defer("input", "diff")
+
+
+def latest(session_id: str, count: int, before: int = 0) -> list[Entry]:
+    entries = lines(session_id).filter(order__lte=before) if before else lines(session_id)
+    return list(entries.order_by("-order", "-id")[:count])
+
+
+def changed(session_id: str, since: int, count: int) -> list[Entry]:
+    return list(lines(session_id).filter(revision__gt=since)[:count])
+
+
+def delegations(session_id: str, child_ids: Iterable[str]) -> list[Entry]:
+    return list(lines(session_id).exclude(child_id="").filter(child_id__in=set(child_ids)))
+
+
+def entry(id: int) -> Entry:
+    found = Entry.objects.select_related("session__server").filter(id=id).first()
+    if found is None:
+        raise NotFound("There is no such entry.")
+    return found
+
+
+def calls(session_id: str) -> QuerySet[Entry]:
+    return Entry.objects.filter(session_id=session_id, kind="call").order_by("order", "id")
+
+
+def unseen_messages(session_id: str) -> list[Message]:
+    return list(Message.objects.filter(session_id=session_id, state__in=(*OPEN, "failed")))
+
+
+def changed_messages(session_id: str, since: int) -> list[Message]:
+    return list(Message.objects.filter(session_id=session_id, revision__gt=since))

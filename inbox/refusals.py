@@ -1,0 +1,31 @@
+"""Why we will not do something. The message is one plain sentence that every door passes on as it is."""
+
+
+class Refusal(Exception):
+    status = 422
+
+
+class Unauthorized(Refusal):
+    status = 401
+
+
+class Forbidden(Refusal):
+    status = 403
+
+
+class NotFound(Refusal):
+    status = 404
+
+
+class Conflict(Refusal):
+    status = 409
+
+
+class TooLarge(Refusal):
+    status = 413
+
+
+class NotTaken(Refusal):
+    """The session's server did not take it."""
+
+    status = 502

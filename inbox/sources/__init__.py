@@ -1,0 +1,46 @@
+"""Servers of sessions, behind one interface. Nothing here knows of the database."""
+
+from functools import lru_cache
+
+from inbox.sources.client import Client
+from inbox.sources.ids import message_id
+from inbox.sources.interface import Decision, Gone, Ref, Rejected, Source, SourceError, Unreachable
+from inbox.sources.opencode1.source import OpenCode1
+from inbox.sources.opencode2.source import OpenCode2
+
+__all__ = [
+    "Decision",
+    "Gone",
+    "Ref",
+    "Rejected",
+    "Source",
+    "SourceError",
+    "Unreachable",
+    "connect",
+    "message_id",
+    "probe",
+]
+
+
+@lru_cache(64)
+def client(url: str, password: str) -> Client:
+    return Client(url, password)
+
+
+@lru_cache(64)
+def connect(url: str, password: str, version: str) -> Source:
+    return (OpenCode1 if version.startswith("1.") else OpenCode2)(client(url, password))
+
+
+def probe(url: str, password: str) -> str:
+    """The version of the OpenCode at this address. Each version answers the other's routes with a web page."""
+    for path in ("/api/info", "/global/health"):
+        try:
+            answer = client(url, password).call("GET", path, timeout=3)
+        except (Gone, Rejected) as error:
+            if error.status in (401, 503):
+                raise
+        else:
+            if isinstance(answer, dict) and isinstance(answer.get("version"), str):
+                return answer["version"]
+    raise Rejected(f"What answers at {url} is not OpenCode; check the address and port.")

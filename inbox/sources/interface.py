@@ -1,0 +1,86 @@
+"""What the rest of Sessionsite may ask of a server."""
+
+from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from inbox.events import AnyEvent, Heard, Question
+
+
+class SourceError(Exception):
+    """Raised as itself when we cannot tell whether the server acted."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Unreachable(SourceError):
+    """Nothing was sent."""
+
+
+class Rejected(SourceError):
+    """The server understood, and said no."""
+
+
+class Gone(SourceError):
+    """The server has no such thing, or no longer."""
+
+
+class Ref(NamedTuple):
+    id: str
+    directory: str
+
+
+@dataclass
+class Decision:
+    request: str
+    kind: str
+    action: str
+    text: str = ""
+    answers: list[list[str]] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+
+
+class Source(Protocol):
+    """Everything but `stream` blocks, and raises `SourceError`."""
+
+    forks_copy_cost: bool
+    # Whether reading a transcript starts its directory's instance.
+    reading_boots: bool
+    # Whether a refusal that gives a reason lets the agent go on, even with other requests pending.
+    goes_on_after_refusal: bool
+    # Whether Always lasts for the project, or only for the directory until the server restarts.
+    saves_always: bool
+
+    def stream(self) -> AsyncGenerator[str, None]:
+        """Raw events. The first comes as soon as the stream is open."""
+
+    def translator(self) -> Callable[[str], list[AnyEvent]]:
+        """Reads the raw events of one stream, in order."""
+
+    def live(self, watched: Sequence[Ref], waiting: Sequence[Ref]) -> list[Heard]:
+        """What is pending and running now, and what became of the sessions that we think run or wait."""
+
+    def sessions(self) -> Iterator[list[Heard]]:
+        """Every session, a page at a time, latest first."""
+
+    def transcript(self, session: Ref) -> Iterator[list[Heard]]:
+        """The session and its entries, a page at a time, latest first."""
+
+    def exists(self, session: Ref) -> bool: ...
+
+    def entry_text(self, session: Ref, key: str) -> str:
+        """The whole of a text or output, of which we may have stored only the ends."""
+
+    def is_pending(self, session: Ref, request: str) -> bool: ...
+
+    def reply(self, session: Ref, decision: Decision) -> None: ...
+
+    def deliver(self, session: Ref, id: str, text: str, *, from_person: bool, wake: bool) -> None:
+        """Keeps the session's agent and model. Repeating an id delivers nothing new."""
+
+    def wake(self, session: Ref, id: str, text: str, *, from_person: bool) -> None:
+        """Starts a run on a message that was delivered, but lies unread."""
+
+    def interrupt(self, session: Ref) -> None: ...

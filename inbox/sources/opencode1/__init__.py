@@ -1,0 +1,1 @@
+"""OpenCode 1.x: `source` calls it, `objects` reads what it returns, and `stream` reads its events."""

@@ -1,0 +1,130 @@
+"""Calls to an OpenCode 1 server."""
+
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote
+
+from inbox import clock
+from inbox.events import AnyEvent, Behind, Heard, RequestSeen, StateSeen
+from inbox.sources.interface import Decision, Gone, Ref
+from inbox.sources.opencode import Json, OpenCode, each, gather, stamped
+from inbox.sources.opencode1 import objects
+from inbox.sources.opencode1.stream import Translator
+
+WEEK = 7 * clock.DAY
+PAGE = 1000
+
+
+class OpenCode1(OpenCode):
+    forks_copy_cost = True
+    reading_boots = True
+    goes_on_after_refusal = False
+    saves_always = False
+
+    def get(self, path: str, **query: Any) -> Any:
+        return self.client.call("GET", path, **query)
+
+    def stream(self) -> AsyncGenerator[str, None]:
+        return self.client.stream("/global/event", heartbeat=10)
+
+    def translator(self) -> Translator:
+        return Translator(self.projects)
+
+    def listing(self, infos: list[Json]) -> list[AnyEvent]:
+        def read(info: Json) -> list[AnyEvent]:
+            return [
+                Behind(session=info["id"], updated_at=info["time"]["updated"]),
+                objects.session(info, self.projects),
+            ]
+
+        return each(read, infos)
+
+    def pages(self, start: int | None = None) -> Iterator[list[Json]]:
+        cursor = None
+        while True:
+            query: Json = {"limit": PAGE, "archived": "true", "start": start, "cursor": cursor}
+            infos, headers = self.client.request("GET", "/experimental/session", **query)
+            yield infos
+            if "x-next-cursor" not in headers:
+                return
+            # The cursor is a time, and excludes it: ask again for that millisecond, which may have been split.
+            last = int(headers["x-next-cursor"])
+            cursor = last if cursor == last + 1 else last + 1
+
+    def recent(self, watched: Sequence[Ref]) -> tuple[list[AnyEvent], set[str]]:
+        infos = [info for page in self.pages(clock.now() - WEEK) for info in page]
+        directories = {info.get("directory", "") for info in infos} | {ref.directory for ref in watched}
+        return self.listing(infos[:200]), directories - {""}
+
+    def sessions(self) -> Iterator[list[Heard]]:
+        stamp = clock.stamp()
+        return (stamped(stamp, self.listing(infos)) for infos in self.pages())
+
+    def requests(self, directory: str) -> list[RequestSeen]:
+        permissions = each(objects.permission, self.get("/permission", directory=directory))
+        return permissions + each(objects.form, self.get("/question", directory=directory))
+
+    def running(self, directories: set[str]) -> list[StateSeen]:
+        statuses = gather(lambda directory: self.get("/session/status", directory=directory).items(), directories)
+        return each(lambda pair: [objects.running(*pair)] if pair[1]["type"] != "idle" else [], statuses)
+
+    def describe(self, id: str) -> list[AnyEvent]:
+        return self.listing([self.get(f"/session/{id}")])
+
+    def ending(self, id: str) -> list[AnyEvent]:
+        steps = [body["info"] for body in self.get(f"/session/{id}/message", limit=5) if is_step(body)]
+        return each(lambda last: [objects.ending(id, last)], steps[-1:] or [None])
+
+    def page(self, id: str, cursor: str | None, limit: int) -> tuple[list[AnyEvent], str | None]:
+        bodies, headers = self.client.request("GET", f"/session/{id}/message", limit=limit, before=cursor)
+        newest = None if cursor else next(filter(is_step, reversed(bodies)), None)
+        entries = each(lambda body: objects.message(body, body is newest), bodies)
+        if newest and newest is bodies[-1] and objects.is_final(newest["info"]):
+            entries += each(lambda last: [objects.ending(id, last)], [newest["info"]])
+        return entries, headers.get("x-next-cursor")
+
+    def message(self, id: str, message: str) -> list[AnyEvent]:
+        body = self.get(f"/session/{id}/message/{quote(message, safe='')}")
+        return each(lambda body: objects.message(body, newest=True), [body])
+
+    def reply(self, session: Ref, decision: Decision) -> None:
+        body: Json | None = None
+        if decision.kind == "permission":
+            path = f"/permission/{decision.request}/reply"
+            body = {"reply": {"allow": "once", "always": "always"}.get(decision.action, "reject")}
+            if decision.action == "deny":
+                body["message"] = decision.text
+        elif decision.action == "dismiss":
+            path = f"/question/{decision.request}/reject"
+        else:
+            path, body = f"/question/{decision.request}/reply", {"answers": decision.answers}
+        self.client.call("POST", path, body, directory=session.directory)
+
+    def deliver(self, session: Ref, id: str, text: str, *, from_person: bool, wake: bool) -> None:
+        # A repeat after a later prompt would start a turn about nothing.
+        with suppress(Gone):
+            if self.get(f"/session/{session.id}/message/{id}")["parts"]:
+                return
+        self.prompt(session, id, text, from_person, wake)
+
+    def wake(self, session: Ref, id: str, text: str, *, from_person: bool) -> None:
+        self.prompt(session, id, text, from_person, wake=True)
+
+    def prompt(self, session: Ref, id: str, text: str, from_person: bool, wake: bool) -> None:
+        """Leaving out the agent would reset it to `build`, and leaving out the variant would drop it."""
+        info = self.get(f"/session/{session.id}")
+        part = {"id": id.replace("msg_", "prt_", 1), "type": "text", "text": text, "synthetic": not from_person}
+        body = {"messageID": id, "parts": [part], "noReply": not wake, "agent": info.get("agent")}
+        if model := info.get("model"):
+            body["model"] = {"providerID": model["providerID"], "modelID": model["id"]}
+            body["variant"] = model.get("variant")
+        body = {name: value for name, value in body.items() if value is not None}
+        self.client.call("POST", f"/session/{session.id}/{'prompt_async' if wake else 'message'}", body)
+
+    def interrupt(self, session: Ref) -> None:
+        self.client.call("POST", f"/session/{session.id}/abort")
+
+
+def is_step(body: Json) -> bool:
+    return body.get("info", {}).get("role") == "assistant"

@@ -1,0 +1,163 @@
+"""OpenCode 2's sessions, messages and requests, as events."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from inbox.events import AnyEvent, EntrySeen, Prompted, Question, RequestSeen, Run, SessionSeen, StateSeen, Status
+from inbox.sources.opencode import Json, mapping, project_of
+
+OUTCOMES: dict[str, Run] = {"succeeded": "idle", "failed": "failed", "interrupted": "stopped"}
+
+
+def model_name(model: Json | None) -> str:
+    return f"{model['providerID']}/{model['id']}" if model else ""
+
+
+def session(info: Json, projects: dict[str, str]) -> SessionSeen:
+    directory, time = info["location"]["directory"], info["time"]
+    return SessionSeen(
+        session=info["id"],
+        parent=info.get("parentID"),
+        title=info.get("title"),
+        project=projects.get(info["projectID"]) or project_of(directory, info.get("subpath", "")),
+        directory=directory,
+        agent=info.get("agent"),
+        model=model_name(info.get("model")),
+        archived=bool(time.get("archived")),
+        cost=info.get("cost"),
+        created_at=time["created"],
+        updated_at=last_change(info),
+    )
+
+
+def last_change(info: Json) -> int:
+    return max(info["time"]["updated"], info["time"].get("idle", 0))
+
+
+def ending(info: Json) -> StateSeen:
+    """A run that began and never went idle was cut off, by a crash or by a bare rejection."""
+    time = info["time"]
+    if time.get("busy", 0) > time.get("idle", 0):
+        return StateSeen(session=info["id"], state="stopped", at=last_change(info))
+    return StateSeen(session=info["id"], state=OUTCOMES.get(info.get("outcome", ""), "idle"), at=time.get("idle"))
+
+
+def child(metadata: Any) -> str | None:
+    id = mapping(metadata).get("sessionID")
+    return id if isinstance(id, str) and id.startswith("ses") else None
+
+
+def diff(metadata: Any) -> str:
+    files = mapping(metadata).get("files")
+    return "\n".join(str(mapping(file).get("patch", "")) for file in files) if isinstance(files, list) else ""
+
+
+def failure(error: Json) -> Status:
+    return "interrupted" if error.get("type") == "aborted" else "failed"
+
+
+def result(state: Json) -> Json:
+    """The fields of a call that has ended, from its stored state or from its last event."""
+    error, metadata = state.get("error"), state.get("metadata")
+    lines = [
+        part.get("text") or f"[{part.get('type')}]" * (part.get("type") != "text")
+        for part in state.get("content") or []
+    ]
+    return {
+        "status": failure(error) if error else "completed",
+        "text": "\n".join([*lines, error["message"]] if error else lines),
+        "child": child(metadata),
+        "diff": diff(metadata),
+    }
+
+
+def step_error(id: str, message: str, error: Json | None, at: int) -> Iterator[EntrySeen]:
+    if error and failure(error) == "failed":
+        yield EntrySeen(session=id, key=f"{message}/error", kind="error", text=error["message"], at=at, place=999)
+
+
+def message(id: str, body: Json, newest: bool) -> Iterator[AnyEvent]:
+    """Only the newest step can still run; a crash leaves older ones marked as running."""
+    key, time = body["id"], body["time"]
+    at = time["created"]
+    if body["type"] == "user":
+        yield Prompted(session=id, key=key, text=body["text"], at=at)
+    if body["type"] in ("user", "synthetic"):
+        yield EntrySeen(
+            session=id, key=key, kind="prompt" if body["type"] == "user" else "note", text=body["text"], at=at
+        )
+    if body["type"] != "assistant":
+        return
+    ended, error = time.get("completed"), body.get("error")
+    unfinished: Status = "running" if newest and not ended else "interrupted"
+    yield EntrySeen(
+        session=id,
+        key=key,
+        kind="step",
+        status=(failure(error) if error else "completed") if ended else unfinished,
+        name=model_name(body.get("model")),
+        cost=body.get("cost") or 0,
+        at=at,
+        place=1,
+        ended_at=ended,
+    )
+    if newest:
+        yield SessionSeen(session=id, agent=body.get("agent"), model=model_name(body.get("model")))
+    counts = {"text": 0, "reasoning": 0}
+    for place, part in enumerate(body["content"], 2):
+        at = max(at, mapping(part.get("time")).get("created", 0))
+        common = {"session": id, "at": at, "place": place}
+        if part["type"] == "tool":
+            state = part["state"]
+            going: Json = {"status": unfinished, "child": child(state.get("metadata"))}
+            fields = result(state) if state["status"] in ("completed", "error") else going
+            yield EntrySeen(
+                key=f"{key}/{part['id']}",
+                kind="call",
+                name=part["name"],
+                input=None if state["status"] == "streaming" else state["input"],
+                ended_at=part["time"].get("completed"),
+                **fields | common,
+            )
+        elif part["type"] in counts:
+            # Text that still streams reads as empty.
+            if part["text"]:
+                kind: Any = "text" if part["type"] == "text" else "thought"
+                yield EntrySeen(key=f"{key}/{kind}-{counts[part['type']]}", kind=kind, text=part["text"], **common)
+            counts[part["type"]] += 1
+    yield from step_error(id, key, error, ended or at)
+
+
+def call_key(source: Any) -> str | None:
+    source = mapping(source)
+    return f"{source['messageID']}/{source['id']}" if "messageID" in source and "id" in source else None
+
+
+def permission(request: Json) -> Iterator[RequestSeen]:
+    metadata = mapping(request.get("metadata"))
+    yield RequestSeen(
+        session=request["sessionID"],
+        id=request["id"],
+        kind="permission",
+        call=call_key(request.get("source")),
+        action=request["action"],
+        resources=request["resources"],
+        always=request.get("save") or [],
+        input={name: value for name, value in metadata.items() if name != "files"},
+        diff=diff(metadata),
+    )
+
+
+def form(body: Json) -> Iterator[RequestSeen]:
+    yield RequestSeen(
+        session=body["sessionID"],
+        id=body["id"],
+        kind="question",
+        call=call_key(mapping(body.get("metadata")).get("tool")),
+        questions=[question(field) for field in body["fields"]],
+    )
+
+
+def question(field: Json) -> Question:
+    text = field.get("description") or field.get("title") or field["key"]
+    return Question.model_validate({"custom": not field.get("options")} | field | {"text": text})

@@ -1,0 +1,190 @@
+"""OpenCode 2's event stream, as our events."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from inbox import clock, events, limits
+from inbox.events import (
+    AnyEvent,
+    Behind,
+    ChildBound,
+    EntrySeen,
+    Prompted,
+    RequestSettled,
+    SessionDeleted,
+    SessionSeen,
+    StateSeen,
+)
+from inbox.sources.opencode import Json, each
+from inbox.sources.opencode2 import objects
+
+Events = Iterator[AnyEvent]
+
+
+class Translator:
+    """Each method is named after the event that it reads. An event with no method is skipped."""
+
+    def __init__(self, projects: dict[str, str]) -> None:
+        self.projects = projects
+        self.places: dict[str, int] = {}
+        self.texts: dict[str, dict[str, str]] = {}
+        self.queued: dict[str, Json] = {}
+
+    def __call__(self, raw: str) -> list[AnyEvent]:
+        return each(self.read, [raw])
+
+    def read(self, raw: str) -> Events:
+        event = events.loads(raw)
+        if method := getattr(self, "on_" + event["type"].replace(".", "_"), None):
+            data = event["data"]
+            yield from method(data.get("sessionID"), data, event.get("created") or clock.now()) or ()
+
+    def next_place(self, id: str) -> int:
+        self.places[id] = place = self.places.get(id, 1) + 1
+        return place
+
+    def on_project_updated(self, id: None, data: Json, at: int) -> None:
+        self.projects[data["id"]] = data["canonical"]
+
+    def on_session_created(self, id: str, data: Json, at: int) -> Events:
+        yield objects.session(data | {"id": id, "time": {"created": at, "updated": at}}, self.projects)
+
+    def on_session_forked(self, id: str, data: Json, at: int) -> Events:
+        yield Behind(session=id)
+
+    on_session_moved = on_session_forked
+
+    def on_session_renamed(self, id: str, data: Json, at: int) -> Events:
+        yield SessionSeen(session=id, title=data["title"])
+
+    def on_session_archived(self, id: str, data: Json, at: int) -> Events:
+        yield SessionSeen(session=id, archived=True)
+
+    def on_session_unarchived(self, id: str, data: Json, at: int) -> Events:
+        yield SessionSeen(session=id, archived=False)
+
+    def on_session_deleted(self, id: str, data: Json, at: int) -> Events:
+        yield SessionDeleted(session=id)
+
+    def on_session_usage_updated(self, id: str, data: Json, at: int) -> Events:
+        yield SessionSeen(session=id, cost=data["cost"])
+
+    def on_session_execution_started(self, id: str, data: Json, at: int) -> Events:
+        yield StateSeen(session=id, state="working", at=at)
+
+    def on_session_execution_succeeded(self, id: str, data: Json, at: int) -> Events:
+        return self.ended(id, "idle", at)
+
+    def on_session_execution_failed(self, id: str, data: Json, at: int) -> Events:
+        return self.ended(id, "failed", at, data["error"]["message"])
+
+    def on_session_execution_interrupted(self, id: str, data: Json, at: int) -> Events:
+        return self.ended(id, "stopped", at)
+
+    def ended(self, id: str, state: events.Run, at: int, detail: str = "") -> Events:
+        self.places.pop(id, None)
+        self.texts.pop(id, None)
+        yield StateSeen(session=id, state=state, detail=detail, at=at)
+
+    def on_session_retry_scheduled(self, id: str, data: Json, at: int) -> Events:
+        yield StateSeen(session=id, state="retrying", detail=data["error"]["message"], retry_at=data["at"], at=at)
+
+    def on_session_inbox_enqueued(self, id: str, data: Json, at: int) -> Events:
+        item = self.queued[data["inboxID"]] = data["item"]
+        if item["type"] == "user":
+            yield Prompted(session=id, key=data["inboxID"], text=item["payload"]["text"], at=clock.now())
+
+    def on_session_inbox_cancelled(self, id: str, data: Json, at: int) -> None:
+        self.queued.pop(data["inboxID"], None)
+
+    def on_session_inbox_delivered(self, id: str, data: Json, at: int) -> Events:
+        item = self.queued.pop(data["inboxID"], None)
+        if item is None:
+            yield Behind(session=id)
+        elif item["type"] in ("user", "synthetic"):
+            kind: Any = "prompt" if item["type"] == "user" else "note"
+            yield EntrySeen(session=id, key=data["inboxID"], kind=kind, text=item["payload"]["text"], at=at)
+
+    def on_session_step_started(self, id: str, data: Json, at: int) -> Events:
+        self.places[id], model = 1, objects.model_name(data.get("model"))
+        yield StateSeen(session=id, state="working", at=at)
+        yield SessionSeen(session=id, agent=data.get("agent"), model=model)
+        key, started = data["assistantMessageID"], data.get("started", at)
+        yield EntrySeen(session=id, key=key, kind="step", status="running", name=model, at=started, place=1)
+
+    def on_session_step_ended(self, id: str, data: Json, at: int) -> Events:
+        key, error = data["assistantMessageID"], data.get("error")
+        status = objects.failure(error) if error else "completed"
+        yield EntrySeen(session=id, key=key, kind="step", status=status, cost=data.get("cost") or 0, at=at)
+        yield from objects.step_error(id, key, error, at)
+
+    on_session_step_failed = on_session_step_ended
+
+    def on_session_text_started(self, id: str, data: Json, at: int) -> Events:
+        key = text_key(data, "text")
+        self.texts.setdefault(id, {})[key] = ""
+        yield EntrySeen(session=id, key=key, kind="text", status="running", at=at, place=self.next_place(id))
+
+    def on_session_text_delta(self, id: str, data: Json, at: int) -> Events:
+        key, texts = text_key(data, "text"), self.texts.get(id, {})
+        # Without its start a delta would show a false text; the whole comes when it ends.
+        if key in texts and len(texts[key]) < limits.STORED_TEXT:
+            texts[key] += data["delta"]
+            yield EntrySeen(session=id, key=key, kind="text", status="running", text=texts[key], at=at)
+
+    def on_session_text_ended(self, id: str, data: Json, at: int) -> Events:
+        key = text_key(data, "text")
+        self.texts.get(id, {}).pop(key, None)
+        yield EntrySeen(session=id, key=key, kind="text", text=data["text"], at=at)
+
+    def on_session_reasoning_started(self, id: str, data: Json, at: int) -> Events:
+        key = text_key(data, "thought")
+        yield EntrySeen(session=id, key=key, kind="thought", status="running", at=at, place=self.next_place(id))
+
+    def on_session_reasoning_ended(self, id: str, data: Json, at: int) -> Events:
+        yield EntrySeen(session=id, key=text_key(data, "thought"), kind="thought", text=data["text"], at=at)
+
+    def on_session_tool_input_started(self, id: str, data: Json, at: int) -> Events:
+        key, place = call_key(data), self.next_place(id)
+        yield EntrySeen(session=id, key=key, kind="call", status="running", name=data["name"], at=at, place=place)
+
+    def on_session_tool_called(self, id: str, data: Json, at: int) -> Events:
+        yield EntrySeen(session=id, key=call_key(data), kind="call", status="running", input=data["input"], at=at)
+
+    def on_session_tool_progress(self, id: str, data: Json, at: int) -> Events:
+        if child := objects.child(data.get("metadata")):
+            yield ChildBound(session=id, call=call_key(data), child=child)
+
+    def on_session_tool_delegated(self, id: str, data: Json, at: int) -> Events:
+        yield ChildBound(session=id, call=call_key(data), child=data["childSessionID"])
+
+    def on_session_tool_success(self, id: str, data: Json, at: int) -> Events:
+        yield EntrySeen(session=id, key=call_key(data), kind="call", at=at, **objects.result(data))
+
+    on_session_tool_failed = on_session_tool_success
+
+    def on_permission_asked(self, id: str, data: Json, at: int) -> Events:
+        return (request.model_copy(update={"at": clock.now()}) for request in objects.permission(data))
+
+    def on_permission_replied(self, id: str, data: Json, at: int) -> Events:
+        yield RequestSettled(
+            session=id, id=data["requestID"], state="denied" if data["reply"] == "reject" else "allowed"
+        )
+
+    def on_form_created(self, id: None, data: Json, at: int) -> Events:
+        return (request.model_copy(update={"at": clock.now()}) for request in objects.form(data["form"]))
+
+    def on_form_replied(self, id: str, data: Json, at: int) -> Events:
+        answers = [value if isinstance(value, list) else [str(value)] for value in data.get("answer", {}).values()]
+        yield RequestSettled(session=id, id=data["id"], state="answered", answers=answers)
+
+    def on_form_cancelled(self, id: str, data: Json, at: int) -> Events:
+        yield RequestSettled(session=id, id=data["id"], state="dismissed")
+
+
+def call_key(data: Json) -> str:
+    return f"{data['assistantMessageID']}/{data['id']}"
+
+
+def text_key(data: Json, kind: str) -> str:
+    return f"{data['assistantMessageID']}/{kind}-{data['ordinal']}"

@@ -1,0 +1,17 @@
+"""Where blocking work runs. Separate pools, so that a hung server or a long write never stalls a page."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from channels.db import DatabaseSyncToAsync
+
+T = TypeVar("T")
+
+writer = ThreadPoolExecutor(1, "writer")
+readers = ThreadPoolExecutor(3, "reader")
+callers = ThreadPoolExecutor(32, "caller")
+
+
+async def run(pool: ThreadPoolExecutor, work: Callable[..., T], *args: Any) -> T:
+    return await DatabaseSyncToAsync(work, thread_sensitive=False, executor=pool)(*args)

@@ -1,0 +1,1 @@
+"""The door for people: pages, and the socket that keeps them live."""

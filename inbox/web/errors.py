@@ -1,0 +1,45 @@
+"""A refusal, in the form that its caller can read: JSON, a line for a form, or a page."""
+
+from django.conf import settings
+from django.core.exceptions import DisallowedHost, RequestDataTooBig
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils.html import format_html
+
+from inbox import limits
+from inbox.refusals import Refusal
+
+TOO_BIG = f"A request holds at most {limits.BODY_BYTES // 2**20} MB."
+
+
+def wants_json(request: HttpRequest) -> bool:
+    return request.path.startswith(f"{settings.SUB_PATH}/api/")
+
+
+def answer(request: HttpRequest, status: int, message: str) -> HttpResponse:
+    if wants_json(request):
+        headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+        return JsonResponse({"detail": message}, status=status, headers=headers)
+    if getattr(request, "htmx", False):
+        return HttpResponse(format_html('<span class="problem">{}</span>', message), status=status)
+    return render(request, "sign_in.html" if status == 401 else "error.html", {"message": message}, status=status)
+
+
+def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    return answer(request, refusal.status, str(refusal))
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, DisallowedHost):
+        return answer(request, 400, "This site does not go by that host name; set SESSIONSITE_URL to its address.")
+    if isinstance(exception, RequestDataTooBig):
+        return answer(request, 413, TOO_BIG)
+    return answer(request, 400, "That request could not be read.")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return answer(request, 404, "There is nothing at this address.")
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return answer(request, 500, "Something went wrong in Sessionsite; its terminal shows what.")

@@ -1,0 +1,110 @@
+"""Who may do what. A view needs a person's credential unless it is marked `public`."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+
+from inbox.actions import access
+from inbox.models import Token
+from inbox.refusals import Forbidden, Refusal, Unauthorized
+from inbox.web import errors
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+KEY_HEADER = "X-Sessionsite-Key"
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Frame-Options": "DENY",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+class Request(HttpRequest):
+    """What a view gets, once the guard has let it through."""
+
+    token: Token
+
+
+def public(view: View) -> View:
+    view.public = True  # type: ignore[attr-defined]
+    return view
+
+
+def for_viewers(view: View) -> View:
+    """Marks a change that touches only the caller's own sign-in."""
+    view.for_viewers = True  # type: ignore[attr-defined]
+    return view
+
+
+def cookie_name(host: str) -> str:
+    """Ports share cookies, so two sites on one host need two names."""
+    port = host.rpartition(":")[2]
+    return f"sessionsite_{port}" if port.isdigit() and not settings.PUBLIC_URL else "sessionsite"
+
+
+def own_origin(origin: str, host: str) -> bool:
+    public = urlsplit(settings.PUBLIC_URL)
+    if public.netloc and origin.partition("://")[2] == public.netloc:
+        return origin == f"{public.scheme}://{public.netloc}"
+    return origin in (f"http://{host}", f"https://{host}")
+
+
+def bearer(authorization: str) -> str:
+    scheme, _, secret = authorization.strip().partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
+
+
+def identify(authorization: str, cookie: str) -> Token | None:
+    if authorization:
+        return access.find(bearer(authorization), Token.Kind.API)
+    return access.find(cookie, Token.Kind.BROWSER)
+
+
+class Guard:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self.get_response(request)
+        for name, value in HEADERS.items():
+            response.headers.setdefault(name, value)
+        return response
+
+    def process_view(self, request: Request, view: Callable[..., Any], *args: Any) -> HttpResponse | None:
+        try:
+            admit(request, view)
+        except Refusal as refusal:
+            return errors.refused(request, refusal)
+        return None
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return errors.refused(request, error) if isinstance(error, Refusal) else None
+
+
+def admit(request: Request, view: Callable[..., Any]) -> None:
+    acts, host = request.method not in ("GET", "HEAD"), request.get_host()
+    if "Origin" in request.headers and not own_origin(request.headers["Origin"], host):
+        raise Forbidden("That request came from another site.")
+    if "%00" in request.get_full_path():
+        raise Refusal("An address cannot hold a NUL character.")
+    if getattr(view, "public", False):
+        return
+    token = identify(request.headers.get("Authorization", ""), request.COOKIES.get(cookie_name(host), ""))
+    if token is None:
+        cure = "Pass a token from `sessionsite token` as `Authorization: Bearer <token>`."
+        raise Unauthorized(cure if errors.wants_json(request) else "You are not signed in.")
+    if acts and token.kind == Token.Kind.BROWSER and not access.has_key(token, request.headers.get(KEY_HEADER, "")):
+        raise Forbidden("This browser has lost its key; run `sessionsite link` and sign in again.")
+    if acts and token.role == Token.Role.VIEWER and not getattr(view, "for_viewers", False):
+        raise Forbidden("A viewer can look, but not change anything.")
+    request.token = token

@@ -1,0 +1,25 @@
+from collections import Counter
+
+from inbox.models import Server, Session
+from inbox.queries import inbox, trees
+from inbox.web.live.frames import Frame
+from inbox.web.templating import macros
+
+
+def update(frame: Frame, since: int, servers: dict[int, Server], within: Session | None) -> None:
+    if since:
+        changed = inbox.changed(since)
+        frame.notes["settled"] = {f"item-{item.id}": item.outcome for item in changed if not item.pending}
+        # A button names the session's other requests, so their cards change together.
+        items = inbox.pending_in(item.session_id for item in changed)
+    else:
+        items = list(inbox.pending(within.root_id if within else ""))
+    sessions = trees.with_ancestors(item.session_id for item in items)
+    permissions = Counter(item.session_id for item in items if item.kind == "permission")
+    draw = macros("cards").card
+    for item in items:
+        asker = sessions[item.session_id]
+        if within is None or within.id in (asker.id, *asker.ancestor_ids):
+            path = [sessions[id] for id in (*asker.ancestor_ids, asker.id)]
+            html = draw(item, path, servers[item.server_id], permissions[asker.id] - 1)
+            frame.put(f"item-{item.id}", "cards", f"{item.created_at:014d}{item.id}", html)

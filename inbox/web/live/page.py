@@ -1,0 +1,41 @@
+"""Which parts each page has. `since` is a revision; 0 asks for everything."""
+
+from typing import NamedTuple
+
+from inbox.queries import site, trees
+from inbox.web.live import cards, rows, status, transcript
+from inbox.web.live.frames import Frame
+
+FINISHED_TREES = 20
+# Requests have a lane of their own, so that no flood of rows can hold one up.
+LANES = {"inbox": ("items", "site"), "trees": ("sessions",)}
+
+
+class Page(NamedTuple):
+    name: str
+    session_id: str = ""
+    finished: int = 0
+
+    @property
+    def lanes(self) -> list[str]:
+        return list(LANES) if self.name in ("overview", "session") else ["inbox"]
+
+    def fresh(self) -> Frame:
+        return self.since(0, *self.lanes)
+
+    def since(self, since: int, *lanes: str) -> Frame:
+        # Read first: a row that is newer than this is sent again next time, and none is missed.
+        frame = Frame(site.current().revision)
+        session = trees.by_id([self.session_id]).get(self.session_id)
+        if "inbox" in lanes:
+            servers = site.all_servers()
+            status.put(frame, self.name, [server for server in servers.values() if server.followed])
+            if self.name in ("overview", "inbox") or session:
+                cards.update(frame, since, servers, session)
+        if "trees" in lanes and self.name == "overview":
+            rows.update_overview(frame, since, self.finished)
+        elif "trees" in lanes and session:
+            changed = trees.changed(since, session.root_id) if since else trees.active(session.root_id)
+            rows.update_tree(frame, since, session, changed)
+            transcript.update(frame, since, session, changed)
+        return frame

@@ -1,0 +1,71 @@
+"""A session's own page: its heading, its entries, its children's calls, and messages on their way."""
+
+from collections.abc import Iterable
+
+from inbox.models import Entry, Session
+from inbox.queries import transcripts, trees
+from inbox.web.live.frames import Frame
+from inbox.web.templating import macros
+
+WINDOW = 60
+ORDER_DIGITS = 17
+MOST_CHANGED = 200
+
+
+def update(frame: Frame, since: int, session: Session, changed: list[Session]) -> None:
+    children = {child.id: child for child in changed if child.parent_id == session.id}
+    if not since or session.revision > since or any(row.id in session.ancestor_ids for row in changed):
+        ancestors = trees.by_id(session.ancestor_ids)
+        path = [ancestors[id] for id in session.ancestor_ids]
+        frame.put("heading", "head", "", macros("entries").heading(session, path))
+    if not since:
+        window(frame, session, 0, children.values())
+    elif session.deleted:
+        frame.notes["floor"] = "~"
+    else:
+        entries = transcripts.changed(session.id, since, MOST_CHANGED) if session.revision > since else []
+        if len(entries) == MOST_CHANGED:
+            # Too many to send: start again from the end, as a fresh page would.
+            entries = transcripts.latest(session.id, WINDOW + 1)
+            frame.notes["floor"] = order(entries[-1])
+        put(frame, session, entries, children.values(), redraw=True)
+    for message in (
+        transcripts.changed_messages(session.id, since) if since else transcripts.unseen_messages(session.id)
+    ):
+        if message.state in ("held", "queued", "delivered", "failed"):
+            html = macros("entries").message(message)
+            frame.put(f"message-{message.id}", "messages", f"{message.created_at:014d}{message.id}", html)
+        else:
+            frame.drop.append(f"message-{message.id}")
+
+
+def window(frame: Frame, session: Session, before: int, children: Iterable[Session] = ()) -> None:
+    entries = transcripts.latest(session.id, WINDOW + 1, before)
+    frame.notes["older"] = len(entries) > WINDOW
+    put(frame, session, entries[:WINDOW], children, redraw=False)
+
+
+def put(frame: Frame, session: Session, entries: list[Entry], changed: Iterable[Session], redraw: bool) -> None:
+    """With `redraw`, the calls that show these children are drawn too, changed or not."""
+    draw, children = macros("entries"), {child.id: child for child in changed}
+    wanted = {entry.child_id for entry in entries if entry.child_id} | children.keys()
+    calls = transcripts.delegations(session.id, wanted)
+    bound = {call.child_id for call in calls}
+    for child in children.values():
+        if child.active and child.id not in bound:
+            frame.put(f"unbound-{child.id}", "unbound", f"{child.created_at:014d}{child.id}", draw.unbound(child))
+        else:
+            frame.drop.append(f"unbound-{child.id}")
+    children |= trees.by_id(wanted - children.keys())
+    # A continued child's latest work shows under its latest call.
+    latest = {call.child_id: call.id for call in sorted(calls, key=order)}
+    for entry in {entry.id: entry for entry in (*(calls if redraw else ()), *entries)}.values():
+        own = children.get(entry.child_id)
+        if own and (own.parent_id != session.id or own.deleted):
+            own = None  # a fork's copy of the call, or a child that we do not know yet
+        html = draw.entry(entry, own, latest.get(entry.child_id) == entry.id)
+        frame.put(f"entry-{entry.id}", "entries", order(entry), html)
+
+
+def order(entry: Entry) -> str:
+    return f"{entry.order:0{ORDER_DIGITS}d}{entry.id:010d}"

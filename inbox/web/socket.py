@@ -1,0 +1,97 @@
+"""The websocket of a live page. It only sends: all that a browser can say on it is "got that"."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+
+from channels.consumer import get_handler_name
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
+from django.http import QueryDict, parse_cookie
+from django.http.request import split_domain_port, validate_host
+from pydantic import BaseModel, Field, ValidationError
+
+from inbox import changes, limits
+from inbox.actions import access
+from inbox.models import Token
+from inbox.queries import site
+from inbox.threads import readers, run
+from inbox.web import guard
+from inbox.web.live import feeds
+from inbox.web.live.page import Page
+
+SIGNED_OUT, RELOAD = 4401, 4409
+
+
+class Subscription(BaseModel):
+    """The page, and the revision that each of its lanes has reached."""
+
+    page: str = Field(max_length=20)
+    session: str = Field(default="", pattern=r"^[\w.:-]{0,120}$")
+    finished: int = Field(default=0, ge=0, le=limits.LIST_ITEMS)
+    inbox: int = Field(default=0, ge=0, lt=2**62)
+    trees: int = Field(default=0, ge=0, lt=2**62)
+
+
+class LiveConsumer(AsyncWebsocketConsumer):
+    channel_layer_alias = None  # hints reach each process once, not each socket
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lanes: dict[str, tuple[feeds.Feed, feeds.Reader]] = {}
+        self.sentry: asyncio.Task[None] | None = None
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        # Channels would first wait for Django's shared thread, where one slow call stalls every socket.
+        await getattr(self, get_handler_name(message))(message)
+
+    async def connect(self) -> None:
+        token = await run(readers, self.identify)
+        asked = None
+        with suppress(ValidationError):
+            asked = Subscription.model_validate(QueryDict(self.scope["query_string"]).dict())
+        if token is None or asked is None or self.scope["path"] != f"{settings.SUB_PATH}/live/":
+            await self.close()
+            return
+        await self.accept()
+        if max(asked.inbox, asked.trees) > (await run(readers, site.current)).revision:
+            await self.close(RELOAD)  # the page was drawn from another database
+            return
+        page = Page(asked.page, asked.session, asked.finished)
+        for lane in page.lanes:
+            reader = feeds.Reader(self.send, getattr(asked, lane))
+            self.lanes[lane] = feeds.join(page, lane, reader), reader
+        self.sentry = asyncio.create_task(self.close_when_revoked(token.id))
+
+    def identify(self) -> Token | None:
+        headers = {name.decode("latin1"): value.decode("latin1") for name, value in self.scope["headers"]}
+        host, authorization = headers.get("host", ""), headers.get("authorization", "")
+        if not validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS):
+            return None
+        if ("origin" in headers or not authorization) and not guard.own_origin(headers.get("origin", ""), host):
+            return None
+        return guard.identify(authorization, parse_cookie(headers.get("cookie", "")).get(guard.cookie_name(host), ""))
+
+    async def close_when_revoked(self, token_id: int) -> None:
+        with changes.Watch("tokens") as watch:
+            while all(map(access.valid, await run(readers, site.tokens, [token_id]))):
+                await watch.wait()
+        self.leave()
+        await self.close(SIGNED_OUT)
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        if text_data in self.lanes:
+            feed, reader = self.lanes[text_data]
+            feed.acknowledge(reader)
+
+    def leave(self) -> None:
+        while self.lanes:
+            feeds.leave(*self.lanes.popitem()[1])
+
+    async def __call__(self, *args: Any) -> None:
+        try:
+            await super().__call__(*args)
+        finally:
+            self.leave()
+            if self.sentry:
+                self.sentry.cancel()

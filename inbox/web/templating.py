@@ -1,0 +1,60 @@
+"""The Jinja environment. Jinja, since it draws a row several times faster than Django's own engine."""
+
+from functools import cache
+from typing import Any
+from urllib.parse import quote
+from zlib import crc32
+
+from django.conf import settings
+from django.template import engines
+from django.urls import reverse
+from jinja2 import Environment, StrictUndefined
+
+from inbox import answers, summaries
+from inbox.web import diffs, text, words
+
+
+class Templates(Environment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        # Agents choose the keys of some dicts, and Jinja would look for a method of that name first.
+        return obj.get(attribute, "") if type(obj) is dict and attribute != "items" else getattr(obj, attribute)
+
+
+def environment(**options: Any) -> Environment:
+    options |= {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+    templates = Templates(**options)
+    templates.globals |= {"url": url, "static": static, "words": words, "answers": answers}
+    templates.filters |= {
+        "markdown": text.markdown,
+        "visible": text.visible,
+        "argument": text.argument,
+        "diff": diffs.draw,
+        "line": summaries.line,
+        "money": words.money,
+        "duration": words.duration,
+        "counted": words.counted,
+    }
+    return templates
+
+
+@cache
+def macros(name: str) -> Any:
+    """The macros of templates/parts/<name>.html, as functions."""
+    return engines["jinja2"].get_template(f"parts/{name}.html").template.module  # type: ignore[attr-defined]
+
+
+@cache
+def pattern(name: str, with_id: bool) -> tuple[str, str, str]:
+    return reverse(name, args=["00000"] if with_id else []).partition("00000")
+
+
+def url(name: str, id: object = None) -> str:
+    """`reverse`, once for each name: it costs more than all the rest of a row."""
+    before, _, after = pattern(name, id is not None)
+    return before if id is None else f"{before}{quote(str(id), safe=':')}{after}"
+
+
+@cache
+def static(path: str) -> str:
+    """The checksum lets browsers keep the file for good."""
+    return f"{settings.STATIC_URL}{path}?v={crc32((settings.ASSETS / 'static' / path).read_bytes()):x}"

@@ -1,0 +1,1 @@
+"""Each view is a few lines over a query or an action."""

@@ -1,0 +1,55 @@
+"""Forms. Each answers with a line for the form to show; the socket brings the change itself."""
+
+from django.http import HttpResponse
+from django.utils.html import escape
+from django.views.decorators.http import require_POST
+from django_htmx.http import trigger_client_event
+
+from inbox.actions import decide, servers, steer
+from inbox.events import storable
+from inbox.queries import inbox
+from inbox.web.guard import Request
+
+
+def field(request: Request, name: str) -> str:
+    return storable(request.POST.get(name, ""))
+
+
+def done(words: str = "") -> HttpResponse:
+    return trigger_client_event(HttpResponse(escape(words)), "done")
+
+
+@require_POST
+def decide_item(request: Request, id: str) -> HttpResponse:
+    answers = []
+    for index, question in enumerate(decide.questions(inbox.item(id))):
+        chosen, own = storable(request.POST.getlist(f"q{index}")), field(request, f"own{index}").strip()
+        if picked := field(request, "pick"):
+            chosen, own = [picked], ""
+        answers.append([*chosen, own] if question.type == "multiselect" else [own] if own else chosen)
+    decide.decide(id, field(request, "action") or "answer", request.token.person, field(request, "text"), answers)
+    return done()
+
+
+@require_POST
+def stop(request: Request, id: str) -> HttpResponse:
+    steer.stop(id)
+    return done()
+
+
+@require_POST
+def send_message(request: Request, id: str) -> HttpResponse:
+    steer.send_message(id, field(request, "text"), request.token.person)
+    return done()
+
+
+@require_POST
+def add_server(request: Request) -> HttpResponse:
+    servers.add(field(request, "address"), field(request, "password"))
+    return done()
+
+
+@require_POST
+def remove_server(request: Request, id: int) -> HttpResponse:
+    servers.remove(id)
+    return done()

@@ -1,0 +1,51 @@
+"""What a page fetches only when the person opens it."""
+
+from django.http import HttpResponse
+from django.views.decorators.http import require_safe
+
+from inbox import sources
+from inbox.queries import inbox, transcripts, trees
+from inbox.refusals import NotTaken
+from inbox.web.guard import Request
+from inbox.web.live import rows, transcript
+from inbox.web.live.frames import Frame
+from inbox.web.templating import macros
+
+
+def send(frame: Frame) -> HttpResponse:
+    return HttpResponse(frame.json(), content_type="application/json")
+
+
+@require_safe
+def older(request: Request, id: str) -> HttpResponse:
+    before, frame = request.GET.get("before", "")[: transcript.ORDER_DIGITS], Frame()
+    transcript.window(frame, trees.session(id), int(before) if before.isdecimal() else 0)
+    return send(frame)
+
+
+@require_safe
+def finished(request: Request, id: str) -> HttpResponse:
+    frame = Frame()
+    rows.put(frame, trees.finished_children([id], rows.FOLDED))
+    return send(frame)
+
+
+@require_safe
+def entry(request: Request, id: int) -> HttpResponse:
+    return HttpResponse(macros("entries").body(transcripts.entry(id)))
+
+
+@require_safe
+def whole_text(request: Request, id: int) -> HttpResponse:
+    found = transcripts.entry(id)
+    try:
+        text = found.session.server.source.entry_text(found.session.ref, found.key) if found.cut else found.text
+    except sources.SourceError as error:
+        raise NotTaken(f"Only its start and end are stored here, and the rest could not be fetched. {error}") from None
+    return HttpResponse(text, content_type="text/plain; charset=utf-8")
+
+
+@require_safe
+def always(request: Request, id: str) -> HttpResponse:
+    item = inbox.item(id)
+    return HttpResponse(macros("cards").always(item, inbox.also_settled(item, "always")))

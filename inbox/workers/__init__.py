@@ -1,0 +1,1 @@
+"""Tasks that run beside the site for as long as it serves."""

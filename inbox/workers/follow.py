@@ -1,0 +1,129 @@
+"""Follows one server: opens its stream, takes a snapshot, and keeps its outbox moving."""
+
+import asyncio
+import logging
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
+
+from inbox import changes, clock, projection, sources
+from inbox.actions import mirror, outbox, servers
+from inbox.events import AnyEvent, Behind, Listed
+from inbox.models import Server
+from inbox.threads import callers, run, writer
+
+log = logging.getLogger(__name__)
+
+BACKLOG_BYTES = 16 * 2**20
+
+
+async def follow(server: Server) -> None:
+    pause, told = 0.0, None
+    while True:
+        began = clock.now()
+        try:
+            await connect(server)
+        except* sources.SourceError as errors:
+            problem = str(errors.exceptions[0])
+        if clock.now() - began > 5 * clock.SECOND:
+            pause = 0
+        if problem != told or server.up:
+            log.warning("%s", problem)
+            await run(writer, servers.went_down, server.id, problem)
+            told, server.up = problem, False
+        await asyncio.sleep(pause)
+        pause = min(pause * 2 + 0.1, 2)
+
+
+async def connect(server: Server) -> None:
+    """Runs until the connection is lost."""
+    version = await run(callers, sources.probe, server.url, server.password)
+    if version != server.version:
+        server.version = version
+        await run(writer, servers.identified, server.id, version)
+    async with aclosing(server.source.stream()) as stream, asyncio.TaskGroup() as tasks:
+        await anext(stream, None)
+        backlog = Backlog(server)
+        tasks.create_task(backlog.read(stream))
+        tasks.create_task(backlog.write())
+        await run(callers, mirror.catch_up, server)
+        await run(writer, servers.came_up, server.id)
+        server.up = True
+        log.info("Following OpenCode %s at %s.", version, server.url)
+        tasks.create_task(send(server))
+        tasks.create_task(load_history(server))
+        await run(callers, mirror.list_sessions, server)
+        await run(writer, backlog.close_gaps)
+
+
+class Backlog:
+    """The first event is written at once, and those that come meanwhile form the next batch."""
+
+    def __init__(self, server: Server) -> None:
+        self.server = server
+        self.translate: Callable[[str], list[AnyEvent]] = server.source.translator()
+        self.raw: list[tuple[int, str]] = []
+        self.bytes = 0
+        self.filled, self.drained = asyncio.Event(), asyncio.Event()
+        self.error: sources.SourceError | None = None
+        self.early: set[str] | None = set()
+
+    async def read(self, stream: AsyncGenerator[str, None]) -> None:
+        try:
+            async for raw in stream:
+                self.raw.append((clock.stamp(), raw))
+                self.bytes += len(raw)
+                self.filled.set()
+                if self.bytes > BACKLOG_BYTES:
+                    self.drained.clear()
+                    await self.drained.wait()
+            self.error = sources.SourceError(f"OpenCode at {self.server.url} closed its event stream.")
+        except sources.SourceError as error:
+            self.error = error
+        self.filled.set()
+
+    async def write(self) -> None:
+        # What was read before a break is written first: a binding is announced only once.
+        while self.raw or not self.error:
+            if not self.raw:
+                self.filled.clear()
+                await self.filled.wait()
+            raw, self.raw = self.raw[: projection.BATCH], self.raw[projection.BATCH :]
+            self.bytes -= sum(len(text) for _, text in raw)
+            self.drained.set()
+            await run(writer, self.apply, raw)
+        raise self.error
+
+    def apply(self, raw: list[tuple[int, str]]) -> None:
+        heard = [(stamp, event) for stamp, text in raw for event in self.translate(text)]
+        if self.early is not None:
+            self.early.update(event.session for _, event in heard if not isinstance(event, Listed))
+        projection.apply(self.server, heard)
+
+    def close_gaps(self) -> None:
+        """A session that the stream touched before the list did looks up to date, even if it is not."""
+        early, self.early = self.early or (), None
+        projection.apply(self.server, [(0, Behind(session=id)) for id in early])
+
+
+async def send(server: Server) -> None:
+    interrupted: dict[tuple[str, int], int] = {}
+    with changes.Watch("outbox") as watch:
+        while True:
+            try:
+                await run(callers, outbox.flush, server, interrupted)
+                await watch.wait(1 if interrupted else 5)
+            except sources.SourceError:
+                await asyncio.sleep(1)
+
+
+async def load_history(server: Server) -> None:
+    with changes.Watch("history") as watch:
+        while True:
+            sessions = await run(callers, mirror.next_behind, server)
+            try:
+                for session in sessions:
+                    await run(callers, mirror.load_transcript, server, session)
+            except sources.SourceError:
+                await asyncio.sleep(1)
+            if not sessions:
+                await watch.wait()

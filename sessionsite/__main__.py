@@ -1,0 +1,3 @@
+from sessionsite.command import main
+
+main()

@@ -1,0 +1,25 @@
+"""The ASGI application. `sessionsite serve` runs it, beside the workers that it needs."""
+
+from typing import Any
+
+from channels.routing import ProtocolTypeRouter, URLRouter
+from django.conf import settings
+from django.core.asgi import get_asgi_application
+from django.urls import re_path
+from servestatic import ServeStaticASGI
+
+from inbox.web.socket import LiveConsumer
+
+YEAR = 365 * 24 * 3600
+
+pages = ServeStaticASGI(
+    get_asgi_application(), settings.STATIC_ROOT, settings.STATIC_URL, max_age=YEAR, allow_all_origins=False
+)
+router = ProtocolTypeRouter({"http": pages, "websocket": URLRouter([re_path("", LiveConsumer.as_asgi())])})
+
+
+async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
+    # Some proxies strip the sub-path, and callers on this machine never knew it.
+    if not f"{scope['path']}/".startswith(f"{settings.SUB_PATH}/"):
+        scope = scope | {"path": settings.SUB_PATH + scope["path"]}
+    await router(scope, receive, send)

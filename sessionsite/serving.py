@@ -1,0 +1,61 @@
+"""Runs Daphne with the workers beside it, in one process."""
+
+import asyncio
+import contextlib
+import gc
+import ipaddress
+import socket
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError, call_command
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Takes the port before anything else happens, so that a second start disturbs nothing."""
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        cause = str(getattr(error, "strerror", error)).split(" (")[0].lower()
+        raise CommandError(f"Cannot listen on {host}:{port} ({cause}); choose another --port or --host.") from None
+
+
+def local_url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    address = ipaddress.ip_address(host)
+    if address.is_unspecified:
+        address = ipaddress.ip_address("127.0.0.1" if address.version == 4 else "::1")
+    return f"http://{address}:{port}" if address.version == 4 else f"http://[{address}]:{port}"
+
+
+def run(listener: socket.socket, workers: Coroutine[Any, Any, None], ready: Callable[[], None]) -> None:
+    from daphne.server import Server, twisted_loop  # installs Twisted's reactor, so not at import
+
+    call_command("collectstatic", interactive=False, verbosity=0)
+    from sessionsite.asgi import application
+
+    class Adopting(Server):
+        def adopt(self) -> None:
+            from twisted.internet import reactor
+
+            listener.setblocking(False)
+            reactor.adoptStreamPort(listener.fileno(), listener.family, self.http_factory)
+            listener.close()
+            # What start-up made lives for good; scanning it again would stall every live page.
+            gc.freeze()
+            ready()
+
+    # Daphne insists on an endpoint, but the socket is already open.
+    server = Adopting(
+        application,
+        ["adopted"],
+        websocket_timeout=-1,
+        request_buffer_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1,
+    )
+    server.endpoints, server.ready_callable = [], server.adopt
+    task = twisted_loop.create_task(workers)
+    server.run()
+    task.cancel()
+    with contextlib.suppress(asyncio.CancelledError):
+        twisted_loop.run_until_complete(task)

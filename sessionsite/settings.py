@@ -1,0 +1,87 @@
+"""Everything a user can set comes from a SESSIONSITE_* variable; docs/settings.md lists them."""
+
+import os
+import secrets
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import platformdirs
+from django.core.exceptions import ImproperlyConfigured
+
+from inbox import addresses, limits
+
+
+def setting(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def address(name: str, default: str = "") -> str:
+    try:
+        return addresses.clean(setting(name)) if setting(name) else default
+    except ValueError as error:
+        raise ImproperlyConfigured(f"{name}: {error}") from None
+
+
+DATA = Path(setting("SESSIONSITE_DATA") or platformdirs.user_data_dir("sessionsite")).expanduser().absolute()
+PUBLIC_URL = address("SESSIONSITE_URL")
+DISCOVER_URL = address("SESSIONSITE_DISCOVER_URL", "http://127.0.0.1:4096")
+OPENCODE_PASSWORD = setting("SESSIONSITE_OPENCODE_PASSWORD")
+SUB_PATH = urlsplit(PUBLIC_URL).path
+
+# A wheel holds templates/ and static/ inside this package; a checkout holds them beside it.
+PACKAGE = Path(__file__).parent
+ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+
+# Nothing is signed: credentials are random and stored hashed, so no key has to outlive the process.
+SECRET_KEY = secrets.token_urlsafe()
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *([addresses.host(PUBLIC_URL)] if PUBLIC_URL else [])]
+ROOT_URLCONF = "sessionsite.urls"
+ASGI_APPLICATION = "sessionsite.asgi.application"
+INSTALLED_APPS = ["inbox", "django.contrib.auth", "django.contrib.contenttypes", "django.contrib.staticfiles"]
+MIDDLEWARE = [
+    "django.middleware.gzip.GZipMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "inbox.web.guard.Guard",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.jinja2.Jinja2",
+        "DIRS": [ASSETS / "templates"],
+        "OPTIONS": {"environment": "inbox.web.templating.environment"},
+    }
+]
+STATIC_URL = f"{SUB_PATH}/static/"
+STATIC_ROOT = DATA / "static"
+STATICFILES_DIRS = [ASSETS / "static"]
+STORAGES = {"staticfiles": {"BACKEND": "servestatic.storage.CompressedStaticFilesStorage"}}
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.BODY_BYTES
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+USE_I18N = False
+TIME_ZONE = "UTC"
+
+DATABASES: dict[str, Any] = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": DATA / "sessionsite.sqlite3",
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+        },
+    }
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "inbox": {"level": "INFO"},
+        "django": {"handlers": [], "level": "ERROR"},
+        "daphne.server": {"level": "ERROR"},
+    },
+}

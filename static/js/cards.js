@@ -1,0 +1,95 @@
+// The inbox: which card the keys act on, and keeping cards still while someone is aiming or typing.
+const cards = (() => {
+  const list = document.getElementById("cards")
+  const pending = () => [...(list?.querySelectorAll("[data-item]:not([data-user-sent])") ?? [])]
+  const selected = () => list?.querySelector("[data-user-selected]")
+  const typedIn = card => [...card.querySelectorAll("textarea, input[name=text]")].some(field => field.value !== field.defaultValue)
+  // `taken`: someone else settled the selected card, so the next key only selects another.
+  let pointing = false, touchedAt = 0, taken = false
+
+  function select(card, reveal) {
+    selected()?.removeAttribute("data-user-selected")
+    card?.setAttribute("data-user-selected", "")
+    taken = false
+    if (reveal) card?.scrollIntoView({ block: "nearest" })
+  }
+
+  function step(direction) {
+    const all = [...list.children], open = pending(), from = all.indexOf(selected())
+    const beyond = open.filter(card => Math.sign(all.indexOf(card) - from) === direction)
+    select(beyond.at(direction > 0 ? 0 : -1) ?? (open.includes(selected()) ? selected() : open[0]), true)
+  }
+
+  const busy = () =>
+    pointing || Date.now() - touchedAt < 4000 || list.querySelector("[data-item] :is(textarea, input, button):focus")
+
+  // A settled card keeps its place and size for as long as removing it could move another.
+  function settle(card, outcome) {
+    if (!card?.dataset.item) return
+    const note = Object.assign(document.createElement("p"), { className: "verdict", textContent: outcome })
+    const own = card.hasAttribute("data-user-sent")
+    if (card === selected()) {
+      select(null)
+      taken = !own
+    }
+    card.style.height = `${card.getBoundingClientRect().height}px`
+    card.removeAttribute("data-item")
+    card.removeAttribute("id")
+    card.classList.add("settled")
+    card.append(note)
+    // Someone else's decision stays long enough to be read.
+    card.dataset.until = Date.now() + (own ? 0 : typedIn(card) ? 60000 : 2500)
+  }
+
+  function tidy() {
+    if (!list) return
+    if (!busy() || !list.querySelector("[data-item]")) {
+      for (const card of list.querySelectorAll(".settled"))
+        if (card.dataset.until <= Date.now() && !card.querySelector("textarea:focus, input:focus")) card.remove()
+      const sorted = [...list.children].sort((a, b) => (a.dataset.order > b.dataset.order ? 1 : -1))
+      if (sorted.some((card, index) => card !== list.children[index])) list.append(...sorted)
+    }
+    if (!list.childElementCount) taken = false
+    if (!selected() && !taken) select(pending()[0])
+    for (const form of new Set([...list.querySelectorAll("[data-when]")].map(field => field.form))) showDependent(form)
+  }
+
+  function showDependent(form) {
+    const given = {}
+    for (const field of form.querySelectorAll("fieldset")) {
+      const holds = ({ key, op, value }) => given[key]?.length && given[key].includes(String(value)) === (op === "eq")
+      const shown = JSON.parse(field.dataset.when ?? "[]").every(holds)
+      field.toggleAttribute("data-user-off", !shown)
+      const inputs = field.querySelectorAll(":checked, textarea, input:not([type])")
+      given[field.dataset.key] = shown ? [...inputs].map(input => input.value.trim()).filter(Boolean) : []
+    }
+  }
+
+  if (list) {
+    const area = list.parentElement
+    area.addEventListener("pointermove", event => (pointing = event.pointerType !== "touch"))
+    area.addEventListener("pointerleave", () => (pointing = false))
+    area.addEventListener("touchstart", () => (touchedAt = Date.now()), { passive: true })
+    for (const type of ["pointerdown", "focusin"])
+      list.addEventListener(type, ({ target }) => target.closest("[data-item]") && select(target.closest("[data-item]")))
+    list.addEventListener("input", ({ target }) => showDependent(target.form))
+    list.addEventListener("submit", ({ target }) => {
+      const card = target.closest(".card")
+      card.setAttribute("data-user-sent", "")
+      if (card.contains(document.activeElement)) document.activeElement.blur()
+      if (card === selected()) step(1)
+    }, true)
+    for (const type of ["htmx:response:error", "htmx:error"])
+      list.addEventListener(type, ({ target }) => {
+        const card = target.closest(".card")
+        if (!card?.hasAttribute("data-user-sent")) return
+        card.removeAttribute("data-user-sent")
+        card.dataset.until &&= Date.now() + 8000
+        if (!selected()) select(card)
+      })
+    setInterval(tidy, 300)
+    tidy()
+  }
+
+  return { list, busy, selected, settle, step, tidy }
+})()

@@ -1,0 +1,60 @@
+// The keyboard. A key only ever presses a button that is on the page.
+(() => {
+  let goingAt = 0
+
+  function whileTyping(event) {
+    const field = event.target
+    if (event.key === "Escape") field.blur()
+    if (event.key !== "Enter" || event.isComposing || event.shiftKey || !field.form) return
+    const inCard = field.closest(".card")
+    if (!(event.ctrlKey || event.metaKey || (inCard && field.matches("input")))) return
+    // Left alone, Enter would press the form's first button, and that is Allow.
+    event.preventDefault()
+    const wanted = field.dataset.enter ? `[value="${field.dataset.enter}"]` : inCard ? "[data-send]" : "button"
+    if (!field.closest(".settled")) field.form.querySelector(wanted)?.click()
+  }
+
+  function choose(card, number) {
+    const fields = [...card.querySelectorAll("fieldset:not([data-user-off]):has([data-option])")]
+    const open = fields.find(field => field.matches(":focus-within") && field.querySelector("[type=checkbox]"))
+    const field = open ?? fields.find(field => !field.querySelector(":checked")) ?? fields.at(-1)
+    const option = field?.querySelectorAll("[data-option]")[number - 1]
+    if (option?.matches("input")) option.focus()
+    option?.click()
+  }
+
+  function stepRow(direction) {
+    const rows = [...document.querySelectorAll(".row .title")].filter(title => title.checkVisibility())
+    rows[Math.max(rows.indexOf(document.activeElement) + direction, 0)]?.focus()
+  }
+
+  function onCard(key, event) {
+    const card = cards.selected()
+    if (key === "r") return (card?.querySelector("textarea, input[name=text]") ?? document.querySelector(".reply textarea"))?.focus()
+    if (!card && cards.list) return cards.step(1)
+    // A held key must not run down the inbox, nor a key decide a card that is out of sight.
+    if (!card?.dataset.item || card.hasAttribute("data-user-sent") || event.repeat) return
+    const box = card.getBoundingClientRect()
+    if (box.bottom < 60 || box.top > innerHeight - 60) return card.scrollIntoView({ block: "nearest" })
+    if (key === "o") card.querySelector(".path a:last-child").click()
+    else if (key === "Enter") card.querySelector("[data-send]")?.click()
+    else if (key >= "1" && key <= "9") choose(card, +key)
+    else card.querySelector(`button[data-key="${key}"]`)?.click()
+  }
+
+  document.addEventListener("keydown", event => {
+    const { key, target } = event, chord = event.ctrlKey || event.metaKey
+    if (target.matches("textarea, select, input:not([type=radio], [type=checkbox])")) return whileTyping(event)
+    if (key === "Enter" && (chord || target.matches(".card input"))) onCard(key, event)
+    else if (chord || event.altKey || !/^[\w?/]$/.test(key)) return
+    else if (Date.now() - goingAt < 1500) {
+      goingAt = 0
+      document.querySelector(`[data-go="${key}"]`)?.click()
+    } else if (key === "g") goingAt = Date.now()
+    else if (key === "?") document.getElementById("keys").togglePopover()
+    else if (key === "J" || key === "K") stepRow(key === "J" ? 1 : -1)
+    else if (key === "j" || key === "k") cards.list && cards.step(key === "j" ? 1 : -1)
+    else onCard(key, event)
+    event.preventDefault()
+  })
+})()

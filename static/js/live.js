@@ -1,0 +1,114 @@
+// Keeps the page equal to a fresh load of it. A frame holds parts, each with its slot and its order there.
+(() => {
+  const WINDOW = 60, SIGNED_OUT = 4401, RELOAD = 4409
+  const { home, page, revision } = document.body.dataset
+  const byId = id => document.getElementById(id)
+  const entries = byId("entries"), older = byId("older"), scroller = document.querySelector(".transcript")
+  const reached = { inbox: revision, trees: revision }, drawn = new WeakMap(), parser = document.createElement("template")
+  let morph, readingBack = false
+  htmx.registerExtension("live", { init: api => (morph = api.morph) })
+
+  function place(element, slot, order) {
+    let before = null
+    if (slot !== cards.list || !cards.busy())
+      for (let last = slot.lastElementChild; last && (last === element || last.dataset.order > order); last = last.previousElementSibling)
+        if (last !== element) before = last
+    if (element.isConnected && slot.moveBefore) slot.moveBefore(element, before)
+    else slot.insertBefore(element, before)
+  }
+
+  function put([id, slotId, order, html], onlyNew) {
+    const slot = byId(slotId), old = byId(id)
+    if (old && (onlyNew || (drawn.get(old) === html && old.parentElement === slot))) return
+    if (!slot || slot.parentElement.matches(".fold:not([open])")) return old?.remove()
+    if (!old && !onlyNew && slot === entries && !older.hidden && order < entries.firstElementChild?.dataset.order) return
+    parser.innerHTML = html
+    times.fill(parser.content)
+    const moves = !old || old.parentElement !== slot || old.dataset.order !== order
+    const element = old ?? parser.content.firstElementChild
+    if (old) morph(old, trimmed(parser.content), false)
+    if (moves) place(element, slot, order)
+    drawn.set(element, html)
+    if (html.includes(" hx-")) htmx.process(element)
+    if (slot === entries) loadBody(element.querySelector("details[open]"))
+  }
+
+  function trimmed(fragment) {
+    fragment.replaceChildren(fragment.firstElementChild)
+    return fragment
+  }
+
+  function apply({ parts, drop, settled = {}, finished, floor }, onlyNew) {
+    for (const id in settled) cards.settle(byId(id), settled[id])
+    if (floor) for (const entry of [...entries.children]) if (entry.dataset.order < floor) entry.remove()
+    for (const part of parts) put(part, onlyNew)
+    for (const id of drop) byId(id)?.remove()
+    if (finished) {
+      for (const root of document.querySelectorAll("[data-finished]")) if (!finished.includes(root.id)) root.remove()
+    }
+    for (const slot of document.querySelectorAll(".project > .tree:empty")) slot.parentElement.remove()
+    if (!readingBack)
+      for (; entries?.childElementCount > WINDOW; older.hidden = false) entries.firstElementChild.remove()
+    cards.tidy()
+  }
+
+  async function fetchParts(url) {
+    const response = await fetch(url).catch(() => null)
+    if (!response?.ok) return
+    const frame = await response.json()
+    apply(frame, true)
+    return frame
+  }
+
+  function loadBody(details) {
+    if (details?.dataset.body) htmx.ajax("GET", details.dataset.body, { source: details, target: details.lastElementChild, swap: "innerMorph" })
+  }
+
+  async function loadOlder() {
+    readingBack = true
+    const frame = await fetchParts(`${older.dataset.more}?before=${entries.firstElementChild.dataset.order}`)
+    if (frame) older.hidden = !frame.older
+  }
+
+  function connect(pause) {
+    const socket = new WebSocket(`${location.origin.replace("http", "ws")}${home}live/?${page}&${new URLSearchParams(reached)}`)
+    socket.onopen = () => {
+      pause = 100
+      byId("offline").hidden = true
+    }
+    socket.onmessage = ({ data }) => {
+      const frame = JSON.parse(data)
+      apply(frame)
+      reached[frame.lane] = frame.revision
+      socket.send(frame.lane)
+      document.dispatchEvent(new CustomEvent("frame", { detail: frame }))
+    }
+    socket.onclose = async ({ code }) => {
+      if (code === SIGNED_OUT || code === RELOAD) return location.reload()
+      if (pause > 400) {
+        byId("offline").hidden = false
+        // A refused socket looks just like a dead server.
+        if ((await fetch(`${home}inbox/`, { method: "HEAD" }).catch(() => null))?.status === 401) return location.reload()
+      }
+      setTimeout(connect, pause, Math.min(pause * 2, 2000))
+    }
+  }
+
+  document.addEventListener("toggle", ({ target }) => {
+    if (!target.matches(".fold")) return target.open && loadBody(target)
+    if (!target.open) target.lastElementChild.replaceChildren()
+    else if (!target.lastElementChild.childElementCount) fetchParts(target.dataset.more)
+  }, true)
+
+  document.addEventListener("click", ({ target }) => {
+    if (target.matches(".twist")) target.setAttribute("aria-expanded", target.getAttribute("aria-expanded") !== "true")
+  })
+
+  if (entries) {
+    older.addEventListener("click", loadOlder)
+    // The transcript is laid out from its end, so it follows new entries by itself while scrollTop is 0.
+    scroller.addEventListener("scroll", () => (readingBack = scroller.scrollTop < -40), { passive: true })
+    new IntersectionObserver(([seen]) => seen.isIntersecting && readingBack && loadOlder(), { root: scroller }).observe(older)
+  }
+  connect(100)
+})()

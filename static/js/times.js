@@ -1,0 +1,30 @@
+// Times are drawn here, so that they tick and are in the person's own zone.
+const times = (() => {
+  const two = number => String(number).padStart(2, "0")
+
+  function duration(milliseconds) {
+    const seconds = Math.max(Math.floor(milliseconds / 1000), 0)
+    for (const [size, least, unit] of [[86400, 2, "d"], [3600, 2, "h"], [60, 1, "m"]])
+      if (seconds >= size * least) return Math.floor(seconds / size) + unit
+    return seconds + "s"
+  }
+
+  function clock(at) {
+    const date = new Date(at), time = `${two(date.getHours())}:${two(date.getMinutes())}`
+    if (date.toDateString() === new Date().toDateString()) return time
+    return `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())} ${time}`
+  }
+
+  function fill(within, selector = "time") {
+    const now = Date.now()
+    for (const element of within.querySelectorAll(selector)) {
+      const { at, since, until } = element.dataset
+      const text = at ? clock(+at) : since ? duration(now - since) : until > now ? `in ${duration(until - now + 999)}` : "now"
+      if (element.textContent !== text) element.textContent = text
+    }
+  }
+
+  fill(document)
+  setInterval(() => document.hidden || fill(document, "time:not([data-at])"), 1000)
+  return { fill }
+})()

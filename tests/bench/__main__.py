@@ -1,0 +1,35 @@
+"""Times Sessionsite beside OpenCode 2's own web app, on the same sessions in one run."""
+
+import argparse
+import os
+import platform
+
+from tests.bench import pages
+from tests.bench.report import table
+
+SUITES = [pages]
+
+
+def main():
+    names = [name for suite in SUITES for name in suite.ROWS]
+    parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"default: all of {', '.join(names)}")
+    parser.add_argument("--runs", type=int, default=3, help="report the median of this many runs (default: 3)")
+    parser.add_argument("--only", choices=["ours", "peer"], help="measure one side alone")
+    options = parser.parse_args()
+    if unknown := [row for row in options.rows if row not in names]:
+        parser.error(f"no row is called {unknown[0]}; choose from {', '.join(names)}")
+    if options.runs < 1:
+        parser.error("--runs must be 1 or more")
+
+    figures = []
+    for suite in SUITES:
+        if rows := [row for row in suite.ROWS if row in (options.rows or names)]:
+            figures += suite.run(rows, options)
+    print(table(figures))
+    machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[1]:.1f}"
+    print(f"\nRuns: {options.runs} (medians). {machine}. A ratio is the peer's figure over ours.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,149 @@
+"""Fixtures for tests against real servers and a real browser. `-m "not real"` leaves those tests out."""
+
+import asyncio
+from contextlib import ExitStack, contextmanager
+
+import pytest
+from hypothesis import settings
+
+from tests.rig.browser import Browser, launch_chromium
+from tests.rig.opencode import OpenCode
+from tests.rig.proxy import Proxy
+from tests.rig.site import Site
+
+REAL_FIXTURES = {"shared_opencode", "new_opencode", "new_site", "chromium"}
+SITES = pytest.StashKey[list]()
+
+settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None)
+settings.register_profile("thorough", max_examples=2000, deadline=None)
+settings.load_profile("quick")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "real: runs a real OpenCode, Sessionsite or browser")
+
+
+def pytest_itemcollected(item):
+    if REAL_FIXTURES.intersection(getattr(item, "fixturenames", ())):
+        item.add_marker("real")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.failed and call.when == "call":
+        report.sections += [(f"Sessionsite at {site.url}", site.log) for site in item.stash.get(SITES, [])]
+    return report
+
+
+@pytest.fixture(scope="session")
+def shared_opencode():
+    """Lends one server of each version to test after test, since a boot costs seconds and a reset does not."""
+    servers = {}
+
+    @contextmanager
+    def borrow(major):
+        server = servers.pop(major, None) or stack.enter_context(OpenCode(major))
+        yield server
+        # One that cannot be reset is not lent again.
+        server.reset()
+        servers[major] = server
+
+    with ExitStack() as stack:
+        yield borrow
+
+
+@pytest.fixture(params=[1, 2], ids=["v1", "v2"])
+def oc(request, shared_opencode):
+    """Each version in turn, with no sessions and a new project. A test may kill it."""
+    with shared_opencode(request.param) as server:
+        yield server
+
+
+@pytest.fixture
+def oc1(shared_opencode):
+    with shared_opencode(1) as server:
+        yield server
+
+
+@pytest.fixture
+def oc2(shared_opencode):
+    with shared_opencode(2) as server:
+        yield server
+
+
+@pytest.fixture
+def new_opencode():
+    """Makes an OpenCode for this test alone: with other settings, as a service, or to be booted later."""
+
+    def make(major, *, boot=True, **options):
+        server = OpenCode(major, **options)
+        stack.callback(server.close)
+        if boot:
+            server.boot()
+        return server
+
+    with ExitStack() as stack:
+        yield make
+
+
+@pytest.fixture
+def new_site(request):
+    """Makes a Site, for a test that chooses what it follows or when it starts."""
+    # Fixtures end in reverse order, and a site must not see its server being reset.
+    for name in ("oc", "oc1", "oc2", "new_opencode"):
+        if name in request.fixturenames:
+            request.getfixturevalue(name)
+
+    def make(*servers, start=True, **options):
+        site = Site(*servers, **options)
+        stack.callback(site.close)
+        request.node.stash.setdefault(SITES, []).append(site)
+        return site.start() if start else site
+
+    with ExitStack() as stack:
+        yield make
+
+
+@pytest.fixture
+def site(oc, new_site):
+    """A running Site that follows `oc`."""
+    return new_site(oc)
+
+
+@pytest.fixture
+def proxy(oc):
+    """A breakable line to `oc`, for `new_site(proxy)`."""
+    with Proxy(oc) as line:
+        yield line
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """Chromium and Playwright's event loop.
+
+    Playwright leaves that loop marked as running in this thread, which makes the ORM, `async_to_sync` and
+    `asyncio.run` refuse to work. So the mark is set only during a test that has a `browser`.
+    """
+    with launch_chromium() as launched:
+        loop = asyncio.get_running_loop()
+        asyncio._set_running_loop(None)
+        yield launched, loop
+        asyncio._set_running_loop(loop)
+
+
+@pytest.fixture
+def browser(chromium):
+    launched, loop = chromium
+    asyncio._set_running_loop(loop)
+    try:
+        with Browser(launched) as pages:
+            yield pages
+    finally:
+        asyncio._set_running_loop(None)
+
+
+@pytest.fixture
+def page(site, browser):
+    """The overview of `site`, signed in, on a desktop."""
+    return browser.open(site)

@@ -1,0 +1,130 @@
+"""A loopback TCP proxy that stands between Sessionsite and a server, to record requests and to break the line."""
+
+import re
+import socket
+import threading
+from contextlib import suppress
+
+from tests.rig.ports import free_port
+
+REQUEST_LINE = re.compile(rb"(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) (/\S*) HTTP/1\.[01]\r\n")
+
+
+class Proxy:
+    def __init__(self, target):
+        """`target` is an OpenCode or a Site. A Site can follow the proxy as it would the OpenCode."""
+        self.target = target
+        self.password = getattr(target, "password", None)
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.requests = []
+        self._links = set()
+        self._listener = None
+        self._losing = None
+        self.resume()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.refuse()
+
+    def count(self, pattern):
+        """How many of the requests passed on, each like "POST /path?query", match this regular expression."""
+        return sum(bool(re.search(pattern, line)) for line in list(self.requests))
+
+    def cut(self):
+        """Close every open connection. New ones work."""
+        for link in list(self._links):
+            link.close()
+
+    def stall(self):
+        """Let nothing more through the connections that are open now, as after a laptop's sleep. New ones work."""
+        for link in list(self._links):
+            link.flowing.clear()
+
+    def refuse(self, *, cut=True):
+        """Refuse new connections. Open ones are cut too, or a client's pool would go on using them."""
+        if self._listener:
+            self._listening.clear()
+            self._acceptor.join()
+            self._listener.close()
+            self._listener = None
+        if cut:
+            self.cut()
+
+    def lose_response(self, pattern):
+        """Pass on the next request that matches, but cut its connection in place of the response."""
+        self._losing = pattern
+
+    def resume(self):
+        """Undo `stall` and `refuse`."""
+        for link in list(self._links):
+            link.flowing.set()
+        if not self._listener:
+            self._listener = socket.create_server(("127.0.0.1", self.port))
+            # Closing a socket does not wake a thread that is blocked in its accept().
+            self._listener.settimeout(0.05)
+            self._listening = threading.Event()
+            self._listening.set()
+            self._acceptor = _in_thread(self._accept)
+
+    def _accept(self):
+        while self._listening.is_set():
+            try:
+                client, _ = self._listener.accept()
+            except TimeoutError:
+                continue
+            try:
+                link = _Link(client, socket.create_connection(("127.0.0.1", self.target.port)))
+            except OSError:
+                client.close()
+                continue
+            self._links.add(link)
+            _in_thread(self._carry, link, link.client, link.server)
+            _in_thread(self._carry, link, link.server, link.client)
+
+    def _carry(self, link, source, sink):
+        with suppress(OSError):
+            while True:
+                data = source.recv(65536)
+                link.flowing.wait()
+                if not data or link.closed or (source is link.server and link.doomed):
+                    break
+                if source is link.client:
+                    self._record(link, data)
+                sink.sendall(data)
+        link.close()
+        self._links.discard(link)
+
+    def _record(self, link, data):
+        # Clients write a request's head in one piece, and never before the previous response.
+        if match := REQUEST_LINE.match(data):
+            line = b" ".join(match.groups()).decode()
+            self.requests.append(line)
+            if self._losing and re.search(self._losing, line):
+                self._losing, link.doomed = None, True
+
+
+class _Link:
+    def __init__(self, client, server):
+        self.client, self.server = client, server
+        self.closed = self.doomed = False
+        self.flowing = threading.Event()
+        self.flowing.set()
+        for end in (client, server):
+            end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+    def close(self):
+        self.closed = True
+        for end in (self.client, self.server):
+            with suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+            end.close()
+        self.flowing.set()
+
+
+def _in_thread(function, *args):
+    thread = threading.Thread(target=function, args=args, daemon=True)
+    thread.start()
+    return thread
