@@ -26,6 +26,7 @@ def environment(**options: Any) -> Environment:
     templates.globals |= {"url": url, "static": static, "words": words, "answers": answers}
     templates.filters |= {
         "markdown": text.markdown,
+        "inline": words.inline,
         "visible": text.visible,
         "argument": text.argument,
         "diff": diffs.draw,

@@ -1,9 +1,18 @@
 """How states and amounts read on a page."""
 
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
 from inbox.models import Session
 
 STATES = {"idle": "finished", "waiting": "needs you"}
 STEP_STATES = {"running": "working", "completed": "idle", "failed": "failed", "interrupted": "stopped"}
+INLINE = MarkdownIt("zero").enable(["backticks", "emphasis", "escape"])
+
+
+def inline(source: str) -> Markup:
+    """A few words of Markdown, with no links or blocks."""
+    return Markup(INLINE.renderInline(source))
 
 
 def money(dollars: float) -> str:
