@@ -2,16 +2,31 @@
 
 import os
 import sys
+from importlib.metadata import version
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+
+USAGE = """usage: sessionsite [command] [options]
+
+  serve   serve the site and follow your OpenCode servers (the default)
+  link    print a new sign-in link
+  token   print a new API token
+
+`sessionsite <command> --help` lists a command's options, and `sessionsite help --commands` adds Django's commands."""
 
 
 def main() -> None:
     # Not setdefault: a developer's shell often names another project's settings.
     os.environ["DJANGO_SETTINGS_MODULE"] = "sessionsite.settings"
     words = sys.argv[1:]
-    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
+    if words in (["-h"], ["--help"], ["help"]):
+        print(USAGE)
+        return
+    if "--version" in words or words == ["version"]:
+        print(version("sessionsite"))
+        return
+    if not words or words[0].startswith("-"):
         words.insert(0, "serve")
     try:
         from sessionsite import settings  # noqa: F401  Django would bury a bad setting under a traceback.

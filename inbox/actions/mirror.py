@@ -53,7 +53,7 @@ def load_transcript(server: Server, session: Session) -> None:
     except sources.Gone:
         heard = [(clock.stamp(), SessionDeleted(session=session.id))]
     except sources.Rejected as error:
-        if error.status in (401, 503):
+        if not error.isolated:
             raise
     # With the last page, since most transcripts have only one.
     with writing() as batch:

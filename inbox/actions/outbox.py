@@ -1,5 +1,8 @@
 """The only way into a session. Pending work is a row, so a crash loses none of it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from inbox import clock, sources
 from inbox.actions import decide
 from inbox.batch import writing
@@ -12,10 +15,21 @@ def flush(server: Server, interrupted: dict[tuple[str, int], int]) -> None:
     interrupt_marked(server, interrupted)
     claims = InboxItem.objects.filter(state="pending", server=server, resend_at__lt=clock.now()).exclude(decision={})
     for item in claims.select_related("session", "server"):
-        decide.resume(item)
+        with passing_over():
+            decide.resume(item)
     queued = Message.objects.filter(state="queued", session__server=server).select_related("session")
     for message in queued.order_by("created_at", "id"):
         deliver(server, message)
+
+
+@contextmanager
+def passing_over() -> Iterator[None]:
+    """What the server refuses is tried again on the next pass, and must not hold up other sessions."""
+    try:
+        yield
+    except sources.SourceError as error:
+        if not error.isolated:
+            raise
 
 
 def interrupt_marked(server: Server, interrupted: dict[tuple[str, int], int]) -> None:
@@ -27,10 +41,8 @@ def interrupt_marked(server: Server, interrupted: dict[tuple[str, int], int]) ->
         run = session.id, session.started_at
         if run not in interrupted and marked.filter(id=session.id).exists():
             interrupted[run] = clock.now()
-            try:
+            with passing_over():
                 server.source.interrupt(session.ref)
-            except sources.Gone:
-                continue
 
 
 def deliver(server: Server, message: Message) -> None:
@@ -38,7 +50,7 @@ def deliver(server: Server, message: Message) -> None:
     try:
         server.source.deliver(message.session.ref, message.id, message.text, from_person=True, wake=True)
     except (sources.Gone, sources.Rejected) as error:
-        if error.status in (401, 503):
+        if not error.isolated:
             raise
         state, reason = "failed", str(error)
     with writing() as batch:

@@ -1,5 +1,7 @@
 """What a person does to a session: stop it, or write to it."""
 
+from contextlib import suppress
+
 from inbox import clock, limits, sources
 from inbox.batch import Batch, writing
 from inbox.models import Message, Session
@@ -19,9 +21,8 @@ def stop(id: str) -> None:
         running = mark(batch, own_session(batch, id))
     try:
         for session in running:
-            session.server.source.interrupt(session.ref)
-    except sources.Gone:
-        pass
+            with suppress(sources.Gone):
+                session.server.source.interrupt(session.ref)
     except sources.SourceError as error:
         raise NotTaken(f"It has not stopped yet, but will once its server answers. {error}") from None
 

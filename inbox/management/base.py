@@ -1,6 +1,9 @@
 """What our commands share: a data folder that is ready, and errors that are one sentence."""
 
 import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from typing import Any
 
 from django.conf import settings
@@ -35,3 +38,17 @@ def prepare() -> None:
         raise CommandError(
             f"Cannot use the data folder {settings.DATA} ({cause.lower()}); set SESSIONSITE_DATA to one you can write."
         ) from None
+
+
+@contextmanager
+def sole_site() -> Iterator[None]:
+    """Two sites on one database would each mark the other's servers as down, and send its messages."""
+    # SQLite's lock works on every platform, and ends with the process.
+    with closing(sqlite3.connect(settings.DATA / "serving.lock", timeout=0)) as lock:
+        try:
+            lock.execute("BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError:
+            raise CommandError(
+                f"Another Sessionsite already serves {settings.DATA}; stop it, or set SESSIONSITE_DATA to a new folder."
+            ) from None
+        yield

@@ -38,7 +38,7 @@ def probe(url: str, password: str) -> str:
         try:
             answer = client(url, password).call("GET", path, timeout=3)
         except (Gone, Rejected) as error:
-            if error.status in (401, 503):
+            if not error.isolated:
                 raise
         else:
             if isinstance(answer, dict) and isinstance(answer.get("version"), str):

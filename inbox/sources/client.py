@@ -60,8 +60,10 @@ class Client:
             raise Rejected(f"OpenCode at {self.url} {cure} on the Servers page.", status)
         if status == 503:
             raise Rejected(f"OpenCode at {self.url} is not ready yet; try again in a moment.", status)
+        if status >= 502:
+            raise SourceError(f"A proxy at {self.url} answered {status}; check that OpenCode runs behind it.", status)
         if status >= 300:
-            error = Gone if status in (404, 409) else Rejected if status <= 500 else SourceError
+            error = Gone if status in (404, 409) else Rejected
             raise error(f"OpenCode answered {status}{complaint(response)}.", status)
 
     @contextmanager

@@ -14,6 +14,11 @@ class SourceError(Exception):
         super().__init__(message)
         self.status = status
 
+    @property
+    def isolated(self) -> bool:
+        """Whether the server refused just this one call, and so may still take others."""
+        return isinstance(self, Gone | Rejected) and self.status not in (401, 503)
+
 
 class Unreachable(SourceError):
     """Nothing was sent."""

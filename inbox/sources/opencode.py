@@ -43,7 +43,7 @@ def gather(fetch: Callable[[Any], Iterable[T]], things: Iterable[Any]) -> list[T
         try:
             return list(fetch(thing))
         except (Gone, Rejected) as error:
-            if error.status in (401, 503):
+            if not error.isolated:
                 raise
             return []
 

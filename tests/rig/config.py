@@ -6,6 +6,7 @@ Shell commands that start with `touch`, and edits under `src/`, need approval. S
 import os
 
 MODEL = {"limit": {"context": 1_000_000, "output": 8000}, "cost": {"input": 3, "output": 15}}
+MODELS = {"scripted": MODEL, "second": MODEL}
 DISABLED = ["AUTOUPDATE", "MODELS_FETCH", "FREE_MODELS", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE"]
 
 
@@ -42,7 +43,7 @@ def _version1(provider):
         "subagent_depth": 8,
         "permission": rules,
         "agent": {"general": {"permission": rules}},
-        "provider": {"rig": {"npm": "@ai-sdk/openai-compatible", "models": {"scripted": MODEL}, "options": provider}},
+        "provider": {"rig": {"npm": "@ai-sdk/openai-compatible", "models": MODELS, "options": provider}},
     }
 
 
@@ -60,7 +61,5 @@ def _version2(provider):
         "experimental": {"subagent_depth": 8},
         "permissions": rules,
         "agents": {"general": {"permissions": rules}},
-        "providers": {
-            "rig": {"package": "aisdk:@ai-sdk/openai-compatible", "models": {"scripted": MODEL}, "settings": provider}
-        },
+        "providers": {"rig": {"package": "aisdk:@ai-sdk/openai-compatible", "models": MODELS, "settings": provider}},
     }

@@ -1,6 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.core.management import CommandError
+
 from inbox.management.commands import serve
 
 
@@ -13,5 +15,7 @@ class Command(serve.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         host, _, port = options["addrport"].rpartition(":")
-        chosen = {"host": host or options["host"], "port": int(port) if port.isdigit() else options["port"]}
+        if port and not port.isdecimal():
+            raise CommandError(f"“{port}” is not a port; write it like 8470 or 127.0.0.1:8470.")
+        chosen = {"host": host or options["host"], "port": int(port) if port else options["port"]}
         super().handle(*args, **options | chosen)

@@ -9,16 +9,18 @@ from django.core.management import CommandError
 
 from inbox import addresses
 from inbox.actions import access, servers
-from inbox.management.base import SiteCommand, prepare
+from inbox.management.base import SiteCommand, prepare, sole_site
 from inbox.workers.supervisor import supervise
 from sessionsite import serving
+
+LOOPBACK = "127.0.0.1"
 
 
 class Command(SiteCommand):
     help = "Serves the site and follows your OpenCode servers."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default 127.0.0.1)")
+        parser.add_argument("--host", default=LOOPBACK, help=f"the address to listen on (default {LOOPBACK})")
         parser.add_argument("--port", type=int, default=8470, help="the port to listen on (default 8470)")
         parser.add_argument("--no-browser", action="store_true", help="print the sign-in link without opening it")
         parser.add_argument(
@@ -30,8 +32,13 @@ class Command(SiteCommand):
             named = [addresses.clean(address) for address in opencode]
         except ValueError as error:
             raise CommandError(f"--opencode: {error}") from None
-        listener = serving.listen(host.strip().strip("[]"), port)
+        # To a socket, a blank host means every network.
+        listener = serving.listen(host.strip().strip("[]") or LOOPBACK, port)
         prepare()
+        with sole_site():
+            self.serve(listener, host, named, no_browser)
+
+    def serve(self, listener: socket.socket, host: str, named: list[str], no_browser: bool) -> None:
         local_url = serving.local_url(listener)
         settings.ALLOWED_HOSTS += [addresses.host(local_url), host.strip(), socket.gethostname()]
         servers.start(settings.PUBLIC_URL or local_url, local_url, named, settings.OPENCODE_PASSWORD)

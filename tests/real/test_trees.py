@@ -1,0 +1,83 @@
+"""Trees, bindings and costs, as real servers make them."""
+
+import pytest
+
+from tests.rig.model import together
+from tests.rig.wait import until
+
+STEP_COST = 0.0045
+
+
+def bindings(site, session):
+    return [(call["status"], call["child_id"]) for call in site.tool_calls(session)]
+
+
+def test_a_failed_child_fails_alone_and_can_be_continued(oc, site):
+    root = oc.start("Root", oc.delegate("Child", {"fail": 400}), {"say": "root words"})
+    child = oc.find("Child")
+    assert "scripted failure" in site.wait_state(child, "failed")["detail"]
+    oc.finish(root)
+    site.wait_state(root, "idle", field="tree_state")
+    assert site.session(root)["detail"] == ""
+
+    oc.prompt(root, oc.delegate("Child", {"say": "child words", "pause": "child"}, child=child), {"hold": "root"})
+    until(lambda: bindings(site, root) == [("failed", child), ("running", child)])
+    until(lambda: site.session(child)["last_words"] == "child words")
+    assert site.session(child)["state"] == "working"
+    oc.model.release("child")
+    until(lambda: bindings(site, root) == [("failed", child), ("completed", child)])
+    assert site.session(root)["last_words"] == "root words"
+    assert [(row["id"], row["parent_id"]) for row in site.tree(child)] == [(root, None), (child, root)]
+
+
+def test_a_binding_outlives_a_crash_of_both_sides(oc, site):
+    root = oc.start("Root", oc.delegate("Child", oc.shell("touch never")))
+    child = oc.find("Child")
+    [item] = site.wait_inbox()
+    until(lambda: bindings(site, root) == [("running", child)])
+
+    oc.kill()
+    site.wait_state(root, "unknown")
+    site.restart()
+    assert bindings(site, root) == [("running", child)]
+    refused = site.decide(item, "allow")
+    assert (refused.status_code, site.item(item)["state"]) == (502, "pending")
+    assert refused.json()["detail"].startswith("Nothing was sent.")
+
+    oc.boot()
+    site.wait_state(root, "stopped", field="tree_state")
+    until(lambda: bindings(site, root) == [("interrupted", child)])
+    until(lambda: site.item(item)["state"] == "expired")
+
+
+def test_a_fork_is_a_root_with_only_its_own_cost(oc, site):
+    root = oc.start("Root", oc.delegate("Child"))
+    oc.finish(root)
+    fork = oc.fork(root)
+    oc.prompt(fork, {"say": "forked"})
+    until(lambda: site.session(fork)["last_words"] == "forked")
+    site.wait_state(fork, "idle")
+
+    for wipe in (False, True):
+        if wipe:
+            site.restart(wipe=True)
+        costs = pytest.approx({root: 3 * STEP_COST, fork: STEP_COST})
+        until(lambda costs=costs: {row["id"]: row["tree_cost"] for row in site.trees()} == costs)
+        assert [row["id"] for row in site.tree(fork)] == [fork]
+        assert bindings(site, fork) == [("completed", None)]
+        assert bindings(site, root) == [("completed", oc.find("Child"))]
+
+
+def test_deleting_a_session_expires_its_requests_and_keeps_its_decisions(oc, site):
+    root = oc.start("Root", oc.delegate("Child", together(oc.shell("touch a"), oc.shell("touch b"))))
+    decided, left = site.wait_inbox(2)
+    assert site.decide(decided, "allow").status_code == 200
+    message = site.send(root, "Unread").json()
+
+    oc.delete(root)
+    until(lambda: site.trees() == [])
+    site.wait_inbox(0)
+    assert [site.item(item)["state"] for item in (decided, left)] == ["allowed", "expired"]
+    assert site.decide(left, "allow").status_code == 409
+    assert site.api.get(f"/api/sessions/{left['session_id']}/tool-calls").status_code == 404
+    assert site.send(message["session_id"], "Hello?").status_code == 404
