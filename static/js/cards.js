@@ -6,6 +6,7 @@ const cards = (() => {
   const typedIn = card => [...card.querySelectorAll("textarea, input[name=text]")].some(field => field.value !== field.defaultValue)
   // `taken`: someone else settled the selected card, so the next key only selects another.
   let pointing = false, touchedAt = 0, taken = false
+  const unconfirmed = new WeakSet()
 
   function select(card, reveal) {
     selected()?.removeAttribute("data-user-selected")
@@ -14,14 +15,22 @@ const cards = (() => {
     if (reveal) card?.scrollIntoView({ block: "nearest" })
   }
 
-  function step(direction) {
+  function step(direction, reveal = true) {
     const all = [...list.children], open = pending(), from = all.indexOf(selected())
     const beyond = open.filter(card => Math.sign(all.indexOf(card) - from) === direction)
-    select(beyond.at(direction > 0 ? 0 : -1) ?? (open.includes(selected()) ? selected() : open[0]), true)
+    select(beyond.at(direction > 0 ? 0 : -1) ?? (open.includes(selected()) ? selected() : open[0]), reveal)
   }
 
-  const busy = () =>
-    pointing || Date.now() - touchedAt < 4000 || list.querySelector("[data-item] :is(textarea, input, button):focus")
+  const aiming = () => pointing || Date.now() - touchedAt < 4000
+  const busy = () => aiming() || list.querySelector("[data-item] :is(textarea, input, button):focus")
+
+  // The line that says who is deciding a card must not push the cards below it.
+  function redraw(card, draw) {
+    const { height } = card.getBoundingClientRect()
+    card.removeAttribute("style")
+    draw()
+    if (card.matches(".claimed")) card.style.height = `${height}px`
+  }
 
   // A settled card keeps its place and size for as long as removing it could move another.
   function settle(card, outcome) {
@@ -45,7 +54,7 @@ const cards = (() => {
     if (!list) return
     if (!busy() || !list.querySelector("[data-item]")) {
       for (const card of list.querySelectorAll(".settled"))
-        if (card.dataset.until <= Date.now() && !card.querySelector("textarea:focus, input:focus")) card.remove()
+        if (card.dataset.until <= Date.now() && !unconfirmed.has(card) && !card.querySelector("textarea:focus, input:focus")) card.remove()
       const sorted = [...list.children].sort((a, b) => (a.dataset.order > b.dataset.order ? 1 : -1))
       if (sorted.some((card, index) => card !== list.children[index])) list.append(...sorted)
     }
@@ -76,20 +85,26 @@ const cards = (() => {
     list.addEventListener("submit", ({ target }) => {
       const card = target.closest(".card")
       card.setAttribute("data-user-sent", "")
+      unconfirmed.add(card)
       if (card.contains(document.activeElement)) document.activeElement.blur()
-      if (card === selected()) step(1)
+      if (card === selected()) step(1, !aiming())
     }, true)
+    list.addEventListener("done", ({ target }) => unconfirmed.delete(target.closest(".card")))
     for (const type of ["htmx:response:error", "htmx:error"])
       list.addEventListener(type, ({ target }) => {
         const card = target.closest(".card")
         if (!card?.hasAttribute("data-user-sent")) return
         card.removeAttribute("data-user-sent")
+        unconfirmed.delete(card)
         card.dataset.until &&= Date.now() + 8000
-        if (!selected()) select(card)
+        // The next key may be meant to try again or to go on, so it only selects.
+        if (card === selected()) return
+        select(null)
+        taken = true
       })
     setInterval(tidy, 300)
     tidy()
   }
 
-  return { list, busy, selected, settle, step, tidy }
+  return { list, busy, redraw, selected, settle, step, tidy }
 })()

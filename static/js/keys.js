@@ -1,11 +1,23 @@
 // The keyboard. A key only ever presses a button that is on the page.
 (() => {
-  let goingAt = 0
+  const TEXT = "textarea, select, input:not([type=radio], [type=checkbox])"
+  let goingAt = 0, lastField = null, strayAt = 0
+
+  // A field can vanish in the middle of a sentence. The rest of that sentence must not press buttons.
+  function stray(key) {
+    const vanished = lastField && !lastField.checkVisibility({ visibilityProperty: true })
+    strayAt = key !== "Escape" && (vanished || Date.now() - strayAt < 2000) ? Date.now() : 0
+    lastField = null
+    return strayAt
+  }
 
   function whileTyping(event) {
     const field = event.target
-    if (event.key === "Escape") field.blur()
-    if (event.key !== "Enter" || event.isComposing || event.shiftKey || !field.form) return
+    if (event.key === "Escape") {
+      field.blur()
+      lastField = null
+    }
+    if (event.key !== "Enter" || event.isComposing || !field.form) return
     const inCard = field.closest(".card")
     if (!(event.ctrlKey || event.metaKey || (inCard && field.matches("input")))) return
     // Left alone, Enter would press the form's first button, and that is Allow.
@@ -42,9 +54,16 @@
     else card.querySelector(`button[data-key="${key}"]`)?.click()
   }
 
+  for (const type of ["focusin", "input", "pointerdown", "submit"])
+    document.addEventListener(type, ({ target }) => {
+      lastField = target.matches(TEXT) ? target : null
+      strayAt = 0
+    }, true)
+
   document.addEventListener("keydown", event => {
     const { key, target } = event, chord = event.ctrlKey || event.metaKey
-    if (target.matches("textarea, select, input:not([type=radio], [type=checkbox])")) return whileTyping(event)
+    if (target.matches(TEXT)) return whileTyping(event)
+    if (stray(key)) return
     if (key === "Enter" && (chord || target.matches(".card input"))) onCard(key, event)
     else if (chord || event.altKey || !/^[\w?/]$/.test(key)) return
     else if (Date.now() - goingAt < 1500) {

@@ -26,7 +26,8 @@
     times.fill(parser.content)
     const moves = !old || old.parentElement !== slot || old.dataset.order !== order
     const element = old ?? parser.content.firstElementChild
-    if (old) morph(old, trimmed(parser.content), false)
+    const redraw = () => morph(old, trimmed(parser.content), false)
+    if (old) slot === cards.list ? cards.redraw(old, redraw) : redraw()
     if (moves) place(element, slot, order)
     drawn.set(element, html)
     if (html.includes(" hx-")) htmx.process(element)
@@ -38,7 +39,13 @@
     return fragment
   }
 
-  function apply({ parts, drop, settled = {}, finished, floor }, onlyNew) {
+  function rename(title) {
+    document.title = `${title} · Sessionsite`
+    document.querySelector(".composer textarea").ariaLabel = `Message to ${title}`
+  }
+
+  function apply({ parts, drop, settled = {}, finished, floor, title }, onlyNew) {
+    if (title) rename(title)
     for (const id in settled) cards.settle(byId(id), settled[id])
     if (floor) for (const entry of [...entries.children]) if (entry.dataset.order < floor) entry.remove()
     for (const part of parts) put(part, onlyNew)

@@ -18,6 +18,7 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
         ancestors = trees.by_id(session.ancestor_ids)
         path = [ancestors[id] for id in session.ancestor_ids]
         frame.put("heading", "head", "", macros("entries").heading(session, path))
+        frame.notes["title"] = session.name
     if not since:
         window(frame, session, 0, children.values())
     elif session.deleted:

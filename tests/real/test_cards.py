@@ -1,0 +1,150 @@
+"""A card shows all that is asked, holds still, and decides only what the person meant."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.rig.wait import until
+
+
+@pytest.fixture
+def oc(oc2):
+    return oc2
+
+
+def card_of(page, text):
+    return page.locator(".card", has_text=text)
+
+
+def allow_button(card):
+    return card.get_by_role("button", name="Allow", exact=True)
+
+
+def test_focus_text_and_buttons_stay_while_requests_come_and_go(oc, site, page):
+    for count, name in enumerate(("first", "second"), 1):
+        oc.start(name, oc.shell(f"touch {name}"))
+        site.wait_inbox(count)
+    oc.start("Ask", oc.question("Which colour?", "red", "blue"))
+    site.wait_inbox(3)
+    oc.start("mine", oc.shell("touch mine"))
+    items = site.wait_inbox(4)
+    button, answer = allow_button(card_of(page, "touch mine")), page.get_by_label("Your own answer")
+    answer.click()
+    page.keyboard.type("a dark")
+    button.hover()
+    place = button.bounding_box()
+
+    for number in range(5):
+        oc.start(f"Late {number}", oc.shell(f"touch late-{number}"))
+    expect(page.locator("[data-item]")).to_have_count(9)
+    oc.reply(next(request for request in oc.pending() if request.id == items[0]["id"]))
+    site.decide(items[1], "allow")
+    expect(page.locator("[data-item]")).to_have_count(7)
+
+    assert button.bounding_box() == place
+    expect(answer).to_be_focused()
+    page.keyboard.type(" red")
+    expect(answer).to_have_value("a dark red")
+    page.mouse.click(place["x"] + 5, place["y"] + 5)
+    until((oc.directory / "mine").exists)
+    site.wait_inbox(6)
+
+
+def test_a_key_meant_for_something_that_has_gone_decides_nothing(oc, site, page):
+    oc.start("Gone", oc.shell("touch gone"))
+    [gone] = site.wait_inbox(1)
+    oc.start("Other", oc.shell("touch other"))
+    expect(allow_button(page)).to_have_count(2)
+    posts = []
+    page.on("request", lambda request: request.method == "POST" and posts.append(request.url))
+
+    site.decide(gone, "deny")
+    expect(page.locator("[data-item]")).to_have_count(1)
+    page.keyboard.press("a")
+    expect(card_of(page, "touch other")).to_have_attribute("data-user-selected", "")
+
+    field = page.get_by_label("Message to Gone")
+    field.click()
+    page.keyboard.type("try ")
+    oc.prompt(gone["session_id"], {"hold": "busy"})
+    expect(field).to_have_count(0)
+    page.keyboard.type("again and again")
+    expect(page.locator("[data-item][data-user-sent]")).to_have_count(0)
+    assert posts == []
+
+    page.keyboard.press("Escape")
+    page.keyboard.press("a")
+    until((oc.directory / "other").exists)
+
+
+def test_long_and_disguised_commands_can_be_read_and_decided_on_a_phone(oc, site, browser):
+    long = "touch long " + " \\\n".join("w" * 96 for _ in range(30)) + " end"
+    disguised = "touch 'a\u202eb\x1b[2K" + "\n" * 201 + "last'"
+    for title, command in (("Lengthy", long), ("Disguised", disguised), ("Chained", "cd .git && touch a")):
+        oc.start(title, oc.shell(command))
+    site.wait_inbox(3)
+    page = browser.open(site, phone=True)
+
+    assert card_of(page, "Lengthy").locator(".command").text_content() == long
+    expect(card_of(page, "Lengthy")).to_contain_text("Long: 30 lines")
+    expect(card_of(page, "Disguised").locator(".command mark")).to_have_text(["U+202E", "U+001B", "200 blank lines"])
+    expect(card_of(page, "Disguised").locator(".command")).to_contain_text("last")
+    expect(card_of(page, "Chained").locator(".command")).to_have_text("cd .git && touch a")
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    for card in page.locator(".card").all():
+        assert card.locator(".command").evaluate("text => text.scrollWidth <= text.clientWidth")
+        card.evaluate("card => card.scrollIntoView()")
+        expect(allow_button(card)).to_be_in_viewport(ratio=1)
+
+    allow_button(card_of(page, "Chained")).tap()
+    until((oc.directory / ".git" / "a").exists)
+
+
+def test_enter_in_the_reason_field_denies_whatever_is_held_with_it(oc, site, page):
+    for keys in ("Enter", "Shift+Enter", "Control+Enter", "Alt+Enter"):
+        session = oc.start("Work", oc.shell("touch x"))
+        expect(allow_button(page.locator("[data-item]"))).to_be_visible()
+        page.keyboard.press("r")
+        page.keyboard.type(f"Refused by {keys}")
+        page.keyboard.press(keys)
+        oc.finish(session)
+        assert not (oc.directory / "x").exists(), keys
+        assert f"Refused by {keys}" in oc.model.shown(session)
+        expect(page.locator(".card")).to_have_count(0)
+
+
+@pytest.mark.parametrize("version", ["oc1", "oc2"])
+def test_always_shows_its_scope_first_and_a_form_sends_every_answer(version, oc1, oc2, new_site, browser):
+    oc = oc1 if version == "oc1" else oc2
+    site = new_site(oc)
+    page = browser.open(site)
+    form = oc.questions(
+        oc.question("Which size?", "small", "large"),
+        oc.question("Which toppings?", "ham", "egg", "kale", multiple=True),
+        oc.question("Which drink?", "tea", "milk"),
+    )
+    session = oc.start("Work", oc.shell("touch one"), oc.shell("touch two"), form)
+    card = page.locator("[data-item]")
+
+    expect(allow_button(card)).to_be_visible()
+    card.get_by_text("More", exact=True).click()
+    expect(card.get_by_role("button", name="Always allow")).to_have_count(0)
+    card.get_by_role("button", name="Always…").click()
+    expect(card.locator(".scope")).to_contain_text("touch *")
+    expect(card.locator(".scope")).to_contain_text("every session")
+    assert len(oc.pending()) == 1
+    card.get_by_role("button", name="Always allow").click()
+
+    expect(card).to_contain_text("Which size?")
+    assert (oc.directory / "two").exists()
+    for label in ("large", "ham", "kale"):
+        card.get_by_label(label).check()
+    card.get_by_label("Your own answer").nth(1).fill("figs")
+    card.get_by_label("Your own answer").nth(2).fill("cold water")
+    oc.api("PATCH", f"{'/api' * (oc.major == 2)}/session/{session}", {"title": "Lunch"})
+    oc.start("Other", oc.question("Anything else?", "no"))
+    expect(card).to_have_count(2)
+    expect(card.first).to_contain_text("Lunch")
+    card.first.get_by_role("button", name="Answer").click()
+    oc.finish(session)
+    for answer in ('="large"', '="ham, kale, figs"', '="cold water"'):
+        assert answer in oc.model.shown(session)
