@@ -1,6 +1,7 @@
 """What a source can tell us. Streams and snapshots give the same events, and a repeat changes nothing."""
 
 import json
+import math
 import re
 from typing import Annotated, Any, Literal
 
@@ -169,12 +170,17 @@ UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def loads(text: str) -> Any:
-    """JSON, less what a database refuses: NUL, half of a surrogate pair (JavaScript cuts those), and NaN."""
+    """JSON, less what a database refuses: NUL, half of a surrogate pair (JavaScript cuts those), NaN and infinity."""
     value = _decode(text)
     return storable(value) if SUSPECT.search(text) else value
 
 
-_decode = json.JSONDecoder(parse_constant=lambda name: None).decode
+def finite(text: str) -> float | None:
+    number = float(text)
+    return number if math.isfinite(number) else None
+
+
+_decode = json.JSONDecoder(parse_constant=finite, parse_float=finite).decode
 
 
 def storable(value: Any) -> Any:

@@ -1,5 +1,7 @@
 """Transcripts. An entry only ever moves forward, so the order of events does not matter."""
 
+from operator import attrgetter
+
 from inbox import clock, events, limits, summaries
 from inbox.batch import Batch
 from inbox.models import Entry, Server, Session
@@ -8,13 +10,15 @@ from inbox.projection import requests
 RECENT = 5
 LAST_WORDS = 400
 
+progress = attrgetter("status", "ended_at", "name", "size", "loaded", "diff", "child_id", "cost")
+
 
 def seen(batch: Batch, server: Server, stamp: int, session: Session, event: events.EntrySeen) -> None:
     entry = batch.entry(session.id, event.key)
     if entry is None:
         order = (event.at or clock.now()) * Entry.PLACES + min(event.place, Entry.PLACES - 1)
         entry = Entry(ref=f"{session.id}/{event.key}", session_id=session.id, kind=event.kind, order=order)
-    before = (entry.status, entry.name, entry.size, entry.loaded, entry.diff, entry.child_id, entry.cost)
+    before = progress(entry)
     # An interruption with no end time is our own guess, which the server's word replaces.
     settled = entry.status not in ("", "running") and entry.ended_at > 0
     if not settled:
@@ -29,7 +33,7 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         if entry.at < session.created_at and server.source.forks_copy_cost:
             session.copied_cost = round(session.copied_cost + event.cost - entry.cost, 9)
         entry.cost = event.cost
-    if before != (entry.status, entry.name, entry.size, entry.loaded, entry.diff, entry.child_id, entry.cost):
+    if before != progress(entry):
         session.updated_at = max(session.updated_at, entry.at, entry.ended_at, event.at or 0)
         changed(batch, stamp, session, entry)
     if entry.kind in ("prompt", "note", "step"):

@@ -58,8 +58,8 @@ def parse(diff: str) -> list[File]:
         elif text.startswith(("--- ", "+++ ")):
             if lines:
                 files.append(File())
-            if text[4:] != "/dev/null":
-                files[-1].name = text[4:].partition("\t")[0]
+            if (name := text[4:].partition("\t")[0]) != "/dev/null":
+                files[-1].name = name
         elif text and not text.startswith(("Index: ", "====", "diff ", "index ", "\\ ")):
             lines.append(Line(sign, "", text[1:]) if sign in "+- " else Line("@", "", text))
     return [file for file in files if file.lines or file.name]

@@ -41,5 +41,11 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return answer(request, 404, "There is nothing at this address.")
 
 
+def wrong_method(request: HttpRequest, allowed: str) -> HttpResponse:
+    response = answer(request, 405, f"This address takes only {allowed}.")
+    response["Allow"] = allowed
+    return response
+
+
 def server_error(request: HttpRequest) -> HttpResponse:
     return answer(request, 500, "Something went wrong in Sessionsite; its terminal shows what.")

@@ -64,10 +64,17 @@ def bearer(authorization: str) -> str:
     return secret.strip() if scheme.lower() == "bearer" else ""
 
 
-def identify(authorization: str, cookie: str) -> Token | None:
-    if authorization:
-        return access.find(bearer(authorization), Token.Kind.API)
+def credential(authorization: str, cookie: str) -> Token | None:
+    # Any other scheme is meant for a proxy in front of us, and a browser sends it along with our cookie.
+    if secret := bearer(authorization):
+        return access.find(secret, Token.Kind.API)
     return access.find(cookie, Token.Kind.BROWSER)
+
+
+def identify(authorization: str, cookie: str) -> Token | None:
+    """The credential, if it is a person's."""
+    token = credential(authorization, cookie)
+    return token if token and token.role != Token.Role.AGENT else None
 
 
 class Guard:
@@ -76,6 +83,8 @@ class Guard:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
+        if response.status_code == 405:
+            response = errors.wrong_method(request, response["Allow"])
         for name, value in HEADERS.items():
             response.headers.setdefault(name, value)
         return response
@@ -99,10 +108,12 @@ def admit(request: Request, view: Callable[..., Any]) -> None:
         raise Refusal("An address cannot hold a NUL character.")
     if getattr(view, "public", False):
         return
-    token = identify(request.headers.get("Authorization", ""), request.COOKIES.get(cookie_name(host), ""))
+    token = credential(request.headers.get("Authorization", ""), request.COOKIES.get(cookie_name(host), ""))
     if token is None:
         cure = "Pass a token from `sessionsite token` as `Authorization: Bearer <token>`."
         raise Unauthorized(cure if errors.wants_json(request) else "You are not signed in.")
+    if token.role == Token.Role.AGENT:
+        raise Forbidden("An agent's token cannot do this; use a viewer's or an operator's.")
     if acts and token.kind == Token.Kind.BROWSER and not access.has_key(token, request.headers.get(KEY_HEADER, "")):
         raise Forbidden("This browser has lost its key; run `sessionsite link` and sign in again.")
     if acts and token.role == Token.Role.VIEWER and not getattr(view, "for_viewers", False):

@@ -5,7 +5,7 @@ from django.views.decorators.http import require_safe
 
 from inbox import sources
 from inbox.queries import inbox, transcripts, trees
-from inbox.refusals import NotTaken
+from inbox.refusals import NotFound, NotTaken
 from inbox.web.guard import Request
 from inbox.web.live import rows, transcript
 from inbox.web.live.frames import Frame
@@ -48,4 +48,6 @@ def whole_text(request: Request, id: int) -> HttpResponse:
 @require_safe
 def always(request: Request, id: str) -> HttpResponse:
     item = inbox.item(id)
+    if not item.detail.get("always"):
+        raise NotFound("This item has nothing that Always could save.")
     return HttpResponse(macros("cards").always(item, inbox.also_settled(item, "always")))

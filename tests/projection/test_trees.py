@@ -1,0 +1,106 @@
+import random
+
+import pytest
+
+from inbox import clock, limits
+from inbox.events import Listed, RequestSeen, RequestSettled, SessionDeleted, SessionSeen, StateSeen
+from inbox.models import Entry, Session
+
+pytest_plugins = ["tests.world"]
+
+
+@pytest.fixture
+def chain(world):
+    for id, parent in zip("abcd", (None, *"abc"), strict=True):
+        world.start(id, parent, cost=0.1)
+    return world
+
+
+def test_a_request_at_depth_makes_every_tree_above_it_wait(chain):
+    chain.ask("d", "per_1")
+    assert [chain.session(id).state for id in "abcd"] == ["working", "working", "working", "waiting"]
+    assert {chain.session(id).tree_state for id in "abcd"} == {"waiting"}
+    assert [chain.session(id).tree_cost for id in "abcd"] == [0.4, 0.3, 0.2, 0.1]
+
+
+def test_a_tree_works_while_any_session_does_and_then_reads_as_its_root(chain):
+    for id, state in zip("abcd", ("idle", "failed", "stopped", "retrying"), strict=True):
+        chain.run(id, state)
+    assert (chain.session("a").state, chain.session("a").tree_state) == ("idle", "working")
+    chain.run("d", "failed")
+    assert chain.session("a").tree_state == "idle"
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_sums_are_true_whatever_the_order_and_the_batches(world, seed):
+    dice = random.Random(seed)
+    parents = {f"s{n}": f"s{dice.randrange(max(n - 3, 0), n)}" if n else None for n in range(12)}
+    runs = {id: dice.choice(["working", "idle", "failed"]) for id in parents}
+    asking = set(dice.sample(sorted(parents), 2))
+    told = [SessionSeen(session=id, parent=parent, title=id, cost=0.25) for id, parent in parents.items()]
+    told += [StateSeen(session=id, state=run) for id, run in runs.items()]
+    told += [RequestSeen(session=id, id=f"que_{id}", kind="question") for id in sorted(asking)]
+    told *= 2
+    dice.shuffle(told)
+    while told:
+        size = dice.randint(1, 8)
+        world.tell(*told[:size])
+        del told[:size]
+
+    def tree(top):
+        return {top}.union(*(tree(id) for id, parent in parents.items() if parent == top))
+
+    for id in parents:
+        members, session = tree(id), world.session(id)
+        state = "waiting" if members & asking else "working" if "working" in map(runs.get, members) else runs[id]
+        assert (session.root_id, session.tree_cost, session.tree_state) == ("s0", len(members) / 4, state)
+
+
+def test_a_deleted_branch_loses_its_transcript_and_requests_but_not_its_decisions(chain):
+    chain.ask("d", "per_1")
+    chain.ask("d", "per_2")
+    chain.tell(RequestSettled(session="d", id="per_1", state="allowed"), SessionDeleted(session="c"))
+    assert [chain.item(id).state for id in ("per_1", "per_2")] == ["allowed", "expired"]
+    assert not Entry.objects.exists()
+    assert chain.session("a").tree_state == "working"
+
+
+def test_a_cycle_is_skipped_and_costs_no_other_event(chain):
+    chain.tell(SessionSeen(session="a", parent="d"), SessionSeen(session="b", title="Renamed"))
+    assert (chain.session("a").parent_id, chain.session("b").title) == ("", "Renamed")
+
+
+def test_a_tree_is_no_deeper_than_the_limit(world):
+    world.tell(*(SessionSeen(session=f"s{n + 1}", parent=f"s{n}") for n in range(limits.TREE_DEPTH + 1)))
+    assert Session.objects.filter(root_id="s0").count() == limits.TREE_DEPTH + 1
+
+
+def test_a_snapshot_never_undoes_a_newer_event(world):
+    before = clock.stamp() - 1
+    world.start("a", title="New")
+    world.ask("a", "per_1")
+    old = SessionSeen(session="a", title="Old"), StateSeen(session="a", state="idle"), Listed(requests=set())
+    world.tell(*old, stamp=before)
+    assert (world.session("a").title, world.session("a").run, world.item("per_1").state) == (
+        "New",
+        "working",
+        "pending",
+    )
+
+
+def test_a_server_that_shares_a_home_ends_neither_the_run_nor_the_request_of_another(world):
+    other = world.add_server()
+    world.start("a")
+    world.ask("a", "per_1")
+    denied = RequestSettled(session="a", id="per_1", state="denied")
+    world.tell(StateSeen(session="a", state="idle"), Listed(requests=set()), denied, server=other)
+    assert (world.session("a").run, world.session("a").server) == ("working", world.server)
+    assert (world.item("per_1").state, world.item("per_1").server) == ("pending", world.server)
+
+
+def test_a_session_belongs_to_the_server_that_last_ran_it(world):
+    other = world.add_server()
+    world.start("a")
+    world.run("a", "idle")
+    world.run("a", "working", server=other)
+    assert [session.server for session in Session.objects.all()] == [other]

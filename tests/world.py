@@ -1,0 +1,70 @@
+"""Trees built from events, for tests that need no real server. Load it with `pytest_plugins`."""
+
+from unittest.mock import Mock
+
+import pytest
+from django.test import Client
+
+from inbox import clock, events, projection, sources
+from inbox.actions import access
+from inbox.batch import writing
+from inbox.models import Entry, InboxItem, Server, Session
+from inbox.web.guard import KEY_HEADER, cookie_name
+
+
+class World:
+    def __init__(self):
+        self.source = Mock(forks_copy_cost=False, reading_boots=False, saves_always=True)
+        self.source.transcript.return_value = []
+        self.server = self.add_server()
+
+    def add_server(self):
+        with writing() as batch:
+            batch.save(server := Server(origin="flag", url="http://opencode.invalid", version="2.2.5", up=True))
+        return server
+
+    def tell(self, *told, server=None, stamp=None):
+        projection.apply(server or self.server, [(stamp or clock.stamp(), event) for event in told])
+
+    def start(self, id, parent=None, **about):
+        self.tell(events.SessionSeen(session=id, parent=parent, **{"title": id, "project": "/shop"} | about))
+        self.run(id, "working")
+
+    def run(self, id, state, **how):
+        self.tell(events.StateSeen(session=id, state=state), **how)
+
+    def call(self, id, key, **fields):
+        fields = {"status": "running", "name": "bash", "input": {"command": "ls"}} | fields
+        self.tell(events.EntrySeen(session=id, key=key, kind="call", **fields))
+
+    def ask(self, id, request, command="touch a"):
+        self.call(id, request, input={"command": command})
+        self.tell(events.RequestSeen(session=id, id=request, kind="permission", call=request, always=["touch *"]))
+
+    def session(self, id):
+        return Session.objects.get(id=id)
+
+    def item(self, id):
+        return InboxItem.objects.get(id=id)
+
+    def entry(self, id, key):
+        return Entry.objects.get(ref=f"{id}/{key}")
+
+    def program(self, role="operator"):
+        return Client(headers={"Authorization": f"Bearer {access.new_token(role)}"})
+
+    def browser(self, role="operator", *, with_key=True):
+        with writing() as batch:
+            cookie, key = access.sign_in(batch, access.owner(), role)
+        client = Client(headers={KEY_HEADER: key} if with_key else {})
+        client.cookies[cookie_name("testserver")] = cookie
+        return client
+
+
+@pytest.fixture
+def world(db, monkeypatch):
+    """One server, whose `source` is a mock: nothing reaches the network."""
+    made = World()
+    monkeypatch.setattr(sources, "connect", lambda *server: made.source)
+    monkeypatch.setattr(sources, "probe", Mock(side_effect=sources.Unreachable("Nothing answers.")))
+    return made
