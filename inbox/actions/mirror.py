@@ -64,15 +64,13 @@ def load_transcript(server: Server, session: Session) -> None:
 
 
 def open_session(session: Session) -> None:
-    """A person is looking: the tree is read, and the newest entries cannot wait for their turn."""
+    """A person is looking, so the newest entries cannot wait for their turn."""
     if session.behind and session.server.up:
         with suppress(sources.SourceError):
             for page in islice(session.server.source.transcript(session.ref), 1):
                 projection.apply(session.server, page)
             if session.server.source.reading_boots and session.updated_at < clock.now() - WEEK:
                 catch_up(session.server, session)
-    if session.behind or session.your_turn:
-        mark_opened(session.id)
 
 
 def mark_opened(id: str) -> None:

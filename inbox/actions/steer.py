@@ -21,8 +21,10 @@ def stop(id: str) -> None:
         running = mark(batch, own_session(batch, id))
     try:
         for session in running:
-            with suppress(sources.Gone):
-                session.server.source.interrupt(session.ref)
+            # A person's prompt may have cleared the mark meanwhile, and must not be interrupted.
+            if Session.objects.filter(id=session.id, stopped_at__gt=0).exists():
+                with suppress(sources.Gone):
+                    session.server.source.interrupt(session.ref)
     except sources.SourceError as error:
         raise NotTaken(f"It has not stopped yet, but will once its server answers. {error}") from None
 

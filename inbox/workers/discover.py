@@ -37,8 +37,8 @@ def look() -> None:
         try:
             sources.probe(url, password)
         except sources.SourceError as error:
-            # One that wants a password is still worth showing, with the cure.
-            if error.status != 401:
+            # One that wants a password is still worth showing, with the cure, until the person removes it.
+            if error.status != 401 or Server.objects.filter(url=url, followed=False).exists():
                 continue
         servers.found(origin, url, password)
 

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_safe
 
 from inbox import limits
 from inbox.actions import mirror
+from inbox.models import Token
 from inbox.queries import inbox, site, trees
 from inbox.web.guard import Request
 from inbox.web.live.frames import assemble
@@ -35,6 +36,8 @@ def inbox_page(request: Request) -> HttpResponse:
 def session(request: Request, id: str) -> HttpResponse:
     found = trees.session(id)
     mirror.open_session(found)
+    if found.behind or (found.your_turn and request.token.role == Token.Role.OPERATOR):
+        mirror.mark_opened(id)
     return show(request, Page("session", id), session=found)
 
 
