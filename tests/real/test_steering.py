@@ -25,6 +25,7 @@ def test_a_stopped_tree_stays_stopped_until_a_person_writes_to_it(oc, site, wher
     until(lambda: not oc.running() and [row["state"] for row in site.tree(root)] == ["stopped"] * 4)
     assert [site.item(item)["state"] for item in items] == ["expired"] * 2
 
+    oc.model.release("woken")
     steps = oc.delegate("Later", oc.shell("touch c")), {"say": "back at work"}
     if where == "here":
         assert site.send(root, script(*steps)).status_code == 200
