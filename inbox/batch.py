@@ -12,7 +12,7 @@ from typing import NamedTuple
 from django.db import connection, models, transaction
 
 from inbox import changes
-from inbox.models import Entry, InboxItem, Message, Server, Session, Site, Token
+from inbox.models import Entry, InboxItem, Message, Rule, Server, Session, Site, Token
 from inbox.models.message import OPEN
 from inbox.models.session import RUNNING
 
@@ -65,6 +65,7 @@ class Batch:
         self._items: dict[str, InboxItem | None] = {}
         self._items_of: dict[str, dict[str, InboxItem]] = {}
         self._messages_of: dict[str, dict[str, Message]] = {}
+        self._messages: dict[str, Message] = {}
         self._with_items: set[str] = set()
         self._with_messages: set[str] = set()
         self._counted: dict[str, tuple[str, Share]] = {}
@@ -151,15 +152,23 @@ class Batch:
     def load_messages(self, session_ids: Iterable[str]) -> None:
         if missing := set(session_ids) - self._with_messages:
             self._with_messages |= missing
-            for row in Message.objects.filter(state__in=OPEN, session_id__in=missing).order_by("created_at"):
-                self._messages_of.setdefault(row.session_id, {}).setdefault(row.id, row)
+            self.adopt_messages(Message.objects.filter(state__in=OPEN, session_id__in=missing).order_by("created_at"))
+
+    def adopt_messages(self, rows: Iterable[Message]) -> list[Message]:
+        own = [self._messages.setdefault(row.id, row) for row in rows]
+        for message in own:
+            self._messages_of.setdefault(message.session_id, {})[message.id] = message
+        return own
+
+    def message(self, id: str) -> Message | None:
+        return self._messages.get(id) or next(iter(self.adopt_messages(Message.objects.filter(id=id))), None)
 
     def messages(self, session_id: str) -> list[Message]:
         """Those that the session has yet to see."""
         self.load_messages([session_id])
         return [message for message in self._messages_of.get(session_id, {}).values() if message.state in OPEN]
 
-    def save(self, row: Session | Entry | InboxItem | Message | Server | Token) -> None:
+    def save(self, row: Session | Entry | InboxItem | Message | Rule | Server | Token) -> None:
         row.revision = self.revision
         if isinstance(row, Session):
             self.sessions[row.id] = self._changed[Session][row.id] = row
@@ -170,8 +179,8 @@ class Batch:
             self._items_of.setdefault(row.session_id, {})[row.id] = row
             self._count(row)
         elif isinstance(row, Message):
-            self._messages_of.setdefault(row.session_id, {})[row.id] = self._changed[Message][row.id] = row
-            self.topics |= {"outbox", "sessions"}
+            self._changed[Message][row.id] = self.adopt_messages([row])[0]
+            self.topics |= {"outbox", "sessions", "items"}
         else:
             row.save()
             self.topics.add("tokens" if isinstance(row, Token) else "site")

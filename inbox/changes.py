@@ -2,7 +2,13 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from inbox import threads
+
+T = TypeVar("T")
 
 TOPICS = frozenset({"site", "sessions", "items", "outbox", "history", "tokens"})
 
@@ -42,3 +48,12 @@ def announce(revision: int, topics: Iterable[str] = TOPICS) -> None:
     for watch in list(_watches):
         if not watch.topics.isdisjoint(topics):
             watch.loop.call_soon_threadsafe(watch.changed.set)
+
+
+async def until(find: Callable[[], T], seconds: float, *topics: str) -> T:
+    """What `find` reads from the database, as soon as that is something, or once the time is up."""
+    deadline = time.monotonic() + seconds
+    with Watch(*topics) as watch:
+        while not (found := await threads.run(threads.readers, find)) and time.monotonic() < deadline:
+            await watch.wait(deadline - time.monotonic())
+        return found

@@ -8,6 +8,7 @@ from django.core.asgi import get_asgi_application
 from django.urls import re_path
 from servestatic import ServeStaticASGI
 
+from inbox.tools import gate
 from inbox.web.socket import LiveConsumer
 
 YEAR = 365 * 24 * 3600
@@ -22,4 +23,5 @@ async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
     # Some proxies strip the sub-path, and callers on this machine never knew it.
     if not f"{scope['path']}/".startswith(f"{settings.SUB_PATH}/"):
         scope = scope | {"path": settings.SUB_PATH + scope["path"]}
-    await router(scope, receive, send)
+    for_tools = scope["type"] == "http" and scope["path"].rstrip("/") == f"{settings.SUB_PATH}/mcp"
+    await (gate.application if for_tools else router)(scope, receive, send)

@@ -12,6 +12,7 @@ USAGE = """usage: sessionsite [command] [options]
   serve   serve the site and follow your OpenCode servers (the default)
   link    print a new sign-in link
   token   print a new API token
+  tools   give the agents their tools (on), or take them away (off)
 
 `sessionsite <command> --help` lists a command's options, and `sessionsite help --commands` adds Django's commands."""
 

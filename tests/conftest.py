@@ -10,6 +10,7 @@ from tests.rig.browser import Browser, launch_chromium
 from tests.rig.opencode import OpenCode
 from tests.rig.proxy import Proxy
 from tests.rig.site import Site
+from tests.rig.wait import until
 
 REAL_FIXTURES = {"shared_opencode", "new_opencode", "new_site", "chromium"}
 SITES = pytest.StashKey[list]()
@@ -147,3 +148,17 @@ def browser(chromium):
 def page(site, browser):
     """The overview of `site`, signed in, on a desktop."""
     return browser.open(site)
+
+
+@pytest.fixture
+def talking(oc, new_site):
+    """A Site whose agent tools are on, and have reached `oc`'s project."""
+    site = new_site(oc, env={"XDG_CONFIG_HOME": str(oc.home / ".config")})
+    until(lambda: "Following OpenCode" in site.log)
+    site.run("tools", "on")
+    if oc.major == 1:
+        # Enough for 1.x to read the plugin, and far quicker than a restart.
+        oc.api("POST", "/global/dispose")
+    until(lambda: oc.has_tools(oc.directory), message="the tools to be connected")
+    yield site
+    (oc.home / ".config/opencode/plugins/sessionsite.js").unlink(missing_ok=True)

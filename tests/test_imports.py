@@ -6,8 +6,9 @@ import inbox
 # Highest first. A part may import from its own layer and from those below it.
 LAYERS = [
     {"management"},
-    {"web", "api", "workers"},
+    {"web", "api", "workers", "tools"},
     {"actions", "queries", "projection"},
+    {"alerts", "framing"},
     {"batch"},
     {"models", "migrations"},
     {"sources", "answers"},

@@ -50,7 +50,7 @@ def new_link() -> str:
 
 
 def find(secret: str, *kinds: str) -> Token | None:
-    token = Token.objects.select_related("user").filter(hash=digest(secret)).first() if secret else None
+    token = Token.objects.select_related("user", "server").filter(hash=digest(secret)).first() if secret else None
     return token if token and token.kind in kinds and valid(token) else None
 
 

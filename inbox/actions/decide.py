@@ -6,10 +6,11 @@ from itertools import islice
 
 from inbox import answers as answering
 from inbox import clock, limits, projection, sources
+from inbox.actions import review
 from inbox.batch import Batch, writing
 from inbox.events import Question
 from inbox.models import InboxItem
-from inbox.models.item import OUTCOMES
+from inbox.models.item import OUTCOMES, REQUESTS
 from inbox.projection import requests
 from inbox.queries import inbox
 from inbox.refusals import Conflict, NotFound, NotTaken, Refusal, TooLarge
@@ -28,6 +29,12 @@ def decide(id: str, action: str, by: str, text: str = "", answers: list[list[str
     item = inbox.item(id)
     action = action.strip().lower()
     check(item, action)
+    if item.kind not in REQUESTS:
+        with writing() as batch:
+            check(item := own(batch, id), action)
+            typed = text or "\n".join(value for values in answers or () for value in values)
+            review.decide(batch, item, action, by, typed.replace("\r\n", "\n").strip())
+        return item
     decision: dict = {"action": action, "by": by, "text": text.strip()}
     if action == "answer":
         if answers is None and len(questions(item)) == 1:

@@ -61,6 +61,8 @@ def load_transcript(server: Server, session: Session) -> None:
         if loaded := batch.session(session.id):
             loaded.behind = False
             batch.save(loaded)
+            if loaded.updated_at > clock.now() - clock.DAY:
+                batch.topics.add("outbox")  # its parent may be owed its result
 
 
 def open_session(session: Session) -> None:

@@ -3,23 +3,28 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from inbox import clock, sources
-from inbox.actions import decide
+from inbox import clock, framing, sources
+from inbox.actions import decide, spawn, steer
 from inbox.batch import writing
 from inbox.models import InboxItem, Message, Server, Session
+from inbox.models.message import UNSENT
 from inbox.models.session import RUNNING
 
+# Long enough for the start of a run to have reached us.
+STRANDED_AFTER = 2 * clock.SECOND
 
-def flush(server: Server, interrupted: dict[tuple[str, int], int]) -> None:
-    """One pass. Stops go first and from the same thread, so that none can land on a person's later prompt."""
-    interrupt_marked(server, interrupted)
+
+def flush(server: Server) -> bool:
+    """One pass; says whether another is due soon. Stops go first, so that none lands on a person's later prompt."""
+    stopping = interrupt_marked(server)
     claims = InboxItem.objects.filter(state="pending", server=server, resend_at__lt=clock.now()).exclude(decision={})
     for item in claims.select_related("session", "server"):
         with passing_over():
             decide.resume(item)
-    queued = Message.objects.filter(state="queued", session__server=server).select_related("session")
-    for message in queued.order_by("created_at", "id"):
+    spawn.relay_results(server)
+    for message in sort(server):
         deliver(server, message)
+    return wake_stranded(server) or stopping
 
 
 @contextmanager
@@ -32,29 +37,73 @@ def passing_over() -> Iterator[None]:
             raise
 
 
-def interrupt_marked(server: Server, interrupted: dict[tuple[str, int], int]) -> None:
-    """`interrupted` holds when each run was last told, since its end takes a moment to reach us."""
-    for run in [run for run, at in interrupted.items() if at < clock.now() - clock.SECOND]:
-        del interrupted[run]
-    marked = Session.objects.filter(active=True, server=server, stopped_at__gt=0, run__in=RUNNING)
-    for session in marked.order_by("path"):
-        run = session.id, session.started_at
-        if run not in interrupted and marked.filter(id=session.id).exists():
-            interrupted[run] = clock.now()
+def interrupt_marked(server: Server) -> bool:
+    marked = Session.objects.filter(active=True, server=server, stopped_at__gt=0, run__in=RUNNING).order_by("path")
+    told = list(marked.values_list("interrupted_at", flat=True))
+    if told and min(told) < clock.now() - steer.INTERRUPT_AGAIN:
+        with writing() as batch:
+            due = steer.claim_interrupts(batch, batch.adopt(marked))
+        for session in due:
             with passing_over():
-                server.source.interrupt(session.ref)
+                steer.interrupt(session)
+    return bool(told)
+
+
+def sort(server: Server) -> list[Message]:
+    """Holds what cannot go now, and releases what can. Returns the latter, oldest first."""
+    unsent = Message.objects.filter(state__in=UNSENT, session__server=server).select_related("session")
+    messages = list(unsent.order_by("created_at", "id"))
+    if any((m.state, m.reason) != steer.disposition(m, m.session) or m.state == "queued" for m in messages):
+        with writing() as batch:
+            messages = batch.adopt_messages(unsent.order_by("created_at", "id"))
+            for message in messages:
+                target, before = message.session, (message.state, message.reason, message.owes_result)
+                message.state, message.reason = steer.disposition(message, target)
+                # Noted before it is sent, since the run may be over by the time that we hear back.
+                message.owes_result |= message.state == "queued" and starts_child(message, target)
+                if before != (message.state, message.reason, message.owes_result):
+                    batch.save(message)
+    return [message for message in messages if message.state == "queued"]
+
+
+def starts_child(message: Message, target: Session) -> bool:
+    """A person's chat with one of OpenCode's own subagents is no news to its parent."""
+    ours = target.spawned or not message.from_person
+    return bool(target.parent_id) and ours and message.wake and not target.running and message.kind != "spawn"
 
 
 def deliver(server: Server, message: Message) -> None:
     state, reason = "delivered", ""
     try:
-        server.source.deliver(message.session.ref, message.id, message.text, from_person=True, wake=True)
+        if message.kind == Message.Kind.SPAWN:
+            spawn.create_child(server, message)
+            return
+        text = framing.body(message)
+        server.source.deliver(message.session.ref, message.id, text, from_person=message.from_person, wake=message.wake)
     except (sources.Gone, sources.Rejected) as error:
         if not error.isolated:
             raise
         state, reason = "failed", str(error)
     with writing() as batch:
-        for own in batch.messages(message.session_id):
-            if own.id == message.id and own.state == "queued":
-                own.state, own.reason, own.delivered_at = state, reason, clock.now()
-                batch.save(own)
+        if (own := batch.message(message.id)) and own.state in UNSENT:
+            own.state, own.reason, own.delivered_at = state, reason, clock.now()
+            batch.save(own)
+
+
+def wake_stranded(server: Server) -> bool:
+    """A run can end without reading what it was sent. Each message wakes it once. Says whether any may yet need to."""
+    unread = Message.objects.filter(state="delivered", wake=True, woken=False, session__server=server)
+    unread = unread.filter(session__stopped_at=0, session__behind=False).exclude(session__run__in=RUNNING)
+    latest = {message.session_id: message for message in unread.select_related("session").order_by("created_at")}
+    settled = clock.now() - STRANDED_AFTER
+    for message in latest.values():
+        if max(message.delivered_at, message.session.run_heard // 1000) < settled:
+            with passing_over():
+                server.source.wake(
+                    message.session.ref, message.id, framing.body(message), from_person=message.from_person
+                )
+            with writing() as batch:
+                for own in batch.messages(message.session_id):
+                    own.woken = own.state == "delivered"
+                    batch.save(own)
+    return bool(latest)

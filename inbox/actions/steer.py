@@ -5,8 +5,12 @@ from contextlib import suppress
 from inbox import clock, limits, sources
 from inbox.batch import Batch, writing
 from inbox.models import Message, Session
+from inbox.models.session import RUNNING
+from inbox.projection import loops
 from inbox.projection.sessions import clear_stop
-from inbox.refusals import NotFound, NotTaken, Refusal, TooLarge
+from inbox.refusals import Conflict, NotFound, NotTaken, Refusal, TooLarge
+
+INTERRUPT_AGAIN = 3 * clock.SECOND
 
 
 def own_session(batch: Batch, id: str) -> Session:
@@ -18,29 +22,43 @@ def own_session(batch: Batch, id: str) -> Session:
 
 def stop(id: str) -> None:
     with writing() as batch:
-        running = mark(batch, own_session(batch, id))
+        running = claim_interrupts(batch, mark(batch, own_session(batch, id)))
     try:
         for session in running:
-            # A person's prompt may have cleared the mark meanwhile, and must not be interrupted.
-            if Session.objects.filter(id=session.id, stopped_at__gt=0).exists():
-                with suppress(sources.Gone):
-                    session.server.source.interrupt(session.ref)
+            with suppress(sources.Gone):
+                interrupt(session)
     except sources.SourceError as error:
         raise NotTaken(f"It has not stopped yet, but will once its server answers. {error}") from None
 
 
+def claim_interrupts(batch: Batch, sessions: list[Session]) -> list[Session]:
+    due = [
+        session for session in sessions if session.running and session.interrupted_at < clock.now() - INTERRUPT_AGAIN
+    ]
+    for session in due:
+        session.interrupted_at = clock.now()
+        batch.save(session)
+    return due
+
+
+def interrupt(session: Session) -> None:
+    # Its parent's interrupt may have ended it, or a person's prompt cleared its mark.
+    if Session.objects.filter(id=session.id, stopped_at__gt=0, run__in=RUNNING).exists():
+        session.server.source.interrupt(session.ref)
+
+
 def mark(batch: Batch, top: Session) -> list[Session]:
-    """Marks the subtree, so that the outbox interrupts whatever starts in it. Returns what runs now, top first."""
+    """Marks the subtree, so that the outbox interrupts whatever starts in it. Returns it, top first."""
     members = batch.subtree(top)
     batch.load_messages(member.id for member in members)
     for member in members:
         member.stopped_at = clock.now()
         batch.save(member)
         for message in batch.messages(member.id):
-            if message.state == "queued":
+            if message.state == "queued" and message.from_person:
                 message.state, message.reason = "cancelled", "The session was stopped first."
                 batch.save(message)
-    return [member for member in members if member.running]
+    return members
 
 
 def send_message(id: str, text: str, by: str) -> Message:
@@ -50,10 +68,42 @@ def send_message(id: str, text: str, by: str) -> Message:
         raise TooLarge(f"A message holds at most {limits.PERSON_TEXT:,} characters.")
     with writing() as batch:
         session = own_session(batch, id)
-        if session.stopped_at:
-            clear_stop(batch, session)
+        step_in(batch, session)
         message = Message(session_id=id, author=by, text=text.replace("\r\n", "\n").strip())
         batch.save(message)
         session.opened_at = max(clock.now(), session.ended_at)
         batch.save(session)
         return message
+
+
+def step_in(batch: Batch, session: Session) -> None:
+    """A person's word lifts a stop, and lets the tree's agents talk again."""
+    if session.stopped_at:
+        clear_stop(batch, session)
+    if (root := batch.session(session.root_id)) and root.talk:
+        loops.reset_talk(batch, root)
+
+
+def wake(message_id: str) -> None:
+    with writing() as batch:
+        message = batch.message(message_id)
+        if message is None or message.state != "delivered":
+            raise Conflict("That message no longer lies unread.")
+        step_in(batch, own_session(batch, message.session_id))
+        message.wake, message.woken, message.delivered_at = True, False, 1
+        batch.save(message)
+
+
+def disposition(message: Message, target: Session) -> tuple[str, str]:
+    """Whether an unsent message may go now, as its state and the reason."""
+    if message.under_review:
+        return "held", "it waits for review"
+    if message.over_limit:
+        return "held", "its sender's tree has sent too many messages"
+    if target.stopped_at and not message.from_person:
+        return "held", "a person has stopped that session"
+    # A reply to it could take the place of the subagent's result.
+    interrupts = message.sender_id and message.kind != Message.Kind.SPAWN and target.waits_until < clock.now()
+    if interrupts and target.parent_id and target.running:
+        return "held", "that subagent is running, and gets it when its run ends"
+    return "queued", ""

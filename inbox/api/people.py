@@ -43,6 +43,12 @@ def list_tool_calls(request: Request, id: str, paging: Query[Paging]) -> Any:
     return page
 
 
+@router.get("/sessions/{id}/messages", response=answers(Listing[schemas.Message], 404))
+def list_messages(request: Request, id: str, paging: Query[Paging]) -> Any:
+    """The session's own inbox, oldest first."""
+    return paging.of(transcripts.messages(trees.session(id).id))
+
+
 @router.post("/sessions/{id}/messages", response=answers(schemas.Message, 404))
 def send_message(request: Request, id: str, body: schemas.NewMessage) -> Any:
     """Queues a message from you. The session reads it at its next step."""

@@ -14,7 +14,7 @@ ItemState = Literal["pending", "allowed", "denied", "answered", "dismissed", "ex
 class Row(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
-    @field_validator("parent_id", "child_id", "decided_by", "decided_at", "cause_id", check_fields=False)
+    @field_validator("parent_id", "child_id", "decided_by", "decided_at", "cause_id", "sender_id", check_fields=False)
     @classmethod
     def blank_is_null(cls, value: Any) -> Any:
         return value or None
@@ -90,7 +90,9 @@ class Item(Row):
 class Message(Row):
     id: str
     session_id: str
-    author: str
+    kind: str
+    sender_id: str | None = Field(description="The session that sent it.")
+    author: str = Field(description="The person who wrote or edited it.")
     text: str
     state: Literal["held", "queued", "delivered", "seen", "declined", "cancelled", "failed"]
     reason: str

@@ -42,7 +42,24 @@ class Migration(migrations.Migration):
                 ("revision", models.BigIntegerField(default=0)),
                 ("url", models.TextField(default="")),
                 ("local_url", models.TextField(default="")),
+                ("tools", models.TextField(default="")),
             ],
+        ),
+        migrations.CreateModel(
+            name="Rule",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.TextField()),
+                ("project", models.TextField(default="")),
+                ("subject", models.TextField(default="")),
+                ("value", models.TextField(default="")),
+                ("created_by", models.TextField(default="")),
+                ("created_at", models.BigIntegerField(default=inbox.clock.now)),
+                ("revision", models.BigIntegerField(default=0)),
+            ],
+            options={
+                "indexes": [models.Index(fields=["kind", "project"], name="rule_project")],
+            },
         ),
         migrations.CreateModel(
             name="Session",
@@ -77,8 +94,14 @@ class Migration(migrations.Migration):
                 ("ended_at", models.BigIntegerField(default=0)),
                 ("opened_at", models.BigIntegerField(default=0)),
                 ("stopped_at", models.BigIntegerField(default=0)),
+                ("interrupted_at", models.BigIntegerField(default=0)),
                 ("run_heard", models.BigIntegerField(default=0)),
                 ("title_heard", models.BigIntegerField(default=0)),
+                ("spawned", models.BooleanField(default=False)),
+                ("waits_until", models.BigIntegerField(default=0)),
+                ("invented_ids", models.IntegerField(default=0)),
+                ("talk", models.IntegerField(default=0)),
+                ("talk_since", models.BigIntegerField(default=0)),
                 ("below_cost", models.FloatField(default=0)),
                 ("below_waiting", models.IntegerField(default=0)),
                 ("below_working", models.IntegerField(default=0)),
@@ -101,12 +124,38 @@ class Migration(migrations.Migration):
             name="Message",
             fields=[
                 ("id", models.TextField(default=inbox.sources.ids.message_id, primary_key=True, serialize=False)),
+                (
+                    "kind",
+                    models.TextField(
+                        choices=[
+                            ("prompt", "Prompt"),
+                            ("note", "Note"),
+                            ("ask", "Ask"),
+                            ("answer", "Answer"),
+                            ("message", "Send"),
+                            ("report", "Report"),
+                            ("result", "Result"),
+                            ("spawn", "Spawn"),
+                            ("task", "Task"),
+                        ],
+                        default="prompt",
+                    ),
+                ),
+                ("sender_id", models.TextField(default="")),
+                ("sender_title", models.TextField(default="")),
                 ("author", models.TextField(default="")),
                 ("text", models.TextField()),
+                ("subject", models.TextField(default="")),
+                ("item_id", models.TextField(default="")),
+                ("wake", models.BooleanField(default=True)),
                 ("state", models.TextField(default="queued")),
                 ("reason", models.TextField(default="")),
+                ("under_review", models.BooleanField(default=False)),
+                ("over_limit", models.BooleanField(default=False)),
                 ("delivered_at", models.BigIntegerField(default=0)),
                 ("order", models.BigIntegerField(default=0)),
+                ("woken", models.BooleanField(default=False)),
+                ("owes_result", models.BooleanField(default=False)),
                 ("created_at", models.BigIntegerField(default=inbox.clock.now)),
                 ("revision", models.BigIntegerField(default=0)),
                 (
@@ -131,6 +180,7 @@ class Migration(migrations.Migration):
                 ("summary", models.TextField(default="")),
                 ("detail", models.JSONField(default=dict)),
                 ("ready", models.BooleanField(default=True)),
+                ("parked", models.BooleanField(default=False)),
                 ("created_at", models.BigIntegerField(default=inbox.clock.now)),
                 ("heard", models.BigIntegerField(default=0)),
                 ("decision", models.JSONField(default=dict)),
@@ -195,7 +245,12 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("hash", models.TextField(unique=True)),
                 ("key_hash", models.TextField(default="")),
-                ("kind", models.TextField(choices=[("link", "Link"), ("browser", "Browser"), ("api", "Api")])),
+                (
+                    "kind",
+                    models.TextField(
+                        choices=[("link", "Link"), ("browser", "Browser"), ("api", "Api"), ("tools", "Tools")]
+                    ),
+                ),
                 (
                     "role",
                     models.TextField(choices=[("viewer", "Viewer"), ("operator", "Operator"), ("agent", "Agent")]),
@@ -204,6 +259,12 @@ class Migration(migrations.Migration):
                 ("expires_at", models.BigIntegerField(default=0)),
                 ("revoked_at", models.BigIntegerField(default=0)),
                 ("revision", models.BigIntegerField(default=0)),
+                (
+                    "server",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="inbox.server"
+                    ),
+                ),
                 (
                     "user",
                     models.ForeignKey(
@@ -229,6 +290,18 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="session",
+            index=models.Index(
+                condition=models.Q(("parent_id", "")), fields=["project", "tree_updated_at"], name="session_peers"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(
+                condition=models.Q(("parent_id", "")), fields=["project", "title"], name="session_titles"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="session",
             index=models.Index(condition=models.Q(("active", True)), fields=["root_id"], name="session_active"),
         ),
         migrations.AddIndex(
@@ -244,6 +317,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="message",
             index=models.Index(fields=["state", "session"], name="message_state"),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(condition=models.Q(("owes_result", True)), fields=["owes_result"], name="message_owed"),
         ),
         migrations.AddIndex(
             model_name="inboxitem",

@@ -29,6 +29,8 @@ class InboxItem(models.Model):
     detail = models.JSONField(default=dict)
     # False until the whole input of a permission's call is known.
     ready = models.BooleanField(default=True)
+    # An ask that has been let through. It waits on its target, though a person may still answer it.
+    parked = models.BooleanField(default=False)
     created_at = models.BigIntegerField(default=clock.now)
     heard = models.BigIntegerField(default=0)
 
@@ -70,6 +72,12 @@ class InboxItem(models.Model):
             return []
         if self.kind == "question":
             return ["answer", "dismiss"]
+        if self.kind == "alert":
+            return [*self.detail["cures"], "dismiss"]
+        if self.kind == "ask":
+            return ["answer", "dismiss"] if self.parked else ["allow", "always", "answer", "deny"]
+        if self.kind != "permission":
+            return ["allow", "always", "deny"]
         allowing = ["allow", "always"] if self.detail.get("always") else ["allow"]
         return [*(allowing if self.ready else []), "deny", "deny_and_stop"]
 

@@ -49,8 +49,17 @@ class Session(models.Model):
     opened_at = models.BigIntegerField(default=0)
     # The stop mark: while it is set, every run is interrupted.
     stopped_at = models.BigIntegerField(default=0)
+    # When this run was last told to stop. A second interrupt on its heels could land on a person's next prompt.
+    interrupted_at = models.BigIntegerField(default=0)
     run_heard = models.BigIntegerField(default=0)
     title_heard = models.BigIntegerField(default=0)
+
+    spawned = models.BooleanField(default=False)
+    waits_until = models.BigIntegerField(default=0)
+    invented_ids = models.IntegerField(default=0)
+    # On a root: how many messages its tree has sent, and since when, with no word from a person.
+    talk = models.IntegerField(default=0)
+    talk_since = models.BigIntegerField(default=0)
 
     # Derived: sums over the descendants, and over the children that have finished.
     below_cost = models.FloatField(default=0)
@@ -70,6 +79,8 @@ class Session(models.Model):
             models.Index(fields=["revision"], name="session_changes"),
             models.Index(fields=["root_id"], name="session_tree"),
             models.Index(fields=["parent_id", "tree_updated_at"], name="session_children"),
+            models.Index(fields=["project", "tree_updated_at"], condition=Q(parent_id=""), name="session_peers"),
+            models.Index(fields=["project", "title"], condition=Q(parent_id=""), name="session_titles"),
             models.Index(fields=["root_id"], condition=Q(active=True), name="session_active"),
             models.Index(fields=["opened_at", "updated_at"], condition=Q(behind=True), name="session_behind"),
         ]

@@ -11,6 +11,7 @@ class Token(models.Model):
         LINK = "link"
         BROWSER = "browser"
         API = "api"
+        TOOLS = "tools"  # an OpenCode's, for /mcp alone
 
     class Role(models.TextChoices):
         VIEWER = "viewer"
@@ -23,6 +24,8 @@ class Token(models.Model):
     kind = models.TextField(choices=Kind)
     role = models.TextField(choices=Role)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    # An agent's credential can name only this server's sessions.
+    server = models.ForeignKey("Server", models.PROTECT, null=True, related_name="+")
     created_at = models.BigIntegerField(default=clock.now)
     expires_at = models.BigIntegerField(default=0)
     revoked_at = models.BigIntegerField(default=0)

@@ -65,8 +65,10 @@ def preload(batch: Batch, heard: Sequence[Any]) -> None:
                 readers.add(event.session)
         elif kind == "session" and event.parent:
             ids.add(event.parent)
-        elif kind == "state" and event.state not in ("working", "retrying"):
-            ended.add(event.session)
+        elif kind == "state":
+            readers.add(event.session)
+            if event.state not in ("working", "retrying"):
+                ended.add(event.session)
         if kind in ("request", "settled"):
             items.add(event.id)
         if kind in ("request", "binding") and event.call:

@@ -5,7 +5,7 @@ from operator import attrgetter
 from inbox import clock, events, limits, summaries
 from inbox.batch import Batch
 from inbox.models import Entry, Server, Session
-from inbox.projection import requests
+from inbox.projection import loops, requests
 
 RECENT = 5
 LAST_WORDS = 400
@@ -36,6 +36,9 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
     if before != progress(entry):
         session.updated_at = max(session.updated_at, entry.at, entry.ended_at, event.at or 0)
         changed(batch, stamp, session, entry)
+        # Only calls that we watched end: old failures in a transcript are no loop.
+        if entry.kind == "call" and before[0] == "running" != entry.status:
+            loops.call_ended(batch, session, entry)
     if entry.kind in ("prompt", "note", "step"):
         track_messages(batch, session, entry, event.after)
 
@@ -112,4 +115,6 @@ def track_messages(batch: Batch, session: Session, entry: Entry, after: str | No
             last_read = batch.entry(session.id, after) if after else entry
             if last_read and last_read.order >= message.order:
                 message.state = "seen"
+                if own := batch.entry(session.id, message.id):
+                    batch.save(own)  # its line in the transcript says so
                 batch.save(message)

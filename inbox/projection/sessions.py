@@ -4,7 +4,7 @@ from inbox import clock, events, limits
 from inbox.batch import Batch
 from inbox.models import Entry, InboxItem, Server, Session
 from inbox.models.session import RUNNING
-from inbox.projection import entries, requests
+from inbox.projection import entries, loops, requests
 from inbox.refusals import Refusal
 
 LABEL = 300
@@ -86,12 +86,14 @@ def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event
             session.server_id = server.id
     at = event.at or clock.now()
     if starts and not session.running:
-        session.started_at = at
+        session.started_at, session.interrupted_at = at, 0
     if not starts and (session.running or (event.at and event.at > session.ended_at)):
         session.ended_at = at
     if starts != session.running:
         session.updated_at = max(session.updated_at, at)
         batch.topics.add("outbox")
+        for message in batch.messages(session.id):
+            batch.save(message)  # one that an idle session has not read is shown as such
     session.run, session.run_heard, session.unreachable_since = event.state, stamp, 0
     session.detail, session.retry_at = event.detail[:2000], event.retry_at or 0
     batch.save(session)
@@ -128,8 +130,13 @@ def behind(batch: Batch, server: Server, stamp: int, session: Session, event: ev
 
 
 def prompted(batch: Batch, server: Server, stamp: int, session: Session, event: events.Prompted) -> None:
-    if 0 < session.stopped_at < event.at and not sent_by_agent(batch, session, event):
-        clear_stop(batch, session)
+    root = batch.session(session.root_id) or session
+    stopped, counted = 0 < session.stopped_at < event.at, 0 < root.talk_since < event.at
+    if (stopped or counted) and not sent_by_agent(batch, session, event):
+        if stopped:
+            clear_stop(batch, session)
+        if counted:
+            loops.reset_talk(batch, root)
 
 
 def sent_by_agent(batch: Batch, session: Session, event: events.Prompted) -> bool:

@@ -1,10 +1,11 @@
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from inbox.models import InboxItem, Session
+from inbox.models import InboxItem, Message, Session
+from inbox.models.session import RUNNING
 from inbox.refusals import NotFound
+from inbox.sources.wildcards import matches
 
 
 def items() -> QuerySet[InboxItem]:
@@ -33,7 +34,7 @@ def pending_in(session_ids: Iterable[str]) -> list[InboxItem]:
 
 
 def count() -> int:
-    return InboxItem.objects.filter(state="pending").count()
+    return InboxItem.objects.filter(state="pending", parked=False).count()
 
 
 def history() -> QuerySet[InboxItem]:
@@ -57,8 +58,9 @@ def also_settled(item: InboxItem, action: str) -> list[InboxItem]:
     ]
 
 
-def matches(pattern: str, resource: str) -> bool:
-    """OpenCode's wildcards: `*` is anything, `?` is one character, and a closing ` *` may match nothing."""
-    if pattern.endswith(" *") and matches(pattern[:-2], resource):
-        return True
-    return fnmatchcase(resource, pattern.replace("[", "[[]"))
+def unread() -> list[Message]:
+    """Messages that lie with an idle session, which nothing will wake."""
+    messages = Message.objects.filter(state="delivered", session__deleted=False)
+    messages = messages.exclude(session__run__in=RUNNING)
+    messages = messages.filter(Q(kind="answer", wake=False) | Q(woken=True))
+    return list(messages.select_related("session").order_by("-created_at")[:20])

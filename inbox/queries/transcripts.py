@@ -42,3 +42,19 @@ def unseen_messages(session_id: str) -> list[Message]:
 
 def changed_messages(session_id: str, since: int) -> list[Message]:
     return list(Message.objects.filter(session_id=session_id, revision__gt=since))
+
+
+def messages(session_id: str) -> QuerySet[Message]:
+    return Message.objects.filter(session_id=session_id).exclude(kind="spawn").order_by("created_at", "id")
+
+
+def messages_by_id(ids: Iterable[str]) -> dict[str, Message]:
+    return {message.id: message for message in Message.objects.filter(id__in=set(ids))}
+
+
+def message(id: str) -> Message:
+    return Message.objects.get(id=id)
+
+
+def has_unseen(session_id: str) -> bool:
+    return Message.objects.filter(session_id=session_id, state="delivered").exists()

@@ -52,3 +52,7 @@ def finished_children(parent_ids: Iterable[str], count: int) -> list[Session]:
 
 def active_children(parent: Session) -> list[Session]:
     return list(Session.objects.filter(active=True, root_id=parent.root_id, parent_id=parent.id))
+
+
+def on_server(server_id: int, id: str) -> Session | None:
+    return Session.objects.select_related("server").filter(id=id, server=server_id, known=True, deleted=False).first()

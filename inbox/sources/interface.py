@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from inbox.events import AnyEvent, Heard, Question
+from inbox.events import AnyEvent, Heard, Question, SessionSeen
 
 
 class SourceError(Exception):
@@ -57,6 +57,10 @@ class Source(Protocol):
     goes_on_after_refusal: bool
     # Whether Always lasts for the project, or only for the directory until the server restarts.
     saves_always: bool
+    # Whether `offer_tools` does anything; if not, the tools come by a plugin.
+    registers_tools: bool
+    # Set when a directory has been loaded or unloaded, and so may need the tools again.
+    directories_changed: bool
 
     def stream(self) -> AsyncGenerator[str, None]:
         """Raw events. The first comes as soon as the stream is open."""
@@ -89,3 +93,14 @@ class Source(Protocol):
         """Starts a run on a message that was delivered, but lies unread."""
 
     def interrupt(self, session: Ref) -> None: ...
+
+    def subagent_effect(self, session: Ref, agent: str) -> str:
+        """What the session's own rules say of starting a subagent: "allow", "ask" or "deny"."""
+
+    def spawn(self, parent: Ref, key: str, title: str) -> SessionSeen:
+        """A child with its parent's directory, agent, model and rules. The same key gives the same child."""
+
+    def offer_tools(self, url: str, secret: str, done: set[str]) -> bool:
+        """Registers our tools wherever they are missing, noting that in `done`. Says whether all are connected."""
+
+    def withdraw_tools(self) -> None: ...

@@ -64,6 +64,7 @@ class OpenCode(ABC):
     def __init__(self, client: Client) -> None:
         self.client = client
         self.projects: dict[str, str] = {}
+        self.directories_changed = False
 
     @abstractmethod
     def recent(self, watched: Sequence[Ref]) -> tuple[list[AnyEvent], set[str]]:

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.http.request import split_domain_port, validate_host
 
 from inbox.actions import access
 from inbox.models import Token
@@ -57,6 +58,17 @@ def own_origin(origin: str, host: str) -> bool:
     if public.netloc and origin.partition("://")[2] == public.netloc:
         return origin == f"{public.scheme}://{public.netloc}"
     return origin in (f"http://{host}", f"https://{host}")
+
+
+def headers_of(scope: dict[str, Any]) -> dict[str, str]:
+    return {name.decode("latin1"): value.decode("latin1") for name, value in scope["headers"]}
+
+
+def addressed_to_us(headers: dict[str, str]) -> bool:
+    """Host and Origin, for the doors that do not pass through Django."""
+    host = headers.get("host", "")
+    known = validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
+    return known and ("origin" not in headers or own_origin(headers["origin"], host))
 
 
 def bearer(authorization: str) -> str:

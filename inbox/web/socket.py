@@ -8,7 +8,6 @@ from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.http import QueryDict, parse_cookie
-from django.http.request import split_domain_port, validate_host
 from pydantic import BaseModel, Field, ValidationError
 
 from inbox import changes, limits
@@ -64,11 +63,9 @@ class LiveConsumer(AsyncWebsocketConsumer):
         self.sentry = asyncio.create_task(self.close_when_revoked(token.id))
 
     def identify(self) -> Token | None:
-        headers = {name.decode("latin1"): value.decode("latin1") for name, value in self.scope["headers"]}
+        headers = guard.headers_of(self.scope)
         host, authorization = headers.get("host", ""), headers.get("authorization", "")
-        if not validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS):
-            return None
-        if ("origin" in headers or not authorization) and not guard.own_origin(headers.get("origin", ""), host):
+        if not guard.addressed_to_us(headers) or not (guard.bearer(authorization) or "origin" in headers):
             return None
         return guard.identify(authorization, parse_cookie(headers.get("cookie", "")).get(guard.cookie_name(host), ""))
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from inbox.web.views import access, acts, fragments, pages
+from inbox.web.views import access, acts, fragments, pages, settings
 
 urlpatterns = [
     path("", pages.overview, name="overview"),
@@ -18,6 +18,11 @@ urlpatterns = [
     path("inbox/<str:id>/always/", fragments.always, name="always"),
     path("servers/add/", acts.add_server, name="add_server"),
     path("servers/<int:id>/remove/", acts.remove_server, name="remove_server"),
+    path("messages/<str:id>/wake/", acts.wake, name="wake"),
+    path("settings/", settings.page, name="settings"),
+    path("settings/tools/", settings.switch_tools, name="switch_tools"),
+    path("settings/policies/", settings.set_policies, name="set_policies"),
+    path("servers/<int:id>/plugin/", settings.plugin, name="plugin"),
     path("sign-in/<str:secret>/", access.use_link, name="use_link"),
     path("sign-out/", access.sign_out, name="sign_out"),
     path("healthz", access.healthz, name="healthz"),

@@ -4,6 +4,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from inbox.models import Session
+from inbox.models.session import project_name as project_name
 
 STATES = {"idle": "finished", "waiting": "needs you"}
 STEP_STATES = {"running": "working", "completed": "idle", "failed": "failed", "interrupted": "stopped"}

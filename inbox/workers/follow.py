@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 
 from inbox import changes, clock, projection, sources
-from inbox.actions import mirror, outbox, servers
+from inbox.actions import mirror, outbox, servers, tool_access
 from inbox.events import AnyEvent, Behind, Listed
 from inbox.models import Server
 from inbox.threads import callers, run, writer
@@ -51,6 +51,7 @@ async def connect(server: Server) -> None:
         log.info("Following OpenCode %s at %s.", version, server.url)
         tasks.create_task(send(server))
         tasks.create_task(load_history(server))
+        tasks.create_task(offer_tools(server, backlog))
         await run(callers, mirror.list_sessions, server)
         await run(writer, backlog.close_gaps)
 
@@ -64,6 +65,7 @@ class Backlog:
         self.raw: list[tuple[int, str]] = []
         self.bytes = 0
         self.filled, self.drained = asyncio.Event(), asyncio.Event()
+        self.directories = changes.Watch("site")
         self.error: sources.SourceError | None = None
         self.early: set[str] | None = set()
 
@@ -91,6 +93,9 @@ class Backlog:
             self.bytes -= sum(len(text) for _, text in raw)
             self.drained.set()
             await run(writer, self.apply, raw)
+            if self.server.source.directories_changed:
+                self.server.source.directories_changed = False
+                self.directories.changed.set()
         raise self.error
 
     def apply(self, raw: list[tuple[int, str]]) -> None:
@@ -106,12 +111,11 @@ class Backlog:
 
 
 async def send(server: Server) -> None:
-    interrupted: dict[tuple[str, int], int] = {}
     with changes.Watch("outbox") as watch:
         while True:
             try:
-                await run(callers, outbox.flush, server, interrupted)
-                await watch.wait(1 if interrupted else 5)
+                soon = await run(callers, outbox.flush, server)
+                await watch.wait(1 if soon else 10)
             except sources.SourceError:
                 await asyncio.sleep(1)
 
@@ -127,3 +131,17 @@ async def load_history(server: Server) -> None:
                 await asyncio.sleep(1)
             if not sessions:
                 await watch.wait()
+
+
+async def offer_tools(server: Server, backlog: Backlog) -> None:
+    """A registration lasts only while its directory is loaded, so each boot needs a new one."""
+    done: set[str] = set()
+    pause = 0.1
+    with backlog.directories as watch:
+        while True:
+            try:
+                ready = await run(callers, tool_access.register, server, done)
+            except sources.SourceError:
+                ready = False
+            pause = 0.1 if ready else min(pause * 2, 10)
+            await watch.wait(None if ready else pause)

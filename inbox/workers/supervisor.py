@@ -6,9 +6,10 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from inbox import changes
+from inbox.actions import asks
 from inbox.models import Server
 from inbox.queries import site
-from inbox.threads import readers, run
+from inbox.threads import callers, readers, run
 from inbox.workers.discover import discover
 from inbox.workers.follow import follow
 
@@ -16,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 async def supervise(discovery: bool) -> None:
-    workers = [follow_all, poll, *([discover] if discovery else [])]
+    workers = [follow_all, poll, sweep, *([discover] if discovery else [])]
     await asyncio.gather(*(keep_running(work.__name__, work) for work in workers))
 
 
@@ -36,6 +37,12 @@ async def poll() -> None:
         if revision != changes.latest:
             changes.announce(revision)
         await asyncio.sleep(1)
+
+
+async def sweep() -> None:
+    while True:
+        await run(callers, asks.sweep)
+        await asyncio.sleep(10)
 
 
 async def follow_all() -> None:

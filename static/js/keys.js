@@ -65,7 +65,7 @@
     if (target.matches(TEXT)) return whileTyping(event)
     if (stray(key)) return
     if (key === "Enter" && (chord || target.matches(".card input"))) onCard(key, event)
-    else if (chord || event.altKey || !/^[\w?/]$/.test(key)) return
+    else if (chord || event.altKey || !/^[\w?/,]$/.test(key)) return
     else if (Date.now() - goingAt < 1500) {
       goingAt = 0
       document.querySelector(`[data-go="${key}"]`)?.click()

@@ -16,7 +16,9 @@ def message_state(site, message):
 
 @pytest.mark.parametrize("where", ["here", "in OpenCode"])
 def test_a_stopped_tree_stays_stopped_until_a_person_writes_to_it(oc, site, where):
-    background = oc.delegate("Background", oc.delegate("Grandchild", oc.shell("touch a")), background=True)
+    background = oc.delegate(
+        "Background", oc.delegate("Grandchild", oc.shell("touch a")), {"hold": "on"}, background=True
+    )
     root = oc.start("Root", background, oc.delegate("Foreground", oc.shell("touch b")), {"hold": "woken"})
     items = site.wait_inbox(2)
 

@@ -169,6 +169,13 @@ class OpenCode(Server, Steps):
     def fork(self, session):
         return self._data("POST", f"/session/{session}/fork", {})["id"]
 
+    def has_tools(self, directory):
+        """Whether our tools are connected in this directory. Asking boots it."""
+        found = self._data("GET", "/mcp", directory=directory)
+        if self.major == 1:
+            return found.get("site", {}).get("status") == "connected"
+        return any(server["name"] == "site" and server["status"]["status"] == "connected" for server in found)
+
     def reset(self):
         """Leave no session, request, approval or loaded directory, and begin a new project. Far cheaper than a boot."""
         if not self.alive:

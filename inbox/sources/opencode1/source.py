@@ -6,7 +6,8 @@ from typing import Any
 from urllib.parse import quote
 
 from inbox import clock
-from inbox.events import AnyEvent, Behind, Heard, RequestSeen, StateSeen
+from inbox.events import AnyEvent, Behind, Heard, RequestSeen, SessionSeen, StateSeen
+from inbox.sources import wildcards
 from inbox.sources.interface import Decision, Gone, Ref
 from inbox.sources.opencode import Json, OpenCode, each, gather, stamped
 from inbox.sources.opencode1 import objects
@@ -21,6 +22,7 @@ class OpenCode1(OpenCode):
     reading_boots = True
     goes_on_after_refusal = False
     saves_always = False
+    registers_tools = False
 
     def get(self, path: str, **query: Any) -> Any:
         return self.client.call("GET", path, **query)
@@ -124,6 +126,37 @@ class OpenCode1(OpenCode):
 
     def interrupt(self, session: Ref) -> None:
         self.client.call("POST", f"/session/{session.id}/abort")
+
+    def subagent_effect(self, session: Ref, agent: str) -> str:
+        info = self.get(f"/session/{session.id}")
+        agent = info.get("agent") or agent or "build"
+        own = [
+            rule
+            for a in self.get("/agent", directory=session.directory)
+            if a["name"] == agent
+            for rule in a["permission"]
+        ]
+        rules = [(rule["permission"], rule["pattern"], rule["action"]) for rule in own + info.get("permission", [])]
+        return wildcards.effect(rules, "task", agent)
+
+    def spawn(self, parent: Ref, key: str, title: str) -> SessionSeen:
+        # We cannot choose its id, so it carries our key.
+        mark = {"sessionsite": key}
+        child = next(
+            (info for info in self.get(f"/session/{parent.id}/children") if info.get("metadata") == mark), None
+        )
+        if child is None:
+            info = self.get(f"/session/{parent.id}")
+            body = {name: info[name] for name in ("agent", "model", "permission") if info.get(name)}
+            body |= {"parentID": parent.id, "title": title, "metadata": mark}
+            child = self.client.call("POST", "/session", body, directory=info["directory"])
+        return objects.session(child, self.projects)
+
+    def offer_tools(self, url: str, secret: str, done: set[str]) -> bool:
+        return True
+
+    def withdraw_tools(self) -> None:
+        """The plugin's secret has been revoked, and its tools go when the server restarts."""
 
 
 def is_step(body: Json) -> bool:

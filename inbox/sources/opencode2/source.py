@@ -5,11 +5,14 @@ from typing import Any
 from urllib.parse import quote
 
 from inbox import clock
-from inbox.events import AnyEvent, Behind, Heard, Question, RequestSeen, StateSeen
+from inbox.events import AnyEvent, Behind, Heard, Question, RequestSeen, SessionSeen, StateSeen
+from inbox.sources import wildcards
 from inbox.sources.interface import Decision, Ref
-from inbox.sources.opencode import Json, OpenCode, each, stamped
+from inbox.sources.opencode import Json, OpenCode, each, gather, stamped
 from inbox.sources.opencode2 import objects
 from inbox.sources.opencode2.stream import Translator
+
+TOOLS = "/api/experimental/mcp/site"
 
 
 def located(directory: str) -> dict[str, Any]:
@@ -21,6 +24,7 @@ class OpenCode2(OpenCode):
     reading_boots = False
     goes_on_after_refusal = True
     saves_always = True
+    registers_tools = True
 
     def get(self, path: str, **query: Any) -> Any:
         return self.client.call("GET", f"/api{path}", **query)["data"]
@@ -29,7 +33,7 @@ class OpenCode2(OpenCode):
         return self.client.stream("/api/event", heartbeat=15)
 
     def translator(self) -> Translator:
-        return Translator(self.projects)
+        return Translator(self.projects, lambda: setattr(self, "directories_changed", True))
 
     def listing(self, infos: list[Json]) -> list[AnyEvent]:
         def read(info: Json) -> list[AnyEvent]:
@@ -42,8 +46,10 @@ class OpenCode2(OpenCode):
 
     def recent(self, watched: Sequence[Ref]) -> tuple[list[AnyEvent], set[str]]:
         self.projects.update((row["id"], row["canonical"]) for row in self.client.call("GET", "/api/project"))
-        loaded = {location["directory"] for location in self.client.call("GET", "/api/debug/location")}
-        return self.listing(self.get("/session", limit=200)), loaded
+        return self.listing(self.get("/session", limit=200)), self.loaded()
+
+    def loaded(self) -> set[str]:
+        return {location["directory"] for location in self.client.call("GET", "/api/debug/location")}
 
     def sessions(self) -> Iterator[list[Heard]]:
         cursor = None
@@ -106,6 +112,51 @@ class OpenCode2(OpenCode):
 
     def interrupt(self, session: Ref) -> None:
         self.client.call("POST", f"/api/session/{session.id}/interrupt")
+
+    def agent_and_model(self, info: Json) -> Json:
+        """A session on the defaults names neither, but each of its steps does."""
+        bodies = self.get(f"/session/{info['id']}/message", limit=10)
+        step: Json = next((body for body in bodies if body["type"] == "assistant"), {})
+        return {name: value for name in ("agent", "model") if (value := info.get(name) or step.get(name))}
+
+    def subagent_effect(self, session: Ref, agent: str) -> str:
+        # Asking OpenCode to evaluate this would raise a real request whenever the answer is "ask".
+        info = self.get(f"/session/{session.id}")
+        agent = info.get("agent") or agent or "build"
+        own = self.get(f"/agent/{quote(agent, safe='')}", **located(session.directory))["permissions"]
+        rules = [(rule["action"], rule["resource"], rule["effect"]) for rule in own + info.get("permissions", [])]
+        return wildcards.effect(rules, "subagent", agent)
+
+    def spawn(self, parent: Ref, key: str, title: str) -> SessionSeen:
+        # Its directory and rules are copied when left out.
+        body = {"id": key.replace("msg_", "ses_", 1), "parentID": parent.id, "title": title}
+        body |= self.agent_and_model(self.get(f"/session/{parent.id}"))
+        return objects.session(self.client.call("POST", "/api/session", body)["data"], self.projects)
+
+    def tools_status(self, directory: str) -> str:
+        ours = (server for server in self.get("/mcp", **located(directory)) if server["name"] == "site")
+        return next((server["status"]["status"] for server in ours), "missing")
+
+    def offer_tools(self, url: str, secret: str, done: set[str]) -> bool:
+        config = {"type": "remote", "url": url, "oauth": False, "codemode": False}
+        config |= {"headers": {"Authorization": f"Bearer {secret}"}}
+
+        def offer(directory: str) -> list[str]:
+            status = self.tools_status(directory) if directory in done else "missing"
+            if status == "missing":
+                self.client.call("PUT", TOOLS, {"config": config}, **located(directory))
+                done.add(directory)
+            elif status == "failed":
+                self.client.call("POST", f"{TOOLS}/connect", **located(directory))
+            return [status]
+
+        return set(gather(offer, self.loaded())) <= {"connected", "disabled"}
+
+    def withdraw_tools(self) -> None:
+        def withdraw(directory: str) -> list[None]:
+            return [self.client.call("DELETE", TOOLS, **located(directory))]
+
+        gather(withdraw, self.loaded())
 
 
 def typed(question: Question, values: list[str]) -> Any:

@@ -1,6 +1,6 @@
 """OpenCode 2's event stream, as our events."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from inbox import clock, events, limits
@@ -24,8 +24,8 @@ Events = Iterator[AnyEvent]
 class Translator:
     """Each method is named after the event that it reads. An event with no method is skipped."""
 
-    def __init__(self, projects: dict[str, str]) -> None:
-        self.projects = projects
+    def __init__(self, projects: dict[str, str], stirred: Callable[[], None] = lambda: None) -> None:
+        self.projects, self.stirred = projects, stirred
         self.places: dict[str, int] = {}
         self.texts: dict[str, dict[str, str]] = {}
         self.queued: dict[str, Json] = {}
@@ -45,6 +45,12 @@ class Translator:
 
     def on_project_updated(self, id: None, data: Json, at: int) -> None:
         self.projects[data["id"]] = data["canonical"]
+
+    def on_agent_updated(self, id: None, data: Json, at: int) -> None:
+        """No event announces that a directory has booted, but each boot sends this one."""
+        self.stirred()
+
+    on_location_shutdown = on_agent_updated
 
     def on_session_created(self, id: str, data: Json, at: int) -> Events:
         yield objects.session(data | {"id": id, "time": {"created": at, "updated": at}}, self.projects)

@@ -25,11 +25,12 @@ class Page(NamedTuple):
 
     def since(self, since: int, *lanes: str) -> Frame:
         # Read first: a row that is newer than this is sent again next time, and none is missed.
-        frame = Frame(site.current().revision)
+        current = site.current()
+        frame = Frame(current.revision)
         session = trees.by_id([self.session_id]).get(self.session_id)
         if "inbox" in lanes:
             servers = site.all_servers()
-            status.put(frame, self.name, [server for server in servers.values() if server.followed])
+            status.put(frame, self.name, current, [server for server in servers.values() if server.followed])
             if self.name in ("overview", "inbox") or session:
                 cards.update(frame, since, servers, session)
         if "trees" in lanes and self.name == "overview":

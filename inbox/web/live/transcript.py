@@ -1,8 +1,10 @@
 """A session's own page: its heading, its entries, its children's calls, and messages on their way."""
 
+import re
 from collections.abc import Iterable
 
 from inbox.models import Entry, Session
+from inbox.models.message import OPEN
 from inbox.queries import transcripts, trees
 from inbox.web.live.frames import Frame
 from inbox.web.templating import macros
@@ -10,6 +12,8 @@ from inbox.web.templating import macros
 WINDOW = 60
 ORDER_DIGITS = 17
 MOST_CHANGED = 200
+# How our own tools name the other end of an exchange.
+PEER = re.compile(r"(?:is for|Started) session ([\w.:-]*\w)")
 
 
 def update(frame: Frame, since: int, session: Session, changed: list[Session]) -> None:
@@ -33,8 +37,9 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
     for message in (
         transcripts.changed_messages(session.id, since) if since else transcripts.unseen_messages(session.id)
     ):
-        if message.state in ("held", "queued", "delivered", "failed"):
-            html = macros("entries").message(message)
+        # Once it is in the transcript, its line there shows its state.
+        if message.state in (*OPEN, "failed") and not message.order and message.kind != "spawn":
+            html = macros("entries").message(message, session.running)
             frame.put(f"message-{message.id}", "messages", f"{message.created_at:014d}{message.id}", html)
         else:
             frame.drop.append(f"message-{message.id}")
@@ -57,14 +62,19 @@ def put(frame: Frame, session: Session, entries: list[Entry], changed: Iterable[
             frame.put(f"unbound-{child.id}", "unbound", f"{child.created_at:014d}{child.id}", draw.unbound(child))
         else:
             frame.drop.append(f"unbound-{child.id}")
-    children |= trees.by_id(wanted - children.keys())
+    peers = {
+        entry.id: match[1] for entry in entries if entry.name.startswith("site_") and (match := PEER.search(entry.text))
+    }
+    children |= trees.by_id((wanted | set(peers.values())) - children.keys())
+    messages = transcripts.messages_by_id(entry.key for entry in entries if entry.kind in ("prompt", "note"))
     # A continued child's latest work shows under its latest call.
     latest = {call.child_id: call.id for call in sorted(calls, key=order)}
     for entry in {entry.id: entry for entry in (*(calls if redraw else ()), *entries)}.values():
         own = children.get(entry.child_id)
         if own and (own.parent_id != session.id or own.deleted):
             own = None  # a fork's copy of the call, or a child that we do not know yet
-        html = draw.entry(entry, own, latest.get(entry.child_id) == entry.id)
+        peer = children.get(peers.get(entry.id, ""))
+        html = draw.entry(entry, own, latest.get(entry.child_id) == entry.id, messages.get(entry.key), peer)
         frame.put(f"entry-{entry.id}", "entries", order(entry), html)
 
 

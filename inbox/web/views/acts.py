@@ -21,13 +21,15 @@ def done(words: str = "") -> HttpResponse:
 
 @require_POST
 def decide_item(request: Request, id: str) -> HttpResponse:
-    answers = []
-    for index, question in enumerate(decide.questions(inbox.item(id))):
+    item, action, answers = inbox.item(id), field(request, "action") or "answer", []
+    for index, question in enumerate(decide.questions(item)):
         chosen, own = storable(request.POST.getlist(f"q{index}")), field(request, f"own{index}").strip()
         if picked := field(request, "pick"):
             chosen, own = [picked], ""
         answers.append([*chosen, own] if question.type == "multiselect" else [own] if own else chosen)
-    decide.decide(id, field(request, "action") or "answer", request.token.person, field(request, "text"), answers)
+    # A card under review has a box for each thing that can be typed.
+    box = {"allow": "wording", "always": "wording", "answer": "answer"}.get(action, "text")
+    decide.decide(id, action, request.token.person, field(request, box), answers)
     return done()
 
 
@@ -40,6 +42,12 @@ def stop(request: Request, id: str) -> HttpResponse:
 @require_POST
 def send_message(request: Request, id: str) -> HttpResponse:
     steer.send_message(id, field(request, "text"), request.token.person)
+    return done()
+
+
+@require_POST
+def wake(request: Request, id: str) -> HttpResponse:
+    steer.wake(id)
     return done()
 
 

@@ -1,0 +1,56 @@
+"""A person's decision on an item of our own. No server has to accept it, so it is one write."""
+
+from inbox import limits
+from inbox.actions import asks, rules, steer
+from inbox.batch import Batch
+from inbox.models import InboxItem
+from inbox.models.item import OUTCOMES
+from inbox.projection import loops, requests
+from inbox.refusals import Refusal, TooLarge
+
+
+def decide(batch: Batch, item: InboxItem, action: str, by: str, text: str) -> None:
+    session = steer.own_session(batch, item.session_id)
+    if item.kind == "alert":
+        requests.settle(batch, item, "dismissed", by, CURED.get(action, ""))
+        if action == "tell":
+            loops.show_way_out(batch, session, wake=True)
+        if item.detail["about"] == "talk":
+            loops.reset_talk(batch, session)
+        return
+    limit = limits.SPAWN_PROMPT if item.kind == "spawn" else limits.AGENT_TEXT
+    if len(text) > limit:
+        raise TooLarge(f"That has {len(text):,} characters, and the limit is {limit:,}.")
+    if action == "always":
+        rules.set_policy(batch, session.project, "send" if item.kind == "message" else item.kind, "allow", by)
+    if action in ("allow", "always"):
+        approve(batch, item, by, text)
+        if item.kind == "ask":
+            return
+    elif action == "answer":
+        if not text:
+            raise Refusal("Type your answer first.")
+        asks.withdraw(batch, item, "cancelled", f"{by} answered it")
+        batch.save(asks.reply(item, text, author=by))
+    else:
+        asks.withdraw(batch, item, "declined", text)
+        why = f": {text}" if text else "."
+        asks.tell_sender(batch, item, f"was {'declined' if action == 'deny' else 'dismissed'} by the user{why}")
+    item.decision = {"action": action, "by": by} | ({"answers": [[text]]} if action == "answer" else {})
+    requests.settle(batch, item, OUTCOMES[action], by, text if action in ("deny", "dismiss") else "")
+
+
+CURED = {"tell": "it was told the way out"}
+
+
+def approve(batch: Batch, item: InboxItem, by: str, text: str) -> None:
+    message = batch.message(item.detail["message_id"])
+    assert message
+    item.detail["approved_by"], item.parked = by, True
+    if text and text != message.text.replace("\r\n", "\n"):
+        message.text, message.author = text, by
+        item.detail["edited"] = text
+    message.under_review = False
+    message.state, message.reason = steer.disposition(message, steer.own_session(batch, message.session_id))
+    batch.save(message)
+    batch.save(item)

@@ -1,0 +1,111 @@
+"""The switch that gives OpenCode's agents our tools, and the credentials that they call with."""
+
+import logging
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from inbox import addresses, clock
+from inbox.actions import access
+from inbox.batch import Batch, writing
+from inbox.models import Server, Site, Token
+from inbox.queries import site
+from inbox.refusals import Conflict, NotFound, Refusal
+from inbox.sources.opencode1 import plugin
+
+log = logging.getLogger(__name__)
+
+# Only hashes are stored, so each run of the site registers with a secret of its own.
+_secrets: dict[int, str] = {}
+
+
+def switch(on: bool) -> str:
+    with writing() as batch:
+        Site.objects.update(tools="on" if on else "off")
+        batch.topics.add("site")
+        if not on:
+            revoke(batch, Token.objects.filter(kind=Token.Kind.TOOLS))
+    said = f"The agent tools are {'on' if on else 'off'}."
+    try:
+        changed = sync_plugin()
+    except OSError as error:
+        raise Refusal(
+            f"{said} But {plugin.path()} could not be changed ({error.strerror}); mend that for 1.x."
+        ) from None
+    if changed:
+        return f"{said} {'Wrote' if on else 'Removed'} {plugin.path()}; restart OpenCode 1 for that to take effect."
+    return said
+
+
+def revoke(batch: Batch, tokens: QuerySet[Token]) -> None:
+    for token in tokens.filter(revoked_at=0):
+        token.revoked_at = clock.now()
+        batch.save(token)
+
+
+def issue(server: Server) -> str:
+    with writing() as batch:
+        return access.issue(batch, Token(kind=Token.Kind.TOOLS, role=Token.Role.AGENT, server=server))
+
+
+def belongs(secret: str, server: Server) -> bool:
+    token = access.find(secret, Token.Kind.TOOLS)
+    return token is not None and token.server_id == server.id
+
+
+def address(server: Server) -> str:
+    """Where this server can reach our tools; empty if it cannot."""
+    current = site.current()
+    if addresses.is_local(server.url):
+        return f"{current.local_url}/mcp"
+    url = settings.PUBLIC_URL or current.url
+    return "" if addresses.is_local(url) else f"{url}/mcp"
+
+
+def sync_plugin() -> bool:
+    """Makes the plugin file for 1.x servers on this machine agree with the switch. Says whether it changed."""
+    if site.current().tools != "on":
+        return plugin.remove()
+    local = [s for s in site.servers() if s.version.startswith("1.") and addresses.is_local(s.url)]
+    if not local:
+        return False
+    # A running server goes on using the secret that it read when it started.
+    old, secrets = plugin.secrets(), {}
+    for server in local:
+        kept = old.get(plugin.port(server.url), "")
+        secrets[plugin.port(server.url)] = kept if belongs(kept, server) else issue(server)
+    return plugin.write(address(local[0]), secrets)
+
+
+def remote_plugin(server_id: int) -> str:
+    """The plugin file for a 1.x server whose files we cannot reach."""
+    server = next((server for server in site.servers() if server.id == server_id), None)
+    if server is None:
+        raise NotFound("That server is not followed.")
+    if not address(server):
+        raise Conflict("That server cannot reach this site; set SESSIONSITE_URL to an address that it can.")
+    return plugin.text(address(server), {"any": issue(server)})
+
+
+def register(server: Server, done: set[str]) -> bool:
+    """Brings a server's directories in line with the switch. Says whether all of them now are."""
+    state = site.current().tools
+    if server.version.startswith("1.") and state == "on" and sync_plugin():
+        log.info("Wrote %s; restart OpenCode 1 to give its agents the tools.", plugin.path())
+    if state == "off":
+        done.clear()
+        server.source.withdraw_tools()
+    if state != "on" or not address(server):
+        return True
+    if server.source.registers_tools and not belongs(_secrets.get(server.id, ""), server):
+        done.clear()
+        _secrets[server.id] = issue(server)
+    ready = server.source.offer_tools(address(server), _secrets.get(server.id, ""), done)
+    if server.id in _secrets:
+        earlier = Token.objects.filter(kind=Token.Kind.TOOLS, server=server).exclude(
+            hash=access.digest(_secrets[server.id])
+        )
+        if earlier.filter(revoked_at=0).exists():
+            with writing() as batch:
+                revoke(batch, earlier)
+    return ready

@@ -1,0 +1,16 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from inbox.actions import tool_access
+from inbox.management.base import SiteCommand, prepare
+
+
+class Command(SiteCommand):
+    help = "Gives OpenCode's agents the tools to ask, answer and report to each other, or takes them away."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("state", type=str.lower, choices=["on", "off"])
+
+    def handle(self, *args: Any, state: str, **options: Any) -> str:
+        prepare()
+        return tool_access.switch(state == "on")

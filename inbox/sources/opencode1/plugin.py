@@ -1,0 +1,69 @@
+"""The one file that gives 1.x our tools. It also stamps each call with its session, which 1.x does not say."""
+
+import json
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+HEADING = "// Written by Sessionsite. `sessionsite tools off` removes it."
+BODY = """
+export const Sessionsite = async ({ serverUrl }) => {
+  const secret = secrets[serverUrl?.port] ?? secrets.any
+  if (!secret) return {}
+  return {
+    config: async config => {
+      const headers = { Authorization: `Bearer ${secret}` }
+      config.mcp = { ...config.mcp, site: { type: "remote", url, oauth: false, timeout: 120000, headers } }
+    },
+    "tool.execute.before": async (input, output) => {
+      if (input.tool.startsWith("site_")) output.args._caller = input.sessionID
+    },
+    // A model that saw the stamp in its earlier calls would start to copy it.
+    "experimental.chat.messages.transform": async (_, output) => {
+      for (const message of output.messages)
+        for (const part of message.parts) if (part.type === "tool") delete part.state.input?._caller
+    },
+  }
+}
+"""
+
+
+def path() -> Path:
+    # OpenCode uses the XDG folders on every platform.
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode/plugins/sessionsite.js"
+
+
+def port(url: str) -> str:
+    """Every server of this user reads the same file, and picks its own secret by its port."""
+    return str(urlsplit(url).port or "")
+
+
+def text(url: str, secrets: dict[str, str]) -> str:
+    return f"{HEADING}\nconst url = {json.dumps(url)}\nconst secrets = {json.dumps(secrets)}\n{BODY}"
+
+
+def current() -> str:
+    with suppress(FileNotFoundError):
+        return path().read_text(encoding="utf-8")
+    return ""
+
+
+def secrets() -> dict[str, str]:
+    return dict(re.findall(r'"(\d*)": "(ss_[\w-]+)"', current()))
+
+
+def write(url: str, secrets: dict[str, str]) -> bool:
+    if current() == text(url, secrets):
+        return False
+    path().parent.mkdir(parents=True, exist_ok=True)
+    path().touch(0o600)
+    path().write_text(text(url, secrets), encoding="utf-8")
+    return True
+
+
+def remove() -> bool:
+    if ours := current().startswith(HEADING):
+        path().unlink()
+    return ours

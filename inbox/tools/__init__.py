@@ -1,0 +1,1 @@
+"""The door for agents: `catalog` holds the tools, and `mcp` serves them."""

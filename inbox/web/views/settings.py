@@ -1,0 +1,36 @@
+from django.http import HttpResponse
+from django.utils.html import format_html
+from django.views.decorators.http import require_POST, require_safe
+
+from inbox import addresses
+from inbox.actions import rules, tool_access
+from inbox.models.rule import GOVERNED
+from inbox.queries import rules as rule_queries
+from inbox.queries import site
+from inbox.web.guard import Request
+from inbox.web.live.page import Page
+from inbox.web.views.acts import done, field
+from inbox.web.views.pages import show
+
+
+@require_safe
+def page(request: Request) -> HttpResponse:
+    remote = [(server, tool_access.address(server)) for server in site.servers() if not addresses.is_local(server.url)]
+    return show(request, Page("settings"), policies=rule_queries.policies(), remote=remote)
+
+
+@require_POST
+def switch_tools(request: Request) -> HttpResponse:
+    return done(tool_access.switch(field(request, "tools") == "on"))
+
+
+@require_POST
+def plugin(request: Request, id: int) -> HttpResponse:
+    return HttpResponse(format_html('<pre class="code">{}</pre>', tool_access.remote_plugin(id)))
+
+
+@require_POST
+def set_policies(request: Request) -> HttpResponse:
+    chosen = {tool: field(request, tool) for tool in GOVERNED if tool in request.POST}
+    rules.set_policies(field(request, "project"), chosen, request.token.person)
+    return HttpResponse("Saved.")
