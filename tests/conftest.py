@@ -159,6 +159,7 @@ def talking(oc, new_site):
     if oc.major == 1:
         # Enough for 1.x to read the plugin, and far quicker than a restart.
         oc.api("POST", "/global/dispose")
-    until(lambda: oc.has_tools(oc.directory), message="the tools to be connected")
+    oc.wait_tools(oc.directory)
+    until(lambda: not site.trees(), message="the probes to be gone")
     yield site
     (oc.home / ".config/opencode/plugins/sessionsite.js").unlink(missing_ok=True)

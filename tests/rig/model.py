@@ -157,6 +157,10 @@ class ScriptedModel(ThreadingHTTPServer):
         texts = [text_of(message) for message in messages if message["role"] in ("user", "tool")]
         return "\n".join(text.partition(MARK + "[")[0] for text in texts)
 
+    def tools(self, session):
+        """The names of the tools that this session's model was offered on its latest turn."""
+        return {tool["function"]["name"] for tool in self.requests(session)[-1]["tools"]}
+
     def hold(self, name):
         gate = self._gate(name)
         self._held.append(gate)

@@ -176,6 +176,22 @@ class OpenCode(Server, Steps):
             return found.get("site", {}).get("status") == "connected"
         return any(server["name"] == "site" and server["status"]["status"] == "connected" for server in found)
 
+    def wait_tools(self, directory):
+        """Wait until a first step in this directory is offered our tools.
+
+        2.x offers them a moment after it says "connected", and only a model step shows when.
+        """
+
+        def offered():
+            probe = self.start("Probe", directory=directory)
+            self.finish(probe)
+            self.delete(probe)
+            return "site_wait" in self.model.tools(probe)
+
+        until(lambda: self.has_tools(directory), message="the tools to be connected")
+        if self.major == 2:
+            until(offered, message="the tools to be offered")
+
     def reset(self):
         """Leave no session, request, approval or loaded directory, and begin a new project. Far cheaper than a boot."""
         if not self.alive:
