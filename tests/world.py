@@ -6,9 +6,9 @@ import pytest
 from django.test import Client
 
 from inbox import clock, events, projection, sources
-from inbox.actions import access
+from inbox.actions import access, rules
 from inbox.batch import writing
-from inbox.models import Entry, InboxItem, Server, Session
+from inbox.models import Entry, InboxItem, Message, Server, Session
 from inbox.web.guard import KEY_HEADER, cookie_name
 
 
@@ -16,6 +16,7 @@ class World:
     def __init__(self):
         self.source = Mock(forks_copy_cost=False, reading_boots=False, saves_always=True)
         self.source.transcript.return_value = []
+        self.source.subagent_effect.return_value = "allow"
         self.server = self.add_server()
 
     def add_server(self):
@@ -40,6 +41,12 @@ class World:
     def ask(self, id, request, command="touch a"):
         self.call(id, request, input={"command": command})
         self.tell(events.RequestSeen(session=id, id=request, kind="permission", call=request, always=["touch *"]))
+
+    def allow(self, *tools):
+        rules.set_policies("/shop", dict.fromkeys(tools, "allow"), "owner")
+
+    def messages(self, id, **match):
+        return list(Message.objects.filter(session_id=id, **match).order_by("revision"))
 
     def session(self, id):
         return Session.objects.get(id=id)

@@ -7,7 +7,7 @@ from django.apps import apps
 from django.test import Client
 from django.urls import get_resolver
 
-from inbox.actions import access
+from inbox.actions import access, tool_access
 from inbox.models import Site
 from inbox.web.socket import LiveConsumer
 
@@ -78,6 +78,12 @@ def test_an_agent_reads_and_decides_nothing(world, walk):
     assert walk(world.program("agent"), ["GET", "POST"], [LINK]).keys() == {403}
 
 
+def test_a_tools_credential_reaches_no_page_and_no_api(world, walk):
+    secret = tool_access.issue(world.server)
+    for headers in ({"Authorization": f"Bearer {secret}"}, {"Cookie": f"sessionsite={secret}"}):
+        assert walk(Client(), ["GET", "POST"], [LINK], **headers).keys() == {401}
+
+
 @pytest.mark.parametrize("origin", ["http://other.example", "http://testserver:3000", "null"])
 def test_another_origin_is_refused_whatever_it_holds(world, walk, origin):
     assert walk(world.browser(), ["GET", "POST"], Origin=origin).keys() == {403}
@@ -124,3 +130,4 @@ def test_the_socket_opens_only_to_a_person_on_our_own_host_and_origin(world):
     assert not opens(cookie=cookie, origin="http://testserver:3000")
     assert not opens(cookie=cookie, origin="http://other.example", host="other.example")
     assert not opens(authorization=f"Bearer {access.new_token('agent')}")
+    assert not opens(authorization=f"Bearer {tool_access.issue(world.server)}")

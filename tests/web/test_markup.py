@@ -3,6 +3,7 @@
 import json
 from html.parser import HTMLParser
 
+from inbox.actions import decide, outbox, spawn, talk
 from inbox.events import EntrySeen, Option, Question, RequestSeen, RequestSettled, StateSeen
 from inbox.models import Entry, InboxItem, Session
 
@@ -78,3 +79,33 @@ def test_markup_in_every_field_stays_text_on_every_page_and_fragment(world):
 def test_a_question_has_no_always(world):
     world.tell(RequestSeen(session="a", id="que_1", kind="question"))
     assert world.browser().get("/inbox/que_1/always/").status_code == 404
+
+
+def test_markup_in_what_agents_say_to_each_other_stays_text(world):
+    for id, parent in {"a": None, "b": None, "child": "a"}.items():
+        world.start(id, parent, title=MARKUP, project=MARKUP)
+    for n in range(3):
+        talk.ask("a", "b", f"{n} {TEXT}")
+    _, edited, answered = InboxItem.objects.order_by("summary")
+    decide.decide(edited.id, "allow", MARKUP, TEXT)
+    decide.decide(answered.id, "allow", MARKUP)
+    talk.answer("b", answered.id, TEXT)
+    talk.send("b", "a", TEXT)
+    decide.decide(InboxItem.objects.get(kind="message").id, "deny", MARKUP, TEXT)
+    talk.send("a", "b", TEXT)
+    talk.report("child", TEXT)
+    spawn.request(world.session("a"), MARKUP, TEXT)
+    world.run("a", "idle")
+    outbox.flush(world.server)
+    for id in "ab":
+        for message in world.messages(id, state="delivered")[-1:]:
+            world.tell(EntrySeen(session=id, key=message.id, kind="note", text=TEXT))
+    client = world.browser()
+    pages = {
+        url: client.get(url).text for url in ("/", "/inbox/", "/history/", "/settings/", "/sessions/a/", "/sessions/b/")
+    }
+    for url, html in pages.items():
+        assert "&lt;planted&gt;" in html, url
+        Audit().feed(html)
+    for card in ("Wants to ask", "Wants to write to", "Wants to start a child", "waits on", "has not read"):
+        assert card in pages["/inbox/"] + pages["/"]
