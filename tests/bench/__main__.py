@@ -4,10 +4,10 @@ import argparse
 import os
 import platform
 
-from tests.bench import pages
+from tests.bench import pages, tools
 from tests.bench.report import table
 
-SUITES = [pages]
+SUITES = [pages, tools]
 
 
 def main():
