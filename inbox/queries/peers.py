@@ -22,10 +22,12 @@ def groups(caller: Session, tool: str) -> list[QuerySet[Session]]:
 def listing(caller: Session, tool: str, count: int = LISTED, **match: str) -> list[tuple[str, str, str, str]]:
     """Each as (id, title, state, how it is related), latest activity first."""
     columns = ("id", "title", "parent_id", "run", "requests", "unreachable_since")
+    # Given the order that an index has, SQLite walks the whole project rather than look a title up.
+    order = "-updated_at" if match else "-tree_updated_at"
     return [
         (session.id, session.name, session.state, relation(caller, session))
         for group in groups(caller, tool)
-        for session in group.filter(**match).only(*columns).order_by("-tree_updated_at")[:count]
+        for session in group.filter(**match).only(*columns).order_by(order)[:count]
     ]
 
 

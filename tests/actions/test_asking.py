@@ -6,6 +6,7 @@ from threading import Barrier
 
 import pytest
 from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from inbox import clock
 from inbox.actions import asks, decide, outbox, rules, talk
@@ -75,6 +76,14 @@ def test_a_title_is_matched_exactly_and_only_among_those_who_can_be_asked(world)
         world.start(id, title=title)
     for title, id in (titles | {"Backend": "ses_b"}).items():
         assert world.item(ask(target=title)).detail["target_id"] == id
+
+
+def test_a_title_is_looked_up_without_walking_the_project():
+    with CaptureQueriesContext(connection) as queries:
+        ask(target="Backend")
+    (sql,) = (query["sql"] for query in queries if "\"title\" = 'Backend'" in query["sql"])
+    with connection.cursor() as cursor:
+        assert "session_titles" in str(cursor.execute(f"EXPLAIN QUERY PLAN {sql}").fetchall())
 
 
 @pytest.mark.parametrize("count", [2, 10, 11])
