@@ -9,7 +9,12 @@ from urllib.parse import urlsplit
 
 HEADING = "// Written by Sessionsite. `sessionsite tools off` removes it."
 BODY = """
+import { readFileSync } from "node:fs"
+
 export const Sessionsite = async ({ serverUrl }) => {
+  // OpenCode imports this file only once, and the two lines above can change while it runs.
+  const text = readFileSync(new URL(import.meta.url), "utf8")
+  const [url, secrets] = ["url", "secrets"].map(name => JSON.parse(text.match(`// ${name} = (.*)`)[1]))
   const secret = secrets[serverUrl?.port] ?? secrets.any
   if (!secret) return {}
   return {
@@ -41,7 +46,7 @@ def port(url: str) -> str:
 
 
 def text(url: str, secrets: dict[str, str]) -> str:
-    return f"{HEADING}\nconst url = {json.dumps(url)}\nconst secrets = {json.dumps(secrets)}\n{BODY}"
+    return f"{HEADING}\n// url = {json.dumps(url)}\n// secrets = {json.dumps(secrets)}\n{BODY}"
 
 
 def current() -> str:
