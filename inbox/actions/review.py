@@ -18,6 +18,7 @@ def decide(batch: Batch, item: InboxItem, action: str, by: str, text: str) -> No
         if item.detail["about"] == "talk":
             loops.reset_talk(batch, session)
         return
+    text = plain(text)
     limit = limits.SPAWN_PROMPT if item.kind == "spawn" else limits.AGENT_TEXT
     if len(text) > limit:
         raise TooLarge(f"That has {len(text):,} characters, and the limit is {limit:,}.")
@@ -43,11 +44,16 @@ def decide(batch: Batch, item: InboxItem, action: str, by: str, text: str) -> No
 CURED = {"tell": "it was told the way out"}
 
 
+def plain(text: str) -> str:
+    """A browser rewrites every line break in a form, which is neither an edit nor more text."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def approve(batch: Batch, item: InboxItem, by: str, text: str) -> None:
     message = batch.message(item.detail["message_id"])
     assert message
     item.detail["approved_by"], item.parked = by, True
-    if text and text != message.text.replace("\r\n", "\n"):
+    if text and text != plain(message.text):
         message.text, message.author = text, by
         item.detail["edited"] = text
     message.under_review = False

@@ -34,15 +34,25 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
             entries = transcripts.latest(session.id, WINDOW + 1)
             frame.notes["floor"] = order(entries[-1])
         put(frame, session, entries, children.values(), redraw=True)
-    for message in (
-        transcripts.changed_messages(session.id, since) if since else transcripts.unseen_messages(session.id)
-    ):
+    messages = transcripts.changed_messages(session.id, since) if since else transcripts.unseen_messages(session.id)
+    for message in messages:
         # Once it is in the transcript, its line there shows its state.
         if message.state in (*OPEN, "failed") and not message.order and message.kind != "spawn":
-            html = macros("entries").message(message, session.running)
+            html = macros("entries").message(message)
             frame.put(f"message-{message.id}", "messages", f"{message.created_at:014d}{message.id}", html)
         else:
             frame.drop.append(f"message-{message.id}")
+    if not since or messages:
+        offer_wake(frame, session)
+
+
+def offer_wake(frame: Frame, session: Session) -> None:
+    """A part of its own, since 1.x puts a message in the transcript before the agent has read it."""
+    unseen = [] if session.running or session.deleted else transcripts.unseen_messages(session.id)
+    if unread := next((message for message in unseen if message.state == "delivered"), None):
+        frame.put("wake", "messages", "~", macros("entries").unread(unread))
+    else:
+        frame.drop.append("wake")
 
 
 def window(frame: Frame, session: Session, before: int, children: Iterable[Session] = ()) -> None:
