@@ -16,6 +16,7 @@ The step `{"again": n}` goes back to step n (from 0), so its script never ends.
 
 In an argument, `{{REGEX}}` becomes group 1 of the last match in the conversation outside scripts,
 so a step can use an id that an earlier message or tool result gave.
+An argument that is `ITSELF` becomes the whole script, so that agents can pass one on for ever.
 """
 
 import json
@@ -28,6 +29,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 MARK = "SCRIPT "
+ITSELF = "<this script>"
 DONE = {"say": "done"}
 USAGE = {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100}
 
@@ -71,7 +73,8 @@ def next_step(messages):
                 steps, _ = json.JSONDecoder().raw_decode(text, text.index(MARK + "[") + len(MARK))
             except ValueError:
                 continue
-            return step_at(steps, turn)
+            step = json.dumps(step_at(steps, turn))
+            return json.loads(step.replace(f': "{ITSELF}"', f": {json.dumps(script(*steps))}"))
     return DONE
 
 
@@ -111,7 +114,7 @@ class Handler(BaseHTTPRequestHandler):
             time.sleep(step.get("drip", 0))
         if "pause" in step:
             self.server.hold(step["pause"])
-        seen = "\n".join(text for message in messages if MARK not in (text := text_of(message)))
+        seen = "\n".join(text_of(message).partition(MARK)[0] for message in messages)
         for index, item in enumerate(step.get("calls", [])):
             function = {"name": item["tool"], "arguments": json.dumps(fill(item["args"], seen))}
             call_id = item.get("id") or f"call_{uuid.uuid4().hex[:12]}"

@@ -185,6 +185,11 @@ class Site:
     def decide(self, item, action, **fields):
         return self.api.post(f"/api/inbox/{_id(item)}/decide", json={"action": action} | fields)
 
+    def allow(self, project, *tools):
+        """Let this project's agents use these tools without review."""
+        form = {"project": str(project)} | dict.fromkeys(tools, "allow")
+        assert self.api.post("/settings/policies/", data=form).status_code == 200
+
     def send(self, session, text):
         return self.api.post(f"/api/sessions/{session}/messages", json={"text": text})
 

@@ -34,5 +34,12 @@ class Steps:
         """One request that holds the questions of all these `question` steps."""
         return call("question", questions=[step["calls"][0]["args"]["questions"][0] for step in steps])
 
+    def denying(self, action):
+        """The fields of a session whose own rules deny this. "subagent" names that tool in either version."""
+        if self.major == 2:
+            return {"permissions": [{"action": action, "resource": "*", "effect": "deny"}]}
+        name = "task" if action == "subagent" else action
+        return {"permission": [{"permission": name, "pattern": "*", "action": "deny"}]}
+
     def _by_version(self, one, two):
         return one if self.major == 1 else two
