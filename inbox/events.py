@@ -5,7 +5,7 @@ import math
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]{0,119}$")]
 Key = Annotated[str, Field(min_length=1, max_length=400)]
@@ -17,6 +17,8 @@ Status = Literal["running", "completed", "failed", "interrupted"]
 
 
 class Event(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
     session: Id
 
 
@@ -149,18 +151,9 @@ class Listed(BaseModel):
     requests: set[str]
 
 
-AnyEvent = (
-    SessionSeen
-    | StateSeen
-    | SessionDeleted
-    | EntrySeen
-    | ChildBound
-    | RequestSeen
-    | RequestSettled
-    | Prompted
-    | Behind
-    | Listed
-)
+# What an agent may post. The rest is how we read OpenCode.
+Reported = SessionSeen | StateSeen | SessionDeleted | EntrySeen | ChildBound | RequestSeen | RequestSettled
+AnyEvent = Reported | Prompted | Behind | Listed
 
 # An event with the `clock.stamp()` from when we heard it. A snapshot's is from before we asked for it.
 Heard = tuple[int, AnyEvent]

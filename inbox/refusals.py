@@ -4,6 +4,10 @@
 class Refusal(Exception):
     status = 422
 
+    def __init__(self, message: str, field: str = "") -> None:
+        super().__init__(message)
+        self.field = field
+
 
 class Unauthorized(Refusal):
     status = 401

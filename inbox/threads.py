@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from asgiref.sync import sync_to_async
 from channels.db import DatabaseSyncToAsync
 
 T = TypeVar("T")
@@ -11,7 +12,11 @@ T = TypeVar("T")
 writer = ThreadPoolExecutor(1, "writer")
 readers = ThreadPoolExecutor(3, "reader")
 callers = ThreadPoolExecutor(32, "caller")
+# A test's transaction is visible on its own thread only.
+inline = False
 
 
 async def run(pool: ThreadPoolExecutor, work: Callable[..., T], *args: Any) -> T:
+    if inline:
+        return await sync_to_async(work)(*args)
     return await DatabaseSyncToAsync(work, thread_sensitive=False, executor=pool)(*args)

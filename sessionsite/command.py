@@ -2,6 +2,7 @@
 
 import os
 import sys
+from importlib import import_module
 from importlib.metadata import version
 
 from django.core.exceptions import ImproperlyConfigured
@@ -10,6 +11,7 @@ from django.core.management import execute_from_command_line
 USAGE = """usage: sessionsite [command] [options]
 
   serve   serve the site and follow your OpenCode servers (the default)
+  demo    the same with simulated agents and throw-away data
   link    print a new sign-in link
   token   print a new API token
   tools   give the agents their tools (on), or take them away (off)
@@ -18,8 +20,6 @@ USAGE = """usage: sessionsite [command] [options]
 
 
 def main() -> None:
-    # Not setdefault: a developer's shell often names another project's settings.
-    os.environ["DJANGO_SETTINGS_MODULE"] = "sessionsite.settings"
     words = sys.argv[1:]
     if words in (["-h"], ["--help"], ["help"]):
         print(USAGE)
@@ -29,8 +29,11 @@ def main() -> None:
         return
     if not words or words[0].startswith("-"):
         words.insert(0, "serve")
+    # Not setdefault: a developer's shell often names another project's settings.
+    module = "sessionsite.throw_away" if words[0] in ("demo", "test") else "sessionsite.settings"
+    os.environ["DJANGO_SETTINGS_MODULE"] = module
     try:
-        from sessionsite import settings  # noqa: F401  Django would bury a bad setting under a traceback.
+        import_module(module)  # Django would bury a bad setting under a traceback.
     except ImproperlyConfigured as error:
         sys.exit(str(error))
     execute_from_command_line(["sessionsite", *words])

@@ -1,4 +1,4 @@
-"""Everything a user can set comes from a SESSIONSITE_* variable; docs/settings.md lists them."""
+"""Everything a user can set comes from a SESSIONSITE_* variable; docs/commands.md lists them."""
 
 import os
 import secrets
@@ -27,6 +27,10 @@ DATA = Path(setting("SESSIONSITE_DATA") or platformdirs.user_data_dir("sessionsi
 PUBLIC_URL = address("SESSIONSITE_URL")
 DISCOVER_URL = address("SESSIONSITE_DISCOVER_URL", "http://127.0.0.1:4096")
 OPENCODE_PASSWORD = setting("SESSIONSITE_OPENCODE_PASSWORD")
+# OpenCode uses the XDG folders on every platform.
+XDG_CONFIG = Path(setting("XDG_CONFIG_HOME") or "~/.config")
+OPENCODE_FOLDER = Path(setting("SESSIONSITE_OPENCODE_FOLDER") or XDG_CONFIG / "opencode").expanduser()
+THROW_AWAY = False
 SUB_PATH = urlsplit(PUBLIC_URL).path
 
 # A wheel holds templates/ and static/ inside this package; a checkout holds them beside it.

@@ -5,7 +5,7 @@ import inbox
 
 # Highest first. A part may import from its own layer and from those below it.
 LAYERS = [
-    {"management"},
+    {"management", "testing"},
     {"web", "api", "workers", "tools"},
     {"actions", "queries", "projection"},
     {"alerts", "framing"},

@@ -14,7 +14,7 @@ from inbox.web.guard import KEY_HEADER, cookie_name
 
 class World:
     def __init__(self):
-        self.source = Mock(forks_copy_cost=False, reading_boots=False, saves_always=True)
+        self.source = Mock(forks_copy_cost=False, reading_boots=False, saves_always=True, cascades=True)
         self.source.transcript.return_value = []
         self.source.subagent_effect.return_value = "allow"
         self.server = self.add_server()

@@ -40,6 +40,13 @@ def decide(id: str, action: str, by: str, text: str = "", answers: list[list[str
         if answers is None and len(questions(item)) == 1:
             answers, decision["text"] = [[text]], ""
         decision["answers"] = answering.clean(questions(item), answers or [])
+    if item.server.is_agent:
+        # It fetches the decision, so storing it is all that there is to do.
+        with writing() as batch:
+            check(item := own(batch, id), action)
+            item.decision = decision
+            requests.settle(batch, item, OUTCOMES[action], by, decision["text"])
+        return item
     if not item.server.up:
         # Through a proxy a dead server looks like a lost answer, so find out before there is one to lose.
         try:

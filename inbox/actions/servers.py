@@ -16,7 +16,7 @@ def start(url: str, local_url: str, named: Sequence[str], password: str) -> None
     """What the last run knew is out of date until each server has been heard again."""
     with writing() as batch:
         Site.objects.update(url=url, local_url=local_url)
-        for server in Server.objects.filter(followed=True):
+        for server in Server.objects.filter(followed=True).exclude(origin=Server.Origin.AGENT):
             if server.origin == Server.Origin.FLAG:
                 wanted = any(addresses.same(server.url, address) for address in named)
             else:
@@ -103,14 +103,17 @@ def identified(server_id: int, version: str) -> Server:
 
 def came_up(server_id: int) -> None:
     with writing() as batch:
-        server = Server.objects.get(id=server_id)
-        server.up, server.problem, server.since = True, "", clock.now()
-        batch.save(server)
-        for session in batch.adopt(Session.objects.filter(~Q(unreachable_since=0), active=True, server=server)):
-            session.unreachable_since = 0
-            batch.save(session)
-        redraw_cards(batch, server)
-        batch.topics |= {"outbox", "history"}
+        come_up(batch, Server.objects.get(id=server_id))
+
+
+def come_up(batch: Batch, server: Server) -> None:
+    server.up, server.problem, server.since = True, "", clock.now()
+    batch.save(server)
+    for session in batch.adopt(Session.objects.filter(~Q(unreachable_since=0), active=True, server=server)):
+        session.unreachable_since = 0
+        batch.save(session)
+    redraw_cards(batch, server)
+    batch.topics |= {"outbox", "history"}
 
 
 def redraw_cards(batch: Batch, server: Server) -> None:

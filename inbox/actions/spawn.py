@@ -86,9 +86,10 @@ def relay_results(server: Server) -> None:
 
 
 def has_run(message: Message, child: Session) -> bool:
+    ran = message.state == "seen" and child.ended_at >= message.order // Entry.PLACES
     # A run can fail before its first step, and so before the message is seen.
     failed_early = child.run == "failed" and message.delivered_at and child.ended_at >= message.created_at
-    return not child.running and bool(message.state in ("seen", "failed", "cancelled") or failed_early)
+    return not child.running and bool(ran or message.state in ("failed", "cancelled") or failed_early)
 
 
 def relay(batch: Batch, child: Session, debts: list[Message]) -> None:

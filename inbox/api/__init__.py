@@ -10,7 +10,7 @@ from ninja.parser import Parser
 from ninja.security import HttpBearer
 
 from inbox import events
-from inbox.api import people
+from inbox.api import agents, people
 from inbox.refusals import Refusal
 from inbox.web import errors
 
@@ -30,6 +30,7 @@ class Bearer(HttpBearer):
 
 api = NinjaAPI(title="Sessionsite", urls_namespace="api", docs_url=None, parser=StorableJson(), auth=Bearer())
 api.add_router("", people.router)
+api.add_router("/agent", agents.router)
 api.add_exception_handler(Refusal, errors.refused)  # type: ignore[arg-type]
 api.add_exception_handler(RequestDataTooBig, errors.bad_request)  # type: ignore[arg-type]
 
@@ -37,7 +38,11 @@ api.add_exception_handler(RequestDataTooBig, errors.bad_request)  # type: ignore
 @api.exception_handler(ValidationError)
 def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
     fault = error.errors[0]
-    where = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault["loc"][1:])
+    steps = list(fault["loc"][1:])
+    if steps[1:2] == ["events"] and len(steps) > 2:
+        # After an event's index, pydantic puts its type; and nothing, if the type is what is wrong.
+        steps[3:4] = ["type"] if fault["type"].startswith("union_tag") else []
+    where = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
     return errors.answer(request, 422, f"{where.removeprefix('.body').lstrip('.') or 'The body'}: {fault['msg']}.")
 
 

@@ -21,7 +21,13 @@ class Migration(migrations.Migration):
                 (
                     "origin",
                     models.TextField(
-                        choices=[("service", "Service"), ("found", "Found"), ("flag", "Flag"), ("page", "Page")]
+                        choices=[
+                            ("service", "Service"),
+                            ("found", "Found"),
+                            ("flag", "Flag"),
+                            ("page", "Page"),
+                            ("agent", "Agent"),
+                        ]
                     ),
                 ),
                 ("url", models.TextField(default="")),
@@ -31,6 +37,10 @@ class Migration(migrations.Migration):
                 ("up", models.BooleanField(default=False)),
                 ("problem", models.TextField(default="")),
                 ("since", models.BigIntegerField(default=inbox.clock.now)),
+                ("project", models.TextField(default="")),
+                ("label", models.TextField(default="")),
+                ("heard_at", models.BigIntegerField(default=0)),
+                ("last_batch", models.TextField(default="")),
                 ("created_at", models.BigIntegerField(default=inbox.clock.now)),
                 ("revision", models.BigIntegerField(default=0)),
             ],

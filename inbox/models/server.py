@@ -1,6 +1,7 @@
 from django.db import models
 
 from inbox import addresses, clock, sources
+from inbox.models.session import project_name
 
 
 class Server(models.Model):
@@ -11,6 +12,7 @@ class Server(models.Model):
         FOUND = "found"
         FLAG = "flag"
         PAGE = "page"
+        AGENT = "agent"  # reports to us over HTTP, with a token
 
     origin = models.TextField(choices=Origin)
     url = models.TextField(default="")
@@ -20,11 +22,22 @@ class Server(models.Model):
     up = models.BooleanField(default=False)
     problem = models.TextField(default="")
     since = models.BigIntegerField(default=clock.now)
+    # For an agent: its one project, when it last called, and a digest of its last batch.
+    project = models.TextField(default="")
+    label = models.TextField(default="")
+    heard_at = models.BigIntegerField(default=0)
+    last_batch = models.TextField(default="")
     created_at = models.BigIntegerField(default=clock.now)
     revision = models.BigIntegerField(default=0)
 
     @property
+    def is_agent(self) -> bool:
+        return self.origin == self.Origin.AGENT
+
+    @property
     def name(self) -> str:
+        if self.is_agent:
+            return f"{self.label or 'Agent'} in {project_name(self.project)}"
         if self.origin == self.Origin.SERVICE:
             return "OpenCode service"
         address = self.url.partition("://")[2]
@@ -32,4 +45,9 @@ class Server(models.Model):
 
     @property
     def source(self) -> sources.Source:
-        return sources.connect(self.url, self.password, self.version)
+        return sources.AGENT if self.is_agent else sources.connect(self.url, self.password, self.version)
+
+    @property
+    def listed(self) -> bool:
+        """An agent that has finished and gone is not a server that is down."""
+        return self.followed and (not self.is_agent or self.up or bool(self.problem))

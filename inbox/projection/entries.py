@@ -22,7 +22,9 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
     # An interruption with no end time is our own guess, which the server's word replaces.
     settled = entry.status not in ("", "running") and entry.ended_at > 0
     if not settled:
-        advance(entry, event, stamp, session)
+        # An agent keeps no transcript from which we could fetch the rest.
+        limit = limits.STORED_OUTPUT if entry.kind == "call" and not server.is_agent else limits.STORED_TEXT
+        advance(entry, event, stamp, session, limit)
     entry.name = entry.name or event.name[:200]
     entry.diff = entry.diff or event.diff
     if event.input is not None and not entry.loaded:
@@ -43,7 +45,7 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         track_messages(batch, session, entry, event.after)
 
 
-def advance(entry: Entry, event: events.EntrySeen, stamp: int, session: Session) -> None:
+def advance(entry: Entry, event: events.EntrySeen, stamp: int, session: Session, limit: int) -> None:
     if event.status != "running":
         entry.status, entry.ended_at = event.status, event.ended_at or event.at or clock.now()
     elif not entry.status:
@@ -51,7 +53,6 @@ def advance(entry: Entry, event: events.EntrySeen, stamp: int, session: Session)
     elif session.running and stamp >= session.run_heard:
         entry.status = "running"
     if len(event.text) > entry.size or (event.text and event.status != "running"):
-        limit = limits.STORED_OUTPUT if entry.kind == "call" else limits.STORED_TEXT
         entry.text, entry.size = summaries.head_and_tail(event.text, limit), len(event.text)
 
 

@@ -12,7 +12,7 @@ ELSEWHERE = "OpenCode"
 def find(batch: Batch, server: Server, session: Session, id: str) -> InboxItem:
     item = batch.item(id) or InboxItem(id=id, session_id=session.id, server_id=server.id, state="")
     if item.session_id != session.id or item.kind not in ("", *REQUESTS):
-        raise Refusal(f"The id {id} is taken by another request.")
+        raise Refusal(f"The id {id} is taken by another request.", "id")
     return item
 
 
@@ -32,7 +32,7 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
     batch.save(item)
     if call:
         read_call(batch, stamp, item, call)
-    elif item.call:
+    elif item.call and not server.is_agent:
         session.behind = True
     if item.pending and (item.call or item.kind == "permission") and stamp <= session.run_heard and not session.running:
         settle(batch, item, "expired", reason="its run has ended", stamp=session.run_heard)

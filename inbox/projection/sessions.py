@@ -14,7 +14,8 @@ def find(batch: Batch, server: Server, id: str) -> Session:
     """The session, or a stand-in for it: its events may come before the one that announces it."""
     session = batch.session(id)
     if session is None:
-        session = Session(id=id, root_id=id, server_id=server.id, behind=True, opened_at=server.created_at)
+        session = Session(id=id, root_id=id, server_id=server.id, project=server.project, opened_at=server.created_at)
+        session.behind = not server.is_agent
         batch.save(session)
     return session
 
@@ -28,7 +29,9 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
     label = (session.title, session.project, session.path)
     if event.parent and not session.parent_id:
         join(batch, session, find(batch, server, event.parent))
-    if not session.known and (event.created_at is not None or event.title is not None or event.parent):
+    if not session.known and (
+        event.created_at is not None or event.title is not None or event.parent or server.is_agent
+    ):
         # Announced before anything else was heard of it, so there is no transcript to fetch.
         session.behind = session.behind and session.updated_at > 0
         session.known = True
@@ -57,12 +60,12 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
 
 def join(batch: Batch, session: Session, parent: Session) -> None:
     if session.id in (parent.id, *parent.ancestor_ids):
-        raise Refusal(f"{parent.id} cannot be the parent of {session.id}: that would make a cycle.")
+        raise Refusal(f"{parent.id} cannot be the parent of {session.id}: that would make a cycle.", "parent")
     # Changes in this batch are not yet summed, so only a session made by this very event surely has no children.
     members = batch.subtree(session) if session.known or session.id in batch.parents or session.moved else [session]
     above = f"{parent.path}{parent.id}/"
     if (above + members[-1].path).count("/") > limits.TREE_DEPTH:
-        raise Refusal(f"{session.id} would lie more than {limits.TREE_DEPTH} levels deep.")
+        raise Refusal(f"{session.id} would lie more than {limits.TREE_DEPTH} levels deep.", "parent")
     session.parent_id = parent.id
     batch.parents.add(parent.id)
     for member in members:

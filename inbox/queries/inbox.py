@@ -44,7 +44,7 @@ def history() -> QuerySet[InboxItem]:
 def also_settled(item: InboxItem, action: str) -> list[InboxItem]:
     """The other requests that OpenCode will settle along with this reply."""
     others = InboxItem.objects.filter(state="pending", kind="permission", server_id=item.server_id).exclude(id=item.id)
-    if item.kind != "permission" or action == "allow":
+    if item.kind != "permission" or action == "allow" or not item.server.source.cascades:
         return []
     if action != "always":
         return list(others.filter(session_id=item.session_id))

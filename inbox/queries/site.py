@@ -6,7 +6,8 @@ def current() -> Site:
 
 
 def servers() -> list[Server]:
-    return list(Server.objects.filter(followed=True).order_by("id"))
+    """The OpenCode servers that we follow."""
+    return list(Server.objects.filter(followed=True).exclude(origin=Server.Origin.AGENT).order_by("id"))
 
 
 def tokens(ids: list[int]) -> list[Token]:

@@ -1,6 +1,6 @@
 from collections.abc import Iterable
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from inbox.models import Entry, Message
 from inbox.models.message import OPEN
@@ -57,4 +57,6 @@ def message(id: str) -> Message:
 
 
 def has_unseen(session_id: str) -> bool:
-    return Message.objects.filter(session_id=session_id, state="delivered").exists()
+    """Whether a message is ready for its next step. An agent fetches its own, so for it queued is enough."""
+    ready = Q(state="delivered") | Q(state="queued", session__server__origin="agent")
+    return Message.objects.filter(ready, session_id=session_id).exists()

@@ -1,7 +1,9 @@
 """Servers of sessions, behind one interface. Nothing here knows of the database."""
 
 from functools import lru_cache
+from typing import cast
 
+from inbox.sources.agent import Agent
 from inbox.sources.client import Client
 from inbox.sources.ids import message_id
 from inbox.sources.interface import Decision, Gone, Ref, Rejected, Source, SourceError, Unreachable
@@ -9,6 +11,8 @@ from inbox.sources.opencode1.source import OpenCode1
 from inbox.sources.opencode2.source import OpenCode2
 
 __all__ = [
+    "AGENT",
+    "Client",
     "Decision",
     "Gone",
     "Ref",
@@ -20,6 +24,8 @@ __all__ = [
     "message_id",
     "probe",
 ]
+
+AGENT = cast(Source, Agent())
 
 
 @lru_cache(64)

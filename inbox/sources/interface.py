@@ -57,6 +57,8 @@ class Source(Protocol):
     goes_on_after_refusal: bool
     # Whether Always lasts for the project, or only for the directory until the server restarts.
     saves_always: bool
+    # Whether one reply can settle other requests too.
+    cascades: bool
     # Whether `offer_tools` does anything; if not, the tools come by a plugin.
     registers_tools: bool
     # Set when a directory has been loaded or unloaded, and so may need the tools again.

@@ -61,6 +61,8 @@ def project_of(directory: str, subpath: str) -> str:
 
 
 class OpenCode(ABC):
+    cascades = True
+
     def __init__(self, client: Client) -> None:
         self.client = client
         self.projects: dict[str, str] = {}

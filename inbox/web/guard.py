@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port, validate_host
+from django.utils.deprecation import MiddlewareMixin
 
 from inbox.actions import access
 from inbox.models import Token
@@ -89,12 +90,8 @@ def identify(authorization: str, cookie: str) -> Token | None:
     return token if token and token.role != Token.Role.AGENT else None
 
 
-class Guard:
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        response = self.get_response(request)
+class Guard(MiddlewareMixin):
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if response.status_code == 405:
             response = errors.wrong_method(request, response["Allow"])
         for name, value in HEADERS.items():
@@ -124,7 +121,10 @@ def admit(request: Request, view: Callable[..., Any]) -> None:
     if token is None:
         cure = "Pass a token from `sessionsite token` as `Authorization: Bearer <token>`."
         raise Unauthorized(cure if errors.wants_json(request) else "You are not signed in.")
-    if token.role == Token.Role.AGENT:
+    if request.path.startswith(f"{settings.SUB_PATH}/api/agent/"):
+        if token.role != Token.Role.AGENT:
+            raise Forbidden("This needs an agent's token, from `sessionsite token --role agent --project <project>`.")
+    elif token.role == Token.Role.AGENT and request.path != f"{settings.SUB_PATH}/api/openapi.json":
         raise Forbidden("An agent's token cannot do this; use a viewer's or an operator's.")
     if acts and token.kind == Token.Kind.BROWSER and not access.has_key(token, request.headers.get(KEY_HEADER, "")):
         raise Forbidden("This browser has lost its key; run `sessionsite link` and sign in again.")

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from inbox import changes
-from inbox.actions import asks
+from inbox.actions import agents, asks
 from inbox.models import Server
 from inbox.queries import site
 from inbox.threads import callers, readers, run
@@ -42,7 +42,8 @@ async def poll() -> None:
 async def sweep() -> None:
     while True:
         await run(callers, asks.sweep)
-        await asyncio.sleep(10)
+        await run(callers, agents.notice_silence)
+        await asyncio.sleep(5)
 
 
 async def follow_all() -> None:

@@ -75,7 +75,8 @@ def test_a_viewer_can_read_and_sign_out_but_not_act(world, walk):
 
 
 def test_an_agent_reads_and_decides_nothing(world, walk):
-    assert walk(world.program("agent"), ["GET", "POST"], [LINK]).keys() == {403}
+    own = [route for route in routes(get_resolver().url_patterns) if re.match("/api/(agent/|openapi)", route)]
+    assert walk(world.program("agent"), ["GET", "POST"], [LINK, *own]).keys() == {403}
 
 
 def test_a_tools_credential_reaches_no_page_and_no_api(world, walk):

@@ -18,11 +18,15 @@ LOOPBACK = "127.0.0.1"
 
 class Command(SiteCommand):
     help = "Serves the site and follows your OpenCode servers."
+    discovers = True
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
+    def add_address_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default=LOOPBACK, help=f"the address to listen on (default {LOOPBACK})")
         parser.add_argument("--port", type=int, default=8470, help="the port to listen on (default 8470)")
         parser.add_argument("--no-browser", action="store_true", help="print the sign-in link without opening it")
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        self.add_address_arguments(parser)
         parser.add_argument(
             "--opencode", action="append", default=[], metavar="URL", help="follow this server, and look for no other"
         )
@@ -47,7 +51,11 @@ class Command(SiteCommand):
         def ready() -> None:
             self.stdout.write(f"Sessionsite is running. Sign in with this link, which works once:\n\n  {link}\n\n")
             self.stdout.flush()
+            self.started(local_url)
             if not no_browser:
                 threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
-        serving.run(listener, supervise(discovery=not named), ready)
+        serving.run(listener, supervise(discovery=self.discovers and not named), ready)
+
+    def started(self, local_url: str) -> None:
+        """Called once the site answers."""

@@ -1,8 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from inbox.actions import access
+from inbox.actions import access, agents
 from inbox.management.base import SiteCommand, prepare
+from inbox.models import Token
+from inbox.refusals import Refusal
 
 
 class Command(SiteCommand):
@@ -10,9 +12,12 @@ class Command(SiteCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "--role", type=str.lower, choices=["viewer", "operator"], default="operator", help="default: operator"
+            "--role", type=str.lower, choices=Token.Role.values, default="operator", help="default: operator"
         )
+        parser.add_argument("--project", default="", help="for an agent: its project's folder, or its name")
 
-    def handle(self, *args: Any, role: str, **options: Any) -> str:
+    def handle(self, *args: Any, role: str, project: str, **options: Any) -> str:
+        if project and role != Token.Role.AGENT:
+            raise Refusal("Only an agent's token is limited to a project; add --role agent, or leave --project out.")
         prepare()
-        return access.new_token(role)
+        return agents.new_token(project) if role == Token.Role.AGENT else access.new_token(role)

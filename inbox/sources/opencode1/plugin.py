@@ -1,11 +1,12 @@
 """The one file that gives 1.x our tools. It also stamps each call with its session, which 1.x does not say."""
 
 import json
-import os
 import re
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
+
+from django.conf import settings
 
 HEADING = "// Written by Sessionsite. `sessionsite tools off` removes it."
 BODY = """
@@ -36,8 +37,7 @@ export const Sessionsite = async ({ serverUrl }) => {
 
 
 def path() -> Path:
-    # OpenCode uses the XDG folders on every platform.
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode/plugins/sessionsite.js"
+    return settings.OPENCODE_FOLDER / "plugins" / "sessionsite.js"
 
 
 def port(url: str) -> str:

@@ -28,6 +28,7 @@ def update(frame: Frame, since: int, servers: dict[int, Server], within: Session
             frame.notes.setdefault("settled", {})[f"item-{item.id}"] = "Allowed, and on its way."
             frame.put(f"parked-{item.id}", "asks", order, macros("talk").open_ask(item, asker))
         else:
+            server = servers[item.server_id]
             path = [sessions[id] for id in (*asker.ancestor_ids, asker.id)]
-            html = draw(item, path, servers[item.server_id], permissions[asker.id] - 1)
+            html = draw(item, path, server, (permissions[asker.id] - 1) * server.source.cascades)
             frame.put(f"item-{item.id}", "cards", order, html)

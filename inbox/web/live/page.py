@@ -30,7 +30,7 @@ class Page(NamedTuple):
         session = trees.by_id([self.session_id]).get(self.session_id)
         if "inbox" in lanes:
             servers = site.all_servers()
-            status.put(frame, self.name, current, [server for server in servers.values() if server.followed])
+            status.put(frame, self.name, current, [server for server in servers.values() if server.listed])
             if self.name in ("overview", "inbox") or session:
                 cards.update(frame, since, servers, session)
         if "trees" in lanes and self.name == "overview":

@@ -16,6 +16,6 @@ def put(frame: Frame, page: str, site: Site, servers: list[Server]) -> None:
     elif page == "settings":
         frame.put("tools-switch", "tools", "", macros("talk").switch(site.tools))
     elif page == "overview":
-        invited = not site.tools and any(server.up for server in servers)
+        invited = not site.tools and any(server.up and not server.is_agent for server in servers)
         frame.put("invitation", "after-trees", "z", macros("talk").invitation(invited))
         frame.put("connection", "notice", "", draw.connection(servers))

@@ -1,0 +1,127 @@
+"""Agents that report over HTTP. Each token is a server of its own, and reaches only that server's sessions."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from inbox import clock, events, framing, limits, projection
+from inbox.actions import access, outbox, servers, spawn
+from inbox.batch import Batch, writing
+from inbox.models import InboxItem, Message, Server, Session, Token
+from inbox.models.session import RUNNING, project_name
+from inbox.queries import rules
+from inbox.refusals import Forbidden, NotFound, Refusal
+
+
+def new_token(project: str, label: str = "") -> str:
+    with writing() as batch:
+        server = Server(origin=Server.Origin.AGENT, project=find_project(project), label=label)
+        batch.save(server)
+        return access.issue(
+            batch, Token(kind=Token.Kind.API, role=Token.Role.AGENT, server=server, user=access.owner())
+        )
+
+
+def find_project(typed: str) -> str:
+    """A folder, the name of a project that we know, or else the name of a new one."""
+    name = typed.strip().rstrip("/\\") or typed.strip()
+    if not name:
+        raise Refusal("An agent's token needs --project: the project's folder, or its name.")
+    known = rules.projects()
+    alike = [name] if name in known else [p for p in known if project_name(p).casefold() == name.casefold()]
+    if len(alike) > 1:
+        raise Refusal(f"Several projects are called {name}; pass one of: {', '.join(alike)}.")
+    if alike:
+        return alike[0]
+    return str(Path(name).expanduser().resolve()) if name.startswith((".", "~")) or "/" in name else name
+
+
+def report(server: Server, told: Sequence[events.Reported], digest: str) -> None:
+    """Stores the whole batch, or none of it."""
+    with writing() as batch:
+        server = Server.objects.get(id=server.id)
+        heard_from(batch, server)
+        if not told or digest == server.last_batch:
+            return
+        Server.objects.filter(id=server.id).update(last_batch=digest)
+        projection.preload(batch, told)
+        for index, event in enumerate(told):
+            try:
+                apply(batch, server, event)
+            except Refusal as refusal:
+                raise type(refusal)(f"events[{index}].{refusal.field or 'session'}: {refusal}") from None
+
+
+def apply(batch: Batch, server: Server, event: events.Reported) -> None:
+    for field in ("session", "parent", "child"):
+        id = getattr(event, field, None)
+        named = batch.session(id) if id else None
+        if named and named.server_id != server.id:
+            raise Forbidden(f"The id {id} belongs to another source; choose one of your own.", field)
+    if isinstance(event, events.SessionSeen):
+        if event.project not in (None, server.project):
+            raise Forbidden(f"This token is for the project {server.project}; leave the project out.", "project")
+        session = batch.session(event.session)
+        if event.parent and session and session.parent_id not in ("", event.parent):
+            raise Refusal(f"{session.id} has the parent {session.parent_id}, and cannot change it.", "parent")
+    # The agent's own times order its events, so an old batch sent again undoes nothing.
+    at = getattr(event, "at", None) or getattr(event, "updated_at", None)
+    projection.apply_one(batch, server, at * 1000 if at else clock.stamp(), event)
+
+
+def heard_from(batch: Batch, server: Server) -> None:
+    Server.objects.filter(id=server.id).update(heard_at=clock.now())
+    if not server.up:
+        server.followed, server.heard_at = True, clock.now()
+        servers.come_up(batch, server)
+
+
+def touch(server: Server) -> None:
+    if not server.up or server.heard_at < clock.now() - 2 * clock.SECOND:
+        report(server, [], "")
+
+
+def notice_silence() -> None:
+    since = clock.now() - limits.AGENT_SILENCE_SECONDS * clock.SECOND
+    silent = Server.objects.filter(origin=Server.Origin.AGENT, up=True, heard_at__lt=since)
+    if silent.exists():
+        with writing() as batch:
+            for server in silent:
+                busy = Session.objects.filter(active=True, server=server).exists()
+                servers.go_down(batch, server, "It has stopped reporting; check that it still runs." if busy else "")
+
+
+def request(server: Server, id: str) -> InboxItem:
+    item = InboxItem.objects.filter(id=id, server=server, kind__in=("permission", "question")).first()
+    if item is None:
+        raise NotFound("You have made no request with that id.")
+    return item
+
+
+def stops(server: Server) -> list[str]:
+    marked = Session.objects.filter(active=True, server=server, stopped_at__gt=0)
+    return [session.id for session in marked if session.run in RUNNING or session.requests]
+
+
+def messages(server: Server, session_id: str = "") -> list[Message]:
+    spawn.relay_results(server)
+    return [message for message in outbox.sort(server) if session_id in ("", message.session_id)]
+
+
+def acknowledge(server: Server, message_ids: list[str], stopped: list[str]) -> None:
+    with writing() as batch:
+        for id in message_ids:
+            message = batch.message(id)
+            session = batch.session(message.session_id) if message else None
+            if not message or not session or session.server_id != server.id or message.state == "held":
+                raise NotFound(f"You have been sent no message with the id {id}.")
+            if message.state == "queued":
+                kind = "prompt" if message.from_person else "note"
+                entry = {"session": session.id, "key": id, "kind": kind, "text": framing.body(message)}
+                apply(batch, server, events.EntrySeen.model_validate(entry))
+                message.state = "seen"
+                batch.save(message)
+        for id in stopped:
+            if not (session := batch.session(id)) or session.server_id != server.id:
+                raise NotFound(f"You have no session with the id {id}.")
+            stamp = max(clock.stamp(), session.run_heard)
+            projection.apply_one(batch, server, stamp, events.StateSeen(session=id, state="stopped"))

@@ -1,0 +1,128 @@
+"""What an agent can call."""
+
+from hashlib import sha256
+from typing import Annotated, Any
+
+from ninja import Body, Query, Router
+from pydantic import BaseModel, Field
+
+from inbox import changes, framing, limits
+from inbox.actions import agents
+from inbox.api.schemas import ItemState, answers
+from inbox.events import Id, Reported
+from inbox.models import Server
+from inbox.threads import callers, run
+from inbox.tools import catalog
+from inbox.web.guard import Request
+
+router = Router(tags=["agents"])
+
+
+class Batch(BaseModel):
+    events: list[Annotated[Reported, Field(discriminator="type")]] = Field(max_length=limits.BATCH_EVENTS)
+
+
+class Stops(BaseModel):
+    stops: list[str] = Field(description="Your running sessions that a person has stopped.")
+
+
+class Waiting(BaseModel):
+    wait: float = Field(default=0, ge=0, le=limits.POLL_SECONDS, description="Seconds to wait for news.")
+
+
+class Outcome(Stops):
+    state: ItemState
+    action: str | None
+    text: str = Field(description="The person's reason, if they gave one.")
+    answers: list[list[str]]
+
+
+class Letter(BaseModel):
+    id: str
+    session_id: str
+    kind: str
+    sender_id: str | None
+    text: str
+    framed: str = Field(description="The text as a model should read it, in a frame that names its sender.")
+    ask_id: str | None = Field(description="For an ask, its replyTo; for an answer or a note, the ask that it ends.")
+    wake: bool = Field(description="Whether an idle session should start a run for it.")
+
+
+class Mail(Stops):
+    messages: list[Letter]
+
+
+class Receipt(BaseModel):
+    messages: list[Id] = Field(default=[], max_length=limits.BATCH_EVENTS)
+    stops: list[Id] = Field(default=[], max_length=limits.BATCH_EVENTS)
+
+
+class Result(BaseModel):
+    text: str
+
+
+def own(request: Request) -> Server:
+    assert request.token.server
+    return request.token.server
+
+
+@router.post("/events", response=answers(Stops))
+def post_events(request: Request, body: Batch) -> Any:
+    """Stores a batch whole, or refuses it whole. An empty one says that you are still there."""
+    agents.report(own(request), body.events, sha256(request.body).hexdigest())
+    return {"stops": agents.stops(own(request))}
+
+
+@router.get("/requests/{id}", response=answers(Outcome, 404))
+async def get_decision(request: Request, id: str, waiting: Query[Waiting]) -> Any:
+    """Answers as soon as the request is settled or its session is stopped, or when the time is up."""
+    server = own(request)
+
+    def news() -> bool:
+        item = agents.request(server, id)
+        return not item.pending or item.session_id in agents.stops(server)
+
+    def outcome() -> dict[str, Any]:
+        item = agents.request(server, id)
+        decided: dict[str, Any] = {"action": None, "text": "", "answers": []} | ({} if item.pending else item.decision)
+        return decided | {"state": item.state, "stops": agents.stops(server)}
+
+    await run(callers, agents.touch, server)
+    await changes.until(news, waiting.wait, "items", "outbox")
+    return await run(callers, outcome)
+
+
+@router.get("/inbox", response=answers(Mail))
+async def get_mail(request: Request, waiting: Query[Waiting], session: str = "") -> Any:
+    """Messages and stop requests, for one session or all. Each comes again until you acknowledge it."""
+    server = own(request)
+
+    def mail() -> dict[str, Any] | None:
+        letters = [
+            vars(message)
+            | {
+                "framed": framing.body(message),
+                "sender_id": message.sender_id or None,
+                "ask_id": message.item_id or None,
+            }
+            for message in agents.messages(server, session)
+        ]
+        stops = [id for id in agents.stops(server) if session in ("", id)]
+        return {"messages": letters, "stops": stops} if letters or stops else None
+
+    await run(callers, agents.touch, server)
+    return await changes.until(mail, waiting.wait, "outbox") or {"messages": [], "stops": []}
+
+
+@router.post("/inbox/ack", response=answers(Stops, 404))
+def acknowledge(request: Request, body: Receipt) -> Any:
+    """Says that these messages were read, and that these sessions have stopped."""
+    agents.acknowledge(own(request), body.messages, body.stops)
+    return {"stops": agents.stops(own(request))}
+
+
+@router.post("/sessions/{id}/tools/{tool}", response=answers(Result, 404))
+async def call_tool(request: Request, id: str, tool: str, arguments: Body[dict[str, Any]]) -> Any:
+    """Calls one of the agent tools as this session of yours."""
+    await run(callers, agents.touch, own(request))
+    return {"text": await catalog.call(own(request).id, id, tool, arguments)}

@@ -1,0 +1,29 @@
+import threading
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError
+
+from inbox.actions import agents
+from inbox.management.commands import serve
+from sessionsite import demo
+
+
+class Command(serve.Command):
+    help = "Serves the site with simulated agents and throw-away data. It looks for no OpenCode."
+    discovers = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        self.add_address_arguments(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if not settings.THROW_AWAY:
+            raise CommandError("The demo would write to your real data; run it as `sessionsite demo`.")
+        super().handle(*args, **options, opencode=[])
+
+    def started(self, local_url: str) -> None:
+        def play() -> None:
+            demo.play(local_url, *(agents.new_token(project, "Simulated agents") for project in ("shop", "billing")))
+
+        threading.Thread(target=play, daemon=True).start()

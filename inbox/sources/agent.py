@@ -1,0 +1,28 @@
+"""An agent that reports over HTTP. It fetches whatever is meant for it, so there is nothing to send."""
+
+from collections.abc import Iterator
+
+from inbox.events import Heard
+from inbox.sources.interface import Gone, Ref, Rejected
+
+
+class Agent:
+    """The part of `Source` that actions use. No worker follows an agent, so it needs no more."""
+
+    forks_copy_cost = False
+    reading_boots = False
+    goes_on_after_refusal = True
+    saves_always = False
+    cascades = False
+
+    def transcript(self, session: Ref) -> Iterator[list[Heard]]:
+        return iter(())
+
+    def entry_text(self, session: Ref, key: str) -> str:
+        raise Gone("Only the agent that reported it has the rest.")
+
+    def interrupt(self, session: Ref) -> None:
+        """It learns of the stop mark from its next report or poll."""
+
+    def subagent_effect(self, session: Ref, agent: str) -> str:
+        raise Rejected("Sessionsite cannot run your agents; start the child yourself, and report it with its parent.")

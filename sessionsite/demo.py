@@ -1,0 +1,136 @@
+"""Simulated agents for `sessionsite demo`. They run nothing, but really wait for the person."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+import httpx2
+
+from sessionsite.client import Agent, Refused, Session, Stopped
+
+ABOUT = {"agent": "simulated", "model": "no model"}
+CART_DIFF = """--- shop/cart.py
++++ shop/cart.py
+@@ -12,3 +12,4 @@
+ def total(cart):
+     prices = [line.price for line in cart.lines]
+-    return sum(prices)
++    amount = sum(prices) - cart.discount
++    return round(amount, 2)
+"""
+
+
+def work(session: Session, tool: str, output: str, seconds: float = 0.5, **input: str) -> None:
+    with session.call(tool, **input) as call:
+        time.sleep(seconds)
+        call.output = output
+    session.spend(0.04 + len(output) / 2000)
+
+
+def side_by_side(*tasks: Callable[[], None]) -> None:
+    threads = [threading.Thread(target=quietly, args=[task], daemon=True) for task in tasks]
+    for thread in threads:
+        thread.start()
+        time.sleep(0.1)
+    for thread in threads:
+        thread.join()
+
+
+def quietly(task: Callable[[], None]) -> None:
+    # The site goes away at Ctrl-C, in the middle of whatever we were doing.
+    with suppress(httpx2.HTTPError, Stopped):
+        task()
+
+
+def write_tests(parent: Session) -> None:
+    with parent.child("Write the tests") as session:
+        work(session, "shell", "12 collected, 1 error: fixture 'cart' not found", command="pytest tests/checkout -q")
+        with session.child("Fix the fixture") as child:
+            work(child, "grep", "tests/checkout/conftest.py:8", pattern="cart.json")
+            child.say("The tests load a fixture that was never committed, so I will generate it.")
+            with child.call("shell", command="python manage.py dumpdata shop.Cart > tests/fixtures/cart.json") as call:
+                allowed = call.approve()
+            child.say("The fixture is in place." if allowed else "I left the fixture alone.")
+        work(session, "shell", "12 passed" if allowed else "11 passed, 1 error", 3, command="pytest tests/checkout -q")
+
+
+def choose_database(parent: Session) -> None:
+    with parent.child("Choose a database") as session:
+        work(session, "read", "DATABASES = {}", path="shop/settings.py")
+        choice = session.question("Which database should orders be stored in?", ["SQLite", "PostgreSQL"])
+        session.say(f"Orders will be stored in **{choice or 'SQLite'}**.")
+
+
+def port_cart(parent: Session) -> None:
+    with parent.child("Port the cart") as session:
+        work(session, "read", "def total(cart): ...", path="shop/cart.py")
+        session.say("`total` ignores the discount, and does not round.")
+        with session.call("edit", path="shop/cart.py") as call:
+            decision = call.approve(CART_DIFF)
+        session.say("The cart now applies its discount." if decision else f"I left it. {decision.reason}")
+
+
+def check_payments(parent: Session) -> None:
+    with (
+        suppress(ConnectionError),
+        parent.child("Check the payment sandbox") as session,
+        session.call("webfetch", url="https://payments.example/health"),
+    ):
+        raise ConnectionError("The sandbox answered 503.")
+
+
+def converse(session: Session, answer: str = "I have nothing to add.") -> None:
+    """Stays on hand, once finished, for questions and for the person's messages."""
+    while True:
+        with suppress(Stopped):
+            for message in session.messages(wait=20):
+                session.resume()
+                with session:
+                    if message.kind == "ask" and message.ask_id:
+                        with suppress(Refused):  # the person may have answered first
+                            session.tool("answer", replyTo=message.ask_id, answer=answer)
+                    else:
+                        session.say("I am only simulated, but a real agent would act on that now.")
+
+
+def checkout(agent: Agent) -> None:
+    with agent.session("Ship the checkout page", directory="~/code/shop", **ABOUT) as session:
+        session.say("Finish the checkout page, with tests, and get it ready to ship.", "prompt")
+        work(session, "shell", "M shop/checkout.html", command="git status --short")
+        session.say("I will split this four ways:\n\n1. tests\n2. storage\n3. the cart\n4. payments")
+        side_by_side(*(partial(task, session) for task in (write_tests, choose_database, port_cart, check_payments)))
+        session.say("The checkout page is ready, except for payments: their sandbox is down.")
+    converse(session)
+
+
+def prices(agent: Agent) -> None:
+    with agent.session("Import the price list", directory="~/code/billing", **ABOUT) as session:
+        work(session, "shell", "1,204 prices imported", command="python import_prices.py 2027.csv")
+        session.say("All 1,204 prices are imported. Shall I delete the old price table?")
+    converse(session, "Whole cents, in an integer column.")
+
+
+def rounding(agent: Agent) -> None:
+    with agent.session("Fix rounding in invoices", directory="~/code/billing", **ABOUT) as session:
+        work(session, "grep", "billing/invoice.py:41", 1, pattern="round(")
+        answer = session.ask("Import the price list", "Do you store prices as cents, or as decimals?")
+        session.say(f"I was told: {answer}" if answer else "I got no answer, so I will assume cents.")
+        work(session, "shell", "38 passed", 4, command="pytest billing -q")
+        session.say("Invoices now round once, on the total.")
+    converse(session)
+
+
+def reindex(agent: Agent) -> None:
+    with agent.session("Rebuild the search index", directory="~/code/shop", **ABOUT) as session:
+        for part in range(1, 41):
+            work(session, "shell", "500 products indexed", 6, command=f"python manage.py reindex --part {part}/40")
+        session.say("All 20,000 products are indexed.")
+    converse(session)
+
+
+def play(url: str, shop_token: str, billing_token: str) -> None:
+    with Agent(url, shop_token) as shop, Agent(url, billing_token) as billing:
+        trees = ((reindex, shop), (checkout, shop), (prices, billing), (rounding, billing))
+        side_by_side(*(partial(tree, agent) for tree, agent in trees))

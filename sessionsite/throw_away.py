@@ -1,0 +1,23 @@
+"""Settings for tests and the demo: the usual ones, on a temporary folder, and blind to the user's own variables."""
+
+import atexit
+import os
+import runpy
+import tempfile
+from pathlib import Path
+from unittest.mock import patch
+
+folder = tempfile.TemporaryDirectory(prefix="sessionsite-")
+atexit.register(folder.cleanup)
+others = {name: value for name, value in os.environ.items() if not name.startswith("SESSIONSITE_")}
+own = {"SESSIONSITE_DATA": folder.name, "SESSIONSITE_OPENCODE_FOLDER": f"{folder.name}/opencode"}
+
+with patch.dict(os.environ, others | own, clear=True):
+    globals().update(
+        {
+            name: value
+            for name, value in runpy.run_path(str(Path(__file__).with_name("settings.py"))).items()
+            if name.isupper()
+        }
+    )
+THROW_AWAY = True
