@@ -63,6 +63,8 @@ def apply(batch: Batch, server: Server, event: events.Reported) -> None:
         session = batch.session(event.session)
         if event.parent and session and session.parent_id not in ("", event.parent):
             raise Refusal(f"{session.id} has the parent {session.parent_id}, and cannot change it.", "parent")
+    if isinstance(event, events.RequestSeen) and event.kind == "question" and not event.questions:
+        raise Refusal("A question needs something to answer; pass at least one.", "questions")
     # The agent's own times order its events, so an old batch sent again undoes nothing.
     at = getattr(event, "at", None) or getattr(event, "updated_at", None)
     projection.apply_one(batch, server, at * 1000 if at else clock.stamp(), event)
@@ -123,5 +125,7 @@ def acknowledge(server: Server, message_ids: list[str], stopped: list[str]) -> N
         for id in stopped:
             if not (session := batch.session(id)) or session.server_id != server.id:
                 raise NotFound(f"You have no session with the id {id}.")
+            # The batch that started the run may rightly come again, to start the next.
+            Server.objects.filter(id=server.id).update(last_batch="")
             stamp = max(clock.stamp(), session.run_heard)
             projection.apply_one(batch, server, stamp, events.StateSeen(session=id, state="stopped"))

@@ -6,7 +6,9 @@ from inbox.models import Entry, InboxItem, Server, Session
 from inbox.models.item import OUTCOMES, REQUESTS
 from inbox.refusals import Refusal
 
-ELSEWHERE = "OpenCode"
+
+def elsewhere(item: InboxItem) -> str:
+    return "its agent" if item.server.is_agent else "OpenCode"
 
 
 def find(batch: Batch, server: Server, session: Session, id: str) -> InboxItem:
@@ -21,7 +23,7 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
     call = batch.entry(session.id, event.call) if event.call else None
     # Expiry is our inference, drawn from events that a slow stream may have delivered late.
     revived = item.state == "expired" and stamp > item.heard and session.running and not (call and call.ended_at)
-    if item.kind and not revived:
+    if item.kind and (server.is_agent or not revived):
         return
     if not item.kind:
         describe(item, session, event)
@@ -56,7 +58,7 @@ def settled(batch: Batch, server: Server, stamp: int, session: Session, event: e
     if item.server_id == server.id and item.state in ("", "pending", "expired") and item.state != event.state:
         settle_as_told(batch, item, event.state, stamp)
         if event.answers and not item.decision:
-            item.decision = {"action": "answer", "answers": event.answers, "by": ELSEWHERE}
+            item.decision = {"action": "answer", "answers": event.answers, "by": elsewhere(item)}
 
 
 def settle_as_told(batch: Batch, item: InboxItem, state: str, stamp: int) -> None:
@@ -70,7 +72,7 @@ def settle_as_told(batch: Batch, item: InboxItem, state: str, stamp: int) -> Non
         settle(batch, item, state, cause.decision["by"], f"along with {summaries.line(cause.summary)}", stamp)
     else:
         item.decision, item.cause_id = {}, ""
-        settle(batch, item, state, "" if state == "expired" else ELSEWHERE, stamp=stamp)
+        settle(batch, item, state, "" if state == "expired" else elsewhere(item), stamp=stamp)
 
 
 def settle(batch: Batch, item: InboxItem, state: str, by: str = "", reason: str = "", stamp: int = 0) -> None:
