@@ -11,7 +11,7 @@ from unittest.mock import patch
 import httpx2
 from django.test import Client, TestCase, override_settings
 
-from inbox import sources, threads
+from inbox import limits, sources, threads
 from inbox.actions import access, agents
 from inbox.batch import writing
 from inbox.web.guard import KEY_HEADER, cookie_name
@@ -33,6 +33,7 @@ class Kit:
         self._undo = ExitStack()
         self._undo.enter_context(override_settings(**{name: getattr(throw_away, name) for name in OUR_SETTINGS}))
         self._undo.enter_context(patch.object(threads, "inline", True))
+        self._undo.enter_context(patch.object(limits, "WAIT_SECONDS", 0))
         offline = sources.Unreachable("A test reaches no OpenCode.")
         self._undo.enter_context(patch.object(sources.Client, "request", side_effect=offline))
         return self
@@ -57,7 +58,7 @@ class Kit:
         client.cookies[cookie_name("testserver")] = cookie
         return client
 
-    def with_token(self, role: str = "operator", project: str = "") -> Client:
+    def with_token(self, role: str = "operator", project: str = "shop") -> Client:
         token = agents.new_token(project) if role == "agent" else access.new_token(role)
         return Client(headers={"Authorization": f"Bearer {token}"})
 

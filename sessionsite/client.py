@@ -27,6 +27,10 @@ class Refused(Exception):
 class Stopped(Exception):
     """A person has stopped the session. Leaving its `with` block reports that, and ends the exception."""
 
+    def __init__(self, session: "Session") -> None:
+        super().__init__(f"A person has stopped the session {session.id}.")
+        self.session = session
+
 
 @dataclass(frozen=True)
 class Decision:
@@ -48,6 +52,10 @@ class Message:
     framed: str
     sender_id: str | None
     ask_id: str | None
+
+
+def describe(error: BaseException) -> str:
+    return str(error) or type(error).__name__
 
 
 class Agent:
@@ -109,6 +117,7 @@ class Session:
 
     def __init__(self, agent: Agent, parent: "Session | None", title: str, about: dict[str, str]) -> None:
         self.agent, self.id, self._about = agent, f"s_{uuid.uuid4().hex}", about
+        self._lineage: list[Session] = [*(parent._lineage if parent else ()), self]
         self._keys, self._cost = map(str, itertools.count()), 0.0
         self._unread: list[Message] = []
         self._delegation = parent and Call(parent, "subagent", {"description": title}, self.id)
@@ -122,13 +131,15 @@ class Session:
         if isinstance(error, Stopped | KeyboardInterrupt):
             self.finish("stopped")
         else:
-            self.finish("failed" if error else "idle", str(error or ""))
-        return isinstance(error, Stopped)
+            self.finish("failed" if error else "idle", describe(error) if error else "")
+        # A stop that was meant for a session further out must reach that session's block.
+        return isinstance(error, Stopped) and self in error.session._lineage
 
     def finish(self, state: str = "idle", detail: str = "") -> None:
         with suppress(Stopped):
             self.report({"type": "state", "state": state, "detail": detail})
-            if self._delegation:
+        if self._delegation:
+            with suppress(Stopped):
                 self._delegation.finish({"idle": "completed", "stopped": "interrupted"}.get(state, "failed"), detail)
 
     def resume(self) -> None:
@@ -163,7 +174,7 @@ class Session:
         except Stopped:
             raise
         except Exception as error:
-            call.finish("failed", str(error))
+            call.finish("failed", describe(error))
             raise
         call.finish("failed" if call.refused else "completed", call.output)
 
@@ -175,7 +186,7 @@ class Session:
         return self.request_approval(tool, **input).wait()
 
     def request_answer(self, text: str, options: Sequence[str] = ()) -> "Request":
-        question = {"text": text, "options": [{"label": label} for label in options]}
+        question = {"text": text, "required": True, "options": [{"label": label} for label in options]}
         return Request(self, {"kind": "question", "questions": [question]})
 
     def question(self, text: str, options: Sequence[str] = ()) -> str | None:
@@ -213,7 +224,7 @@ class Session:
 
     def _check(self, answer: dict[str, Any]) -> None:
         if self.id in answer["stops"]:
-            raise Stopped
+            raise Stopped(self)
 
 
 class Call:
@@ -260,7 +271,7 @@ class Request:
     def _read(self, outcome: dict[str, Any]) -> Decision | None:
         self.session._check(outcome)
         if outcome["action"] == "deny_and_stop":
-            raise Stopped
+            raise Stopped(self.session)
         return (
             None if outcome["state"] == "pending" else Decision(outcome["state"], outcome["text"], outcome["answers"])
         )

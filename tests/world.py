@@ -6,10 +6,10 @@ import pytest
 from django.test import Client
 
 from inbox import clock, events, projection, sources
-from inbox.actions import access, rules
+from inbox.actions import rules
 from inbox.batch import writing
 from inbox.models import Entry, InboxItem, Message, Server, Session
-from inbox.web.guard import KEY_HEADER, cookie_name
+from inbox.testing import Kit
 
 
 class World:
@@ -17,6 +17,7 @@ class World:
         self.source = Mock(forks_copy_cost=False, reading_boots=False, saves_always=True, cascades=True)
         self.source.transcript.return_value = []
         self.source.subagent_effect.return_value = "allow"
+        self.kit = Kit()
         self.server = self.add_server()
 
     def add_server(self):
@@ -58,14 +59,15 @@ class World:
         return Entry.objects.get(ref=f"{id}/{key}")
 
     def program(self, role="operator"):
-        return Client(headers={"Authorization": f"Bearer {access.new_token(role)}"})
+        return self.kit.with_token(role)
 
     def browser(self, role="operator", *, with_key=True):
-        with writing() as batch:
-            cookie, key = access.sign_in(batch, access.owner(), role)
-        client = Client(headers={KEY_HEADER: key} if with_key else {})
-        client.cookies[cookie_name("testserver")] = cookie
-        return client
+        signed_in = self.kit.sign_in(role)
+        if with_key:
+            return signed_in
+        keyless = Client()
+        keyless.cookies = signed_in.cookies
+        return keyless
 
 
 @pytest.fixture
