@@ -2,13 +2,13 @@
 
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import httpx2
 
-from sessionsite.client import Agent, Refused, Session, Stopped
+from sessionsite.client import Agent, Message, Refused, Session, Stopped
 
 ABOUT = {"agent": "simulated", "model": "no model"}
 CART_DIFF = """--- shop/cart.py
@@ -27,12 +27,45 @@ def work(session: Session, tool: str, output: str, seconds: float = 0.5, **input
         time.sleep(seconds)
         call.output = output
     session.spend(0.04 + len(output) / 2000)
+    for message in session.messages():
+        reply(session, message)
+
+
+def reply(session: Session, message: Message, answer: str = "") -> None:
+    if message.kind == "ask" and message.ask_id:
+        with suppress(Refused):  # the person may have answered first
+            session.tool("answer", replyTo=message.ask_id, answer=answer or "I have nothing to add.")
+    else:
+        session.say("I am only simulated, but a real agent would act on that now.")
+
+
+def converse(session: Session, answer: str = "") -> None:
+    """Stays on hand, once finished, for questions and for the person's messages."""
+    while True:
+        with suppress(Stopped):
+            for message in session.messages(wait=20):
+                session.resume()
+                with session:
+                    reply(session, message, answer)
+
+
+@contextmanager
+def subtask(parent: Session, title: str) -> Iterator[Session]:
+    with parent.child(title) as session:
+        yield session
+    start(partial(converse, session))
+
+
+def start(task: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=quietly, args=[task], daemon=True)
+    thread.start()
+    return thread
 
 
 def side_by_side(*tasks: Callable[[], None]) -> None:
-    threads = [threading.Thread(target=quietly, args=[task], daemon=True) for task in tasks]
-    for thread in threads:
-        thread.start()
+    threads = []
+    for task in tasks:
+        threads.append(start(task))
         time.sleep(0.1)
     for thread in threads:
         thread.join()
@@ -45,26 +78,27 @@ def quietly(task: Callable[[], None]) -> None:
 
 
 def write_tests(parent: Session) -> None:
-    with parent.child("Write the tests") as session:
+    with subtask(parent, "Write the tests") as session:
         work(session, "shell", "12 collected, 1 error: fixture 'cart' not found", command="pytest tests/checkout -q")
-        with session.child("Fix the fixture") as child:
+        fixed = False  # it stays so if the person stops the child
+        with subtask(session, "Fix the fixture") as child:
             work(child, "grep", "tests/checkout/conftest.py:8", pattern="cart.json")
             child.say("The tests load a fixture that was never committed, so I will generate it.")
             with child.call("shell", command="python manage.py dumpdata shop.Cart > tests/fixtures/cart.json") as call:
-                allowed = call.approve()
-            child.say("The fixture is in place." if allowed else "I left the fixture alone.")
-        work(session, "shell", "12 passed" if allowed else "11 passed, 1 error", 3, command="pytest tests/checkout -q")
+                fixed = bool(call.approve())
+            child.say("The fixture is in place." if fixed else "I left the fixture alone.")
+        work(session, "shell", "12 passed" if fixed else "11 passed, 1 error", 2, command="pytest tests/checkout -q")
 
 
 def choose_database(parent: Session) -> None:
-    with parent.child("Choose a database") as session:
+    with subtask(parent, "Choose a database") as session:
         work(session, "read", "DATABASES = {}", path="shop/settings.py")
         choice = session.question("Which database should orders be stored in?", ["SQLite", "PostgreSQL"])
         session.say(f"Orders will be stored in **{choice or 'SQLite'}**.")
 
 
 def port_cart(parent: Session) -> None:
-    with parent.child("Port the cart") as session:
+    with subtask(parent, "Port the cart") as session:
         work(session, "read", "def total(cart): ...", path="shop/cart.py")
         session.say("`total` ignores the discount, and does not round.")
         with session.call("edit", path="shop/cart.py") as call:
@@ -72,36 +106,18 @@ def port_cart(parent: Session) -> None:
         session.say("The cart now applies its discount." if decision else f"I left it. {decision.reason}")
 
 
-def check_payments(parent: Session) -> None:
-    with (
-        suppress(ConnectionError),
-        parent.child("Check the payment sandbox") as session,
-        session.call("webfetch", url="https://payments.example/health"),
-    ):
-        raise ConnectionError("The sandbox answered 503.")
-
-
-def converse(session: Session, answer: str = "I have nothing to add.") -> None:
-    """Stays on hand, once finished, for questions and for the person's messages."""
-    while True:
-        with suppress(Stopped):
-            for message in session.messages(wait=20):
-                session.resume()
-                with session:
-                    if message.kind == "ask" and message.ask_id:
-                        with suppress(Refused):  # the person may have answered first
-                            session.tool("answer", replyTo=message.ask_id, answer=answer)
-                    else:
-                        session.say("I am only simulated, but a real agent would act on that now.")
+def lint(parent: Session) -> None:
+    with subtask(parent, "Run the linter") as session:
+        work(session, "shell", "All checks passed!", command="ruff check shop")
 
 
 def checkout(agent: Agent) -> None:
     with agent.session("Ship the checkout page", directory="~/code/shop", **ABOUT) as session:
         session.say("Finish the checkout page, with tests, and get it ready to ship.", "prompt")
         work(session, "shell", "M shop/checkout.html", command="git status --short")
-        session.say("I will split this four ways:\n\n1. tests\n2. storage\n3. the cart\n4. payments")
-        side_by_side(*(partial(task, session) for task in (write_tests, choose_database, port_cart, check_payments)))
-        session.say("The checkout page is ready, except for payments: their sandbox is down.")
+        session.say("I will split this four ways:\n\n1. tests\n2. storage\n3. the cart\n4. lint")
+        side_by_side(*(partial(task, session) for task in (write_tests, choose_database, port_cart, lint)))
+        session.say("All four parts have reported back. Shall I open a pull request?")
     converse(session)
 
 
@@ -117,20 +133,31 @@ def rounding(agent: Agent) -> None:
         work(session, "grep", "billing/invoice.py:41", 1, pattern="round(")
         answer = session.ask("Import the price list", "Do you store prices as cents, or as decimals?")
         session.say(f"I was told: {answer}" if answer else "I got no answer, so I will assume cents.")
-        work(session, "shell", "38 passed", 4, command="pytest billing -q")
+        work(session, "shell", "38 passed", 2, command="pytest billing -q")
         session.say("Invoices now round once, on the total.")
+    converse(session)
+
+
+def payments(agent: Agent) -> None:
+    # A tree of its own, since a child that has failed is folded away with the finished ones.
+    with (
+        suppress(ConnectionError),
+        agent.session("Check the payment sandbox", directory="~/code/shop", **ABOUT) as session,
+        session.call("webfetch", url="https://payments.example/health"),
+    ):
+        raise ConnectionError("The sandbox answered 503.")
     converse(session)
 
 
 def reindex(agent: Agent) -> None:
     with agent.session("Rebuild the search index", directory="~/code/shop", **ABOUT) as session:
         for part in range(1, 41):
-            work(session, "shell", "500 products indexed", 6, command=f"python manage.py reindex --part {part}/40")
+            work(session, "shell", "500 products indexed", 3, command=f"python manage.py reindex --part {part}/40")
         session.say("All 20,000 products are indexed.")
     converse(session)
 
 
 def play(url: str, shop_token: str, billing_token: str) -> None:
     with Agent(url, shop_token) as shop, Agent(url, billing_token) as billing:
-        trees = ((reindex, shop), (checkout, shop), (prices, billing), (rounding, billing))
+        trees = ((reindex, shop), (checkout, shop), (payments, shop), (prices, billing), (rounding, billing))
         side_by_side(*(partial(tree, agent) for tree, agent in trees))

@@ -39,8 +39,8 @@ def launch_chromium():
 
 
 def sign_in(page, site):
-    """Open a new sign-in link, and wait until it has led to the overview with the second secret stored."""
-    page.goto(site.run("link"))
+    """Open a sign-in link, and wait until it has led to the overview with the second secret stored."""
+    page.goto(site.link())
     page.wait_for_url(lambda url: urlsplit(url).path == "/")
     assert page.evaluate("localStorage.length"), "Signing in left nothing in localStorage"
 

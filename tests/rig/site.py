@@ -1,6 +1,7 @@
 """The real `sessionsite` command, run as a user runs it, in a throw-away home."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -19,13 +20,16 @@ XDG = {"CONFIG": ".config", "DATA": ".local/share", "STATE": ".local/state", "CA
 
 
 class Site:
-    def __init__(self, *servers, env=None, flags=(), command="serve"):
+    def __init__(self, *servers, env=None, flags=(), command="serve", program=COMMAND):
         """Follows `servers`: each an OpenCode, a Proxy or an address. With none, discovery finds nothing."""
         self.servers, self.flags, self.command = list(servers), list(flags), command
+        self.program = program
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.home = Path(tempfile.mkdtemp(prefix="sessionsite-rig-")).resolve()
         self.data = self.home / "data"
+        self.temporary = self.home / "tmp"
+        self.temporary.mkdir()
         self.process = None
         self._api = None
         self._nowhere = reserve_port()
@@ -34,6 +38,7 @@ class Site:
             "HOME": str(self.home),
             "PATH": os.environ["PATH"],
             "LANG": "C.UTF-8",
+            "TMPDIR": str(self.temporary),
             **{f"XDG_{name}_HOME": str(self.home / folder) for name, folder in XDG.items()},
             "SESSIONSITE_DATA": str(self.data),
             # The default is where the developer's own OpenCode listens.
@@ -56,7 +61,7 @@ class Site:
     def start(self):
         """Serve, on the same port and data as before, and wait until it answers."""
         follow = [word for server in self.servers for word in ("--opencode", getattr(server, "url", server))]
-        args = [*COMMAND, self.command, "--no-browser", "--port", str(self.port), *follow, *self.flags]
+        args = [*self.program, self.command, "--no-browser", "--port", str(self.port), *follow, *self.flags]
         # A shell's background job ignores SIGINT, and so would the site that it starts.
         if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
             signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -112,7 +117,7 @@ class Site:
     def attempt(self, *args):
         """Run another command on this site's data, however it ends; returns the finished process."""
         return subprocess.run(
-            [*COMMAND, *map(str, args)],
+            [*self.program, *map(str, args)],
             cwd=self.home,
             env=self.env,
             stdin=subprocess.DEVNULL,
@@ -126,6 +131,12 @@ class Site:
         result = self.attempt(*args)
         assert result.returncode == 0, f"sessionsite {args} failed:\n{result.stdout}{result.stderr}"
         return result.stdout.strip()
+
+    def link(self):
+        """A sign-in link. The demo has only the one that it prints, since no other command finds its data."""
+        if self.command == "demo":
+            return until(lambda: re.search(r"http://\S+(?=\n)", self.log), message="the sign-in link")[0]
+        return self.run("link")
 
     def client(self, token=None):
         headers = {"Authorization": f"Bearer {token}"} if token else {}

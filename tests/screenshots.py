@@ -1,0 +1,42 @@
+"""Takes the pictures in docs/images from the demo: `uv run python -m tests.screenshots`."""
+
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from tests.rig.browser import PHONE, Browser, launch_chromium
+from tests.rig.demo import open_demo, row
+from tests.rig.site import Site
+
+IMAGES = Path(__file__).parents[1] / "docs/images"
+
+
+def overview(page):
+    expect(row(page, "Check the payment sandbox")).to_contain_text("503")
+    # Let the clocks and costs leave zero.
+    expect(row(page, "Rebuild the search index")).to_contain_text("--part 3/")
+
+
+def session(page):
+    overview(page)
+    row(page, "Port the cart").get_by_role("link", name="Port the cart").click()
+    expect(page.get_by_role("heading", name="Port the cart")).to_be_visible()
+
+
+# A file's name, the way there from the overview, and the browser's options.
+PICTURES = [("overview", overview, {}), ("session", session, {}), ("phone", overview, PHONE)]
+
+
+def main():
+    with launch_chromium() as chromium:
+        for name, go, options in PICTURES:
+            # A demo to each picture, since its link works once, and so that none sees what another decided.
+            with Site(command="demo") as site, Browser(chromium) as browser:
+                page = open_demo(browser, site, **options)
+                go(page)
+                page.screenshot(path=IMAGES / f"{name}.png", animations="disabled")
+            print(IMAGES / f"{name}.png")
+
+
+if __name__ == "__main__":
+    main()
