@@ -29,6 +29,8 @@ def main() -> None:
         return
     if not words or words[0].startswith("-"):
         words.insert(0, "serve")
+    if words[0] == "test":
+        sys.path.insert(0, os.getcwd())  # as manage.py would, so that a test module can be named
     # Not setdefault: a developer's shell often names another project's settings.
     module = "sessionsite.throw_away" if words[0] in ("demo", "test") else "sessionsite.settings"
     os.environ["DJANGO_SETTINGS_MODULE"] = module

@@ -54,6 +54,12 @@ def missing(names, page):
     return [name for name in names if not re.search(rf"`(sessionsite )?{re.escape(name)}(?![\w/-])", text)]
 
 
+def anchors(page):
+    tokens = parse(page)
+    titles = [tokens[index + 1].content for index, token in enumerate(tokens) if token.type == "heading_open"]
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
 @each_page
 def test_no_example_escapes_being_run(page):
     found = examples(page)
@@ -61,6 +67,18 @@ def test_no_example_escapes_being_run(page):
         assert example.file or example.language == "sh", f"Name a file in its first line:\n{example.text}"
         if example.language == "python":
             assert any(Path(example.file).stem in other.text for other in found if other is not example), example.file
+
+
+@each_page
+def test_every_relative_link_leads_somewhere(page):
+    inline = [child for token in parse(page) for child in token.children or ()]
+    links = [child.attrs.get("href") or child.attrs["src"] for child in inline if child.type in ("link_open", "image")]
+    for link in links:
+        if not re.match(r"\w+:", link):
+            path, _, anchor = link.partition("#")
+            target = page.parent / path if path else page
+            assert target.exists(), link
+            assert not anchor or anchor in anchors(target), link
 
 
 def test_every_command_is_documented():

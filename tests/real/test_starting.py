@@ -2,6 +2,8 @@
 
 from importlib.metadata import version
 
+from django.core.management import get_commands
+
 from tests.rig.ports import free_port, reserve_port
 from tests.rig.wait import until
 
@@ -16,11 +18,8 @@ def complaint(site, *args):
 def test_help_and_version_speak_of_sessionsite(new_site):
     site = new_site(start=False)
     assert site.run("--version") == version("sessionsite")
-    assert [line.split()[0] for line in site.run("--help").splitlines() if line.startswith("  ")] == [
-        "serve",
-        "link",
-        "token",
-    ]
+    listed = {line.split()[0] for line in site.run("--help").splitlines() if line.startswith("  ")}
+    assert listed == {name for name, app in get_commands().items() if app == "inbox"} - {"runserver"}
     assert "--opencode" in site.run("serve", "--help")
 
 
