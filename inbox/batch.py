@@ -42,6 +42,7 @@ class Share(NamedTuple):
     below_active: int = 0
     done_count: int = 0
     done_cost: float = 0
+    done_failed: int = 0
 
 
 def share(session: Session) -> Share:
@@ -50,7 +51,7 @@ def share(session: Session) -> Share:
     state, cost = session.state, session.tree_cost
     active = session.below_active + (session.running or session.requests > 0)
     waiting, working = session.below_waiting + (state == "waiting"), session.below_working + (state in RUNNING)
-    return Share(cost, waiting, working, active, not active, 0 if active else cost)
+    return Share(cost, waiting, working, active, not active, 0 if active else cost, not active and state == "failed")
 
 
 class Batch:

@@ -67,6 +67,7 @@ class Session(models.Model):
     below_working = models.IntegerField(default=0)
     below_active = models.IntegerField(default=0)
     done_count = models.IntegerField(default=0)
+    done_failed = models.IntegerField(default=0)
     done_cost = models.FloatField(default=0)
     active = models.BooleanField(default=False)
     tree_updated_at = models.BigIntegerField(default=0)
