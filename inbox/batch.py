@@ -5,13 +5,13 @@ import json
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
 from django.db import connection, models, transaction
 
-from inbox import changes
+from inbox import changes, clock
 from inbox.models import Entry, InboxItem, Message, Rule, Server, Session, Site, Token
 from inbox.models.message import OPEN
 from inbox.models.session import RUNNING
@@ -62,6 +62,7 @@ class Batch:
         self.topics: set[str] = set()
         self.sessions: dict[str, Session | None] = {}
         self.entries: dict[str, Entry | None] = {}
+        self.spenders: list[Session] = []  # those whose cost rose in this batch
         self.parents: set[str] = set()  # those that gained a child in this batch
         self._items: dict[str, InboxItem | None] = {}
         self._items_of: dict[str, dict[str, InboxItem]] = {}
@@ -72,6 +73,14 @@ class Batch:
         self._counted: dict[str, tuple[str, Share]] = {}
         self._blocking: set[str] = set()
         self._changed: dict[type, dict[str, models.Model]] = {Session: {}, Entry: {}, InboxItem: {}, Message: {}}
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        """The grants and budgets in force."""
+        return list(Rule.objects.filter(models.Q(kind="budget") | models.Q(expires_at__gt=clock.now())))
+
+    def forget_rules(self) -> None:
+        vars(self).pop("rules", None)
 
     def load_sessions(self, ids: Iterable[str]) -> None:
         """Loads their ancestors too, since any change may reach the root."""
@@ -184,22 +193,25 @@ class Batch:
             self.topics |= {"outbox", "sessions", "items"}
         else:
             row.save()
+            self.forget_rules()
             self.topics.add("tokens" if isinstance(row, Token) else "site")
 
     def _count(self, item: InboxItem) -> None:
         self.topics.add("items")
+        item.born = item.born or self.revision
         if item.blocks != (item.id in self._blocking) and (session := self.session(item.session_id)):
             self._blocking ^= {item.id}
             session.requests += 1 if item.blocks else -1
+            session.progress_at = clock.now()
             self.save(session)
 
     def flush(self) -> None:
-        self._roll_up()
+        self.roll_up()
         for model, rows in self._changed.items():
             if rows:
                 upsert(model, rows.values())
 
-    def _roll_up(self) -> None:
+    def roll_up(self) -> None:
         """Passes each change up its own branch, deepest first, so the cost never depends on the tree's size."""
         changed = self._changed[Session]
         queue = [(-session.path.count("/"), id) for id in changed if (session := self.sessions[id])]
@@ -209,6 +221,7 @@ class Batch:
             assert session
             counted_by, before = self._counted.get(session.id, ("", Share()))
             after = share(session)
+            self._counted[session.id] = (session.parent_id, after)
             self._derive(session, after)
             parent = self.sessions.get(session.parent_id)
             if not counted_by:
@@ -227,6 +240,9 @@ class Batch:
         self.topics.add("sessions")
         if not (session.active and own.below_active):
             session.moved = self.revision
+        if not session.parent_id and session.active != (own.below_active > 0):
+            ended = session.active and session.run in ("idle", "failed") and not session.stopped_at
+            session.finished_at, session.shelved = clock.now() if ended else 0, False
         session.active = own.below_active > 0
         session.tree_updated_at = max(session.tree_updated_at, session.updated_at)
         if session.stopped_at and session.running:

@@ -61,6 +61,7 @@ class EntrySeen(Event):
     text: str = Field(default="", description="For a call, its output.")
     input: dict[str, Any] | None = None
     diff: str = ""
+    exit: int = Field(default=0, description="A command's exit status. Its call completes, whatever that is.")
     child: Id | None = None
     cost: Dollars = 0
     at: Time | None = None

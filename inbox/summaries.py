@@ -41,3 +41,11 @@ def of_request(tool: str, input: dict[str, Any], resources: list[str]) -> str:
     if isinstance(command := input.get("command"), str) and command:
         return command
     return f"{tool} {line(telling(input) or ', '.join(resources))}".strip()
+
+
+def money(dollars: float) -> str:
+    return f"${dollars:,.2f}" if dollars >= 0.1 or not dollars else f"${max(dollars, 0.001):.3f}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -23,6 +23,12 @@ def address(name: str, default: str = "") -> str:
         raise ImproperlyConfigured(f"{name}: {error}") from None
 
 
+def seconds(name: str, default: int) -> int:
+    if setting(name) and not setting(name).isdecimal():
+        raise ImproperlyConfigured(f"{name} is a whole number of seconds, such as {default}.")
+    return int(setting(name) or default)
+
+
 DATA = Path(setting("SESSIONSITE_DATA") or platformdirs.user_data_dir("sessionsite")).expanduser().absolute()
 PUBLIC_URL = address("SESSIONSITE_URL")
 DISCOVER_URL = address("SESSIONSITE_DISCOVER_URL", "http://127.0.0.1:4096")
@@ -30,6 +36,8 @@ OPENCODE_PASSWORD = setting("SESSIONSITE_OPENCODE_PASSWORD")
 # OpenCode uses the XDG folders on every platform.
 XDG_CONFIG = Path(setting("XDG_CONFIG_HOME") or "~/.config")
 OPENCODE_FOLDER = Path(setting("SESSIONSITE_OPENCODE_FOLDER") or XDG_CONFIG / "opencode").expanduser()
+STALL_SECONDS = seconds("SESSIONSITE_STALL_SECONDS", 600)
+NOTIFY_SECONDS = seconds("SESSIONSITE_NOTIFY_SECONDS", 30)
 THROW_AWAY = False
 SUB_PATH = urlsplit(PUBLIC_URL).path
 
@@ -85,6 +93,8 @@ LOGGING = {
     "loggers": {
         "inbox": {"level": "INFO"},
         "django": {"handlers": [], "level": "ERROR"},
+        # It would log addresses, which are credentials.
+        "apprise": {"level": "CRITICAL"},
         "daphne.server": {"level": "ERROR"},
     },
 }

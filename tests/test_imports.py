@@ -8,7 +8,7 @@ LAYERS = [
     {"management", "testing"},
     {"web", "api", "workers", "tools"},
     {"actions", "queries", "projection"},
-    {"alerts", "framing"},
+    {"alerts", "framing", "notices"},
     {"batch"},
     {"models", "migrations"},
     {"sources", "answers"},

@@ -85,3 +85,8 @@ def revoke(token_id: int) -> None:
         for token in Token.objects.filter(id=token_id, revoked_at=0):
             token.revoked_at = clock.now()
             batch.save(token)
+
+
+def note_look(token: Token) -> None:
+    with writing():
+        Token.objects.filter(id=token.id).update(looked_at=clock.now())

@@ -8,6 +8,7 @@ from inbox.actions import access, outbox, servers, spawn
 from inbox.batch import Batch, writing
 from inbox.models import InboxItem, Message, Server, Session, Token
 from inbox.models.session import RUNNING, project_name
+from inbox.projection import budgets
 from inbox.queries import rules
 from inbox.refusals import Forbidden, NotFound, Refusal
 
@@ -49,6 +50,7 @@ def report(server: Server, told: Sequence[events.Reported], digest: str) -> None
                 apply(batch, server, event)
             except Refusal as refusal:
                 raise type(refusal)(f"events[{index}].{refusal.field or 'session'}: {refusal}") from None
+        budgets.enforce(batch)
 
 
 def apply(batch: Batch, server: Server, event: events.Reported) -> None:

@@ -1,19 +1,20 @@
 """A decision is claimed, stored, and only then sent. The first one wins."""
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 
 from inbox import answers as answering
 from inbox import clock, limits, projection, sources
-from inbox.actions import review
+from inbox.actions import review, rules, steer
 from inbox.batch import Batch, writing
 from inbox.events import Question
 from inbox.models import InboxItem
 from inbox.models.item import OUTCOMES, REQUESTS
 from inbox.projection import requests
 from inbox.queries import inbox
-from inbox.refusals import Conflict, NotFound, NotTaken, Refusal, TooLarge
+from inbox.refusals import Conflict, NotTaken, Refusal, TooLarge
 
 DEFAULT_REASONS = {
     "deny": "The user denied this. Do not try it again; carry on another way, or say what you need.",
@@ -23,7 +24,10 @@ DEFAULT_REASONS = {
 CLAIM_LIFE = 25 * clock.SECOND
 
 
-def decide(id: str, action: str, by: str, text: str = "", answers: list[list[str]] | None = None) -> InboxItem:
+def decide(
+    id: str, action: str, by: str, text: str = "", answers: list[list[str]] | None = None, also: Sequence[str] = ()
+) -> InboxItem:
+    """`also` names the requests that were shown on the same card, which get the same decision."""
     if len(text) + sum(len(value) for values in answers or () for value in values) > limits.PERSON_TEXT:
         raise TooLarge(f"A decision holds at most {limits.PERSON_TEXT:,} characters.")
     item = inbox.item(id)
@@ -40,21 +44,29 @@ def decide(id: str, action: str, by: str, text: str = "", answers: list[list[str
         if answers is None and len(questions(item)) == 1:
             answers, decision["text"] = [[text]], ""
         decision["answers"] = answering.clean(questions(item), answers or [])
-    if item.server.is_agent:
-        # It fetches the decision, so storing it is all that there is to do.
-        with writing() as batch:
-            check(item := own(batch, id), action)
-            item.decision = decision
-            requests.settle(batch, item, OUTCOMES[action], by, decision["text"])
-        return item
-    if not item.server.up:
+    if not item.server.up and not item.server.is_agent:
         # Through a proxy a dead server looks like a lost answer, so find out before there is one to lose.
         try:
             sources.probe(item.server.url, item.server.password)
         except sources.SourceError as error:
             raise NotTaken(f"Nothing was sent. {error}") from None
-    send(claim(id, decision))
+    send_all(claim(id, decision, also))
     return inbox.item(id)
+
+
+def send_all(items: list[InboxItem]) -> None:
+    for index, item in enumerate(items):
+        try:
+            # An earlier reply may have settled it along the way.
+            if index == 0 or inbox.item(item.id).claimed:
+                send(item)
+        except Conflict:
+            if len(items) == 1:
+                raise
+        except Refusal:
+            for unsent in items[index + 1 :]:
+                release(unsent.id)
+            raise
 
 
 def check(item: InboxItem, action: str) -> None:
@@ -70,31 +82,66 @@ def questions(item: InboxItem) -> list[Question]:
     return [Question.model_validate(question) for question in item.detail.get("questions", ())]
 
 
-def claim(id: str, decision: dict) -> InboxItem:
+def claim(id: str, decision: dict, also: Sequence[str]) -> list[InboxItem]:
     """Waits its turn in its session, since one reply may settle the session's other requests."""
     deadline = time.monotonic() + 12
     while True:
         with writing() as batch:
-            item = batch.item(id)
-            if item is None:
-                raise NotFound("There is no such item.")
-            check(item, decision["action"])
-            if not any(other.claimed for other in batch.pending(item.session_id)):
-                item.decision, item.resend_at = decision, clock.now() + CLAIM_LIFE
-                batch.save(item)
-                for other in batch.adopt_items(inbox.also_settled(item, decision["action"])):
-                    other.cause_id = item.id
-                    batch.save(other)
-                return item
+            first = batch.item(id)
+            assert first
+            check(first, decision["action"])
+            items = [first, *alike(batch, first, also)]
+            batch.load_pending(item.session_id for item in items)
+            if not any(other.claimed for item in items for other in batch.pending(item.session_id)):
+                for item in items:
+                    # What Always saves, or a grant, is needed only once.
+                    allows = OUTCOMES[decision["action"]] == "allowed"
+                    take(
+                        batch,
+                        item,
+                        decision
+                        if item is first
+                        else decision | {"with": id} | ({"action": "allow"} if allows else {}),
+                    )
+                return [item for item in items if item.pending]
         if time.monotonic() > deadline:
             raise NotTaken("Nothing was sent: an earlier decision for this session is still on its way.")
         time.sleep(0.02)
 
 
+def alike(batch: Batch, first: InboxItem, ids: Sequence[str]) -> list[InboxItem]:
+    others = batch.adopt_items(InboxItem.objects.filter(id__in=set(ids) - {first.id}))
+    root = steer.own_session(batch, first.session_id).root_id
+    for other in others:
+        asker = batch.session(other.session_id)
+        if not first.likeness or other.likeness != first.likeness or not asker or asker.root_id != root:
+            raise Refusal(f"{other.id} is not the same request in the same tree; decide it by itself.")
+    return [other for other in others if other.pending and not other.claimed]
+
+
+def take(batch: Batch, item: InboxItem, decision: dict) -> None:
+    item.decision, item.resend_at = decision, clock.now() + CLAIM_LIFE
+    batch.save(item)
+    if item.server.is_agent:
+        # It fetches the decision, so storing it is all that there is to do.
+        accepted(batch, item, decision)
+    for other in batch.adopt_items(inbox.also_settled(item, decision["action"])):
+        other.cause_id = item.id
+        batch.save(other)
+
+
+def accepted(batch: Batch, item: InboxItem, decision: dict) -> None:
+    action, by = decision["action"], decision["by"]
+    requests.settle(batch, item, OUTCOMES[action], by, decision["text"])
+    if action in rules.GRANTS:
+        rules.grant(batch, item, steer.own_session(batch, item.session_id), action, by)
+
+
 def send(item: InboxItem) -> None:
     action = item.decision["action"]
     text = item.decision["text"] or DEFAULT_REASONS.get(action, "")
-    decision = sources.Decision(item.id, item.kind, action, text, item.decision.get("answers", []), questions(item))
+    reply = "allow" if action in rules.GRANTS else action
+    decision = sources.Decision(item.id, item.kind, reply, text, item.decision.get("answers", []), questions(item))
     try:
         item.server.source.reply(item.session.ref, decision)
     except sources.Gone:
@@ -110,7 +157,7 @@ def send(item: InboxItem) -> None:
             batch.topics.add("outbox")
         raise NotTaken(f"OpenCode did not confirm it; it is sent again if it is still needed. {error}") from None
     with writing() as batch:
-        requests.settle(batch, own(batch, item.id), OUTCOMES[action], item.decision["by"], item.decision["text"])
+        accepted(batch, own(batch, item.id), item.decision)
 
 
 def own(batch: Batch, id: str) -> InboxItem:

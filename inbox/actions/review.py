@@ -1,18 +1,25 @@
 """A person's decision on an item of our own. No server has to accept it, so it is one write."""
 
 from inbox import limits
-from inbox.actions import asks, rules, steer
+from inbox.actions import asks, budgets, rules, steer
 from inbox.batch import Batch
 from inbox.models import InboxItem
 from inbox.models.item import OUTCOMES
 from inbox.projection import loops, requests
+from inbox.projection.sessions import mark_stopped
 from inbox.refusals import Refusal, TooLarge
+from inbox.summaries import money
 
 
 def decide(batch: Batch, item: InboxItem, action: str, by: str, text: str) -> None:
     session = steer.own_session(batch, item.session_id)
     if item.kind == "alert":
-        requests.settle(batch, item, "dismissed", by, CURED.get(action, ""))
+        cure = CURED.get(action, "")
+        if action == "raise":
+            cure = f"the budget was raised to {money(budgets.raise_and_resume(batch, session, text, by))}"
+        requests.settle(batch, item, "dismissed", by, cure)
+        if action == "stop":
+            mark_stopped(batch, session)
         if action == "tell":
             loops.show_way_out(batch, session, wake=True)
         if item.detail["about"] == "talk":
@@ -41,7 +48,7 @@ def decide(batch: Batch, item: InboxItem, action: str, by: str, text: str) -> No
     requests.settle(batch, item, OUTCOMES[action], by, text if action in ("deny", "dismiss") else "")
 
 
-CURED = {"tell": "it was told the way out"}
+CURED = {"tell": "it was told the way out", "stop": "it was stopped"}
 
 
 def plain(text: str) -> str:

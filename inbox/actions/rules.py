@@ -1,10 +1,13 @@
 """Standing decisions."""
 
-from inbox import clock
+from inbox import clock, sources, summaries
 from inbox.batch import Batch, writing
-from inbox.models import Rule
+from inbox.models import InboxItem, Rule, Server, Session
 from inbox.models.rule import GOVERNED, POLICIES
-from inbox.refusals import Refusal
+from inbox.queries import site
+from inbox.refusals import NotFound, NotTaken, Refusal
+
+GRANTS = {"allow_call": "call", "allow_edits": "edits"}
 
 
 def set_policies(project: str, policies: dict[str, str], by: str) -> None:
@@ -21,3 +24,50 @@ def set_policy(batch: Batch, project: str, tool: str, policy: str, by: str) -> N
     if rule.value != policy:
         rule.value, rule.created_by, rule.created_at = policy, by, clock.now()
         batch.save(rule)
+
+
+def grant(batch: Batch, item: InboxItem, asker: Session, action: str, by: str) -> None:
+    rule = Rule(kind=GRANTS[action], root_id=asker.root_id, created_by=by, expires_at=clock.now() + clock.HOUR)
+    if rule.kind == "call":
+        rule.subject, rule.value = summaries.line(item.summary, 400), item.likeness
+    else:
+        rule.subject, rule.value = f"edits inside {asker.directory}", asker.directory
+    Rule.objects.filter(expires_at__gt=0, expires_at__lt=clock.now()).delete()
+    batch.save(rule)
+
+
+def remove(batch: Batch, rule: Rule) -> None:
+    rule.delete()
+    batch.forget_rules()
+    batch.topics.add("site")
+
+
+def revoke(id: int) -> None:
+    with writing() as batch:
+        rule = Rule.objects.filter(id=id).first()
+        if rule is None:
+            raise NotFound("There is no such rule.")
+        remove(batch, rule)
+
+
+def saved() -> list[tuple[Server, list[sources.SavedRule], str]]:
+    """For each server, what Always has saved there, or why we cannot say."""
+    found: list[tuple[Server, list[sources.SavedRule], str]] = []
+    for server in site.servers():
+        try:
+            found.append(
+                (server, server.source.saved_rules(), "") if server.up else (server, [], "It is out of reach.")
+            )
+        except sources.SourceError as error:
+            found.append((server, [], str(error)))
+    return found
+
+
+def revoke_saved(server_id: int, id: str) -> None:
+    server = next((server for server in site.servers() if server.id == server_id), None)
+    if server is None or not id.strip("."):
+        raise NotFound("There is no such rule.")
+    try:
+        server.source.revoke(id)
+    except sources.SourceError as error:
+        raise NotTaken(f"It was not revoked. {error}") from None

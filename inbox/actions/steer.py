@@ -7,7 +7,7 @@ from inbox.batch import Batch, writing
 from inbox.models import Message, Session
 from inbox.models.session import RUNNING
 from inbox.projection import loops
-from inbox.projection.sessions import clear_stop
+from inbox.projection.sessions import clear_stop, mark_stopped
 from inbox.refusals import Conflict, NotFound, NotTaken, Refusal, TooLarge
 
 INTERRUPT_AGAIN = 3 * clock.SECOND
@@ -22,7 +22,7 @@ def own_session(batch: Batch, id: str) -> Session:
 
 def stop(id: str) -> None:
     with writing() as batch:
-        running = claim_interrupts(batch, mark(batch, own_session(batch, id)))
+        running = claim_interrupts(batch, mark_stopped(batch, own_session(batch, id)))
     try:
         for session in running:
             with suppress(sources.Gone):
@@ -47,33 +47,26 @@ def interrupt(session: Session) -> None:
         session.server.source.interrupt(session.ref)
 
 
-def mark(batch: Batch, top: Session) -> list[Session]:
-    """Marks the subtree, so that the outbox interrupts whatever starts in it. Returns it, top first."""
-    members = batch.subtree(top)
-    batch.load_messages(member.id for member in members)
-    for member in members:
-        member.stopped_at = clock.now()
-        batch.save(member)
-        for message in batch.messages(member.id):
-            if message.state == "queued" and message.from_person:
-                message.state, message.reason = "cancelled", "The session was stopped first."
-                batch.save(message)
-    return members
-
-
-def send_message(id: str, text: str, by: str) -> Message:
+def check_text(text: str) -> None:
     if not text.strip():
         raise Refusal("Type a message first.")
     if len(text) > limits.PERSON_TEXT:
         raise TooLarge(f"A message holds at most {limits.PERSON_TEXT:,} characters.")
+
+
+def send_message(id: str, text: str, by: str) -> Message:
+    check_text(text)
     with writing() as batch:
-        session = own_session(batch, id)
-        step_in(batch, session)
-        message = Message(session_id=id, author=by, text=text.replace("\r\n", "\n").strip())
-        batch.save(message)
-        session.opened_at = max(clock.now(), session.ended_at)
-        batch.save(session)
-        return message
+        return write(batch, own_session(batch, id), text, by)
+
+
+def write(batch: Batch, session: Session, text: str, by: str) -> Message:
+    step_in(batch, session)
+    message = Message(session_id=session.id, author=by, text=text.replace("\r\n", "\n").strip())
+    batch.save(message)
+    session.opened_at = max(clock.now(), session.ended_at)
+    batch.save(session)
+    return message
 
 
 def step_in(batch: Batch, session: Session) -> None:

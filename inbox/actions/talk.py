@@ -8,6 +8,7 @@ from inbox.actions import asks, steer
 from inbox.batch import Batch, writing
 from inbox.models import InboxItem, Message, Session
 from inbox.projection import requests
+from inbox.projection.sessions import mark_stopped
 from inbox.queries import peers, rules
 from inbox.refusals import Refusal
 
@@ -51,7 +52,7 @@ def count(batch: Batch, caller: Session) -> bool:
     if root.talk == limits.TALK + 1:
         alerts.raise_alert(batch, root, "talk", f"{summary} Dismiss this to let them through.")
     elif root.talk >= 2 * limits.TALK and not root.stopped_at:
-        steer.mark(batch, root)
+        mark_stopped(batch, root)
         alerts.raise_alert(
             batch, root, "talk", f"{summary} They kept on, so the tree was stopped. Write to it to go on."
         )

@@ -4,10 +4,10 @@ from typing import Any
 
 from ninja import Query, Router
 
-from inbox.actions import decide, mirror, steer
+from inbox.actions import budgets, decide, mirror, sessions, steer
 from inbox.api import schemas
 from inbox.api.schemas import Listing, Paging, answers
-from inbox.queries import inbox, transcripts, trees
+from inbox.queries import inbox, search, transcripts, trees
 from inbox.web.guard import Request
 
 router = Router(tags=["people"])
@@ -76,4 +76,23 @@ def get_item(request: Request, id: str) -> Any:
 @router.post("/inbox/{id}/decide", response=answers(schemas.Item, 404, 409, 502))
 def decide_item(request: Request, id: str, body: schemas.Decision) -> Any:
     """Answers once the session's server has taken the decision."""
-    return decide.decide(id, body.action, request.token.person, body.text or "", body.answers)
+    return decide.decide(id, body.action, request.token.person, body.text or "", body.answers, body.also)
+
+
+@router.post("/sessions", response=answers(schemas.Session, 404, 502))
+def start_session(request: Request, body: schemas.NewSession) -> Any:
+    """Starts a session in a project that one of the servers has had one in."""
+    return sessions.start(body.project, body.server, body.text, request.token.person, body.agent, body.model)
+
+
+@router.put("/trees/{id}/budget", response=answers(schemas.Budget, 404))
+def set_budget(request: Request, id: str, body: schemas.Budget) -> Any:
+    typed = f"{body.amount:.9f}" if isinstance(body.amount, float) else body.amount or ""
+    return {"amount": budgets.set_budget(typed, request.token.person, session_id=id)}
+
+
+@router.get("/search", response=answers(schemas.Hits))
+def find(request: Request, asked: Query[schemas.Search]) -> Any:
+    """Fifty hits a page: titles first, then the newest."""
+    hits, more = search.find(asked.q, asked.project, None, asked.state, asked.page)
+    return {"items": hits, "more": more}

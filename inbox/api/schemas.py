@@ -106,3 +106,33 @@ class Decision(BaseModel):
     action: str
     text: str | None = None
     answers: list[list[str]] | None = Field(default=None, description="One list for each question.")
+    also: list[str] = Field(default=[], max_length=limits.LIST_ITEMS, description="Requests just like it, in its tree.")
+
+
+class NewSession(BaseModel):
+    project: str = Field(description="Its folder.")
+    text: str
+    agent: str = ""
+    model: str = Field(default="", description="As provider/model.")
+    server: int | None = Field(default=None, description="Needed only if several servers have the project.")
+
+
+class Budget(BaseModel):
+    amount: float | str | None = Field(description="In dollars; null for none.")
+
+
+class Hit(Row):
+    session: Session
+    text: str = Field(description="The prompt, text or command that matched; empty for a title.")
+
+
+class Hits(Row):
+    items: list[Hit]
+    more: bool
+
+
+class Search(BaseModel):
+    q: str = ""
+    project: str = ""
+    state: State | Literal["archived", ""] = ""
+    page: int = Field(default=1, ge=1, le=100)

@@ -61,8 +61,12 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("kind", models.TextField()),
                 ("project", models.TextField(default="")),
+                ("root_id", models.TextField(default="")),
                 ("subject", models.TextField(default="")),
                 ("value", models.TextField(default="")),
+                ("expires_at", models.BigIntegerField(default=0)),
+                ("with_commands", models.BooleanField(default=False)),
+                ("failed_at", models.BigIntegerField(default=0)),
                 ("created_by", models.TextField(default="")),
                 ("created_at", models.BigIntegerField(default=inbox.clock.now)),
                 ("revision", models.BigIntegerField(default=0)),
@@ -85,6 +89,7 @@ class Migration(migrations.Migration):
                 ("model", models.TextField(default="")),
                 ("known", models.BooleanField(default=False)),
                 ("archived", models.BooleanField(default=False)),
+                ("shelved", models.BooleanField(default=False)),
                 ("deleted", models.BooleanField(default=False)),
                 ("behind", models.BooleanField(default=False)),
                 ("run", models.TextField(default="idle")),
@@ -110,6 +115,12 @@ class Migration(migrations.Migration):
                 ("spawned", models.BooleanField(default=False)),
                 ("waits_until", models.BigIntegerField(default=0)),
                 ("invented_ids", models.IntegerField(default=0)),
+                ("failing", models.TextField(default="")),
+                ("failures", models.IntegerField(default=0)),
+                ("progress_at", models.BigIntegerField(default=0)),
+                ("stall_told", models.BigIntegerField(default=0)),
+                ("finished_at", models.BigIntegerField(default=0)),
+                ("finish_told", models.BigIntegerField(default=0)),
                 ("talk", models.IntegerField(default=0)),
                 ("talk_since", models.BigIntegerField(default=0)),
                 ("below_cost", models.FloatField(default=0)),
@@ -192,6 +203,9 @@ class Migration(migrations.Migration):
                 ("detail", models.JSONField(default=dict)),
                 ("ready", models.BooleanField(default=True)),
                 ("parked", models.BooleanField(default=False)),
+                ("likeness", models.TextField(default="")),
+                ("notified", models.BooleanField(default=False)),
+                ("born", models.BigIntegerField(default=0)),
                 ("created_at", models.BigIntegerField(default=inbox.clock.now)),
                 ("heard", models.BigIntegerField(default=0)),
                 ("decision", models.JSONField(default=dict)),
@@ -267,6 +281,7 @@ class Migration(migrations.Migration):
                     models.TextField(choices=[("viewer", "Viewer"), ("operator", "Operator"), ("agent", "Agent")]),
                 ),
                 ("created_at", models.BigIntegerField(default=inbox.clock.now)),
+                ("looked_at", models.BigIntegerField(default=0)),
                 ("expires_at", models.BigIntegerField(default=0)),
                 ("revoked_at", models.BigIntegerField(default=0)),
                 ("revision", models.BigIntegerField(default=0)),
@@ -313,6 +328,16 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="session",
+            index=models.Index(
+                condition=models.Q(("finished_at__gt", 0)), fields=["finished_at"], name="session_finished"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(condition=models.Q(("finish_told__gt", 0)), fields=["finish_told"], name="session_told"),
+        ),
+        migrations.AddIndex(
+            model_name="session",
             index=models.Index(condition=models.Q(("active", True)), fields=["root_id"], name="session_active"),
         ),
         migrations.AddIndex(
@@ -340,6 +365,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="inboxitem",
             index=models.Index(fields=["state", "created_at"], name="item_list"),
+        ),
+        migrations.AddIndex(
+            model_name="inboxitem",
+            index=models.Index(fields=["session", "kind"], name="item_session"),
+        ),
+        migrations.AddIndex(
+            model_name="inboxitem",
+            index=models.Index(condition=models.Q(("state", "pending")), fields=["likeness"], name="item_alike"),
         ),
         migrations.AddIndex(
             model_name="inboxitem",

@@ -8,6 +8,8 @@ STATES = ("pending", "allowed", "denied", "answered", "dismissed", "expired")
 OUTCOMES = {
     "allow": "allowed",
     "always": "allowed",
+    "allow_call": "allowed",
+    "allow_edits": "allowed",
     "deny": "denied",
     "deny_and_stop": "denied",
     "answer": "answered",
@@ -31,6 +33,10 @@ class InboxItem(models.Model):
     ready = models.BooleanField(default=True)
     # An ask that has been let through. It waits on its target, though a person may still answer it.
     parked = models.BooleanField(default=False)
+    # Equal for permissions with the same tool, whole input and directory.
+    likeness = models.TextField(default="")
+    notified = models.BooleanField(default=False)
+    born = models.BigIntegerField(default=0)  # its first revision
     created_at = models.BigIntegerField(default=clock.now)
     heard = models.BigIntegerField(default=0)
 
@@ -49,6 +55,8 @@ class InboxItem(models.Model):
         indexes = [
             models.Index(fields=["revision"], name="item_changes"),
             models.Index(fields=["state", "created_at"], name="item_list"),
+            models.Index(fields=["session", "kind"], name="item_session"),
+            models.Index(fields=["likeness"], condition=Q(state="pending"), name="item_alike"),
             models.Index(fields=["decided_at"], name="item_history"),
             models.Index(fields=["session"], condition=Q(state="pending"), name="item_pending"),
         ]
@@ -79,7 +87,12 @@ class InboxItem(models.Model):
         if self.kind != "permission":
             return ["allow", "always", "deny"]
         allowing = ["allow", "always"] if self.detail.get("always") else ["allow"]
+        allowing += ["allow_call", *["allow_edits"] * bool(self.detail.get("inside"))]
         return [*(allowing if self.ready else []), "deny", "deny_and_stop"]
+
+    @property
+    def answer(self) -> str:
+        return "; ".join(", ".join(values) for values in self.decision.get("answers") or () if values)
 
     @property
     def outcome(self) -> str:

@@ -7,12 +7,23 @@ POLICIES = ("allow", "review", "deny")
 
 
 class Rule(models.Model):
-    """A standing decision. A policy says what becomes of one tool (`subject`) in one project."""
+    """A standing decision.
+
+    policy  what becomes (`value`) of one tool (`subject`) in one project
+    call    allows one exact call, whose likeness is `value`, in one tree until it expires
+    edits   allows edits inside the directory `value`, likewise
+    budget  stops a tree, or any tree of a project, past `value` dollars
+    notify  sends notifications to the Apprise URL `value`
+    """
 
     kind = models.TextField()
     project = models.TextField(default="")
+    root_id = models.TextField(default="")
     subject = models.TextField(default="")
     value = models.TextField(default="")
+    expires_at = models.BigIntegerField(default=0)
+    with_commands = models.BooleanField(default=False)
+    failed_at = models.BigIntegerField(default=0)
     created_by = models.TextField(default="")
     created_at = models.BigIntegerField(default=clock.now)
     revision = models.BigIntegerField(default=0)

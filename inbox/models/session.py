@@ -24,6 +24,8 @@ class Session(models.Model):
     # False while we have only heard of it from its events or its children.
     known = models.BooleanField(default=False)
     archived = models.BooleanField(default=False)
+    # Archived here, rather than in OpenCode.
+    shelved = models.BooleanField(default=False)
     deleted = models.BooleanField(default=False)
     behind = models.BooleanField(default=False)
 
@@ -57,6 +59,15 @@ class Session(models.Model):
     spawned = models.BooleanField(default=False)
     waits_until = models.BigIntegerField(default=0)
     invented_ids = models.IntegerField(default=0)
+    # The call that keeps failing, as a digest, and how many times in a row it has.
+    failing = models.TextField(default="")
+    failures = models.IntegerField(default=0)
+    # By our own clock. `stall_told` is the `progress_at` for which an alert was raised.
+    progress_at = models.BigIntegerField(default=0)
+    stall_told = models.BigIntegerField(default=0)
+    # On a root: when its tree ended, until the person has been told; and the revision at which they were.
+    finished_at = models.BigIntegerField(default=0)
+    finish_told = models.BigIntegerField(default=0)
     # On a root: how many messages its tree has sent, and since when, with no word from a person.
     talk = models.IntegerField(default=0)
     talk_since = models.BigIntegerField(default=0)
@@ -82,6 +93,8 @@ class Session(models.Model):
             models.Index(fields=["parent_id", "tree_updated_at"], name="session_children"),
             models.Index(fields=["project", "tree_updated_at"], condition=Q(parent_id=""), name="session_peers"),
             models.Index(fields=["project", "title"], condition=Q(parent_id=""), name="session_titles"),
+            models.Index(fields=["finished_at"], condition=Q(finished_at__gt=0), name="session_finished"),
+            models.Index(fields=["finish_told"], condition=Q(finish_told__gt=0), name="session_told"),
             models.Index(fields=["root_id"], condition=Q(active=True), name="session_active"),
             models.Index(fields=["opened_at", "updated_at"], condition=Q(behind=True), name="session_behind"),
         ]

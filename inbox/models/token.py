@@ -27,6 +27,8 @@ class Token(models.Model):
     # An agent's credential can name only this server's sessions.
     server = models.ForeignKey("Server", models.PROTECT, null=True, related_name="+")
     created_at = models.BigIntegerField(default=clock.now)
+    # When its person last opened History.
+    looked_at = models.BigIntegerField(default=0)
     expires_at = models.BigIntegerField(default=0)
     revoked_at = models.BigIntegerField(default=0)
     revision = models.BigIntegerField(default=0)

@@ -7,7 +7,7 @@ from typing import Any
 from inbox import events
 from inbox.batch import Batch, writing
 from inbox.models import Server
-from inbox.projection import entries, requests, sessions
+from inbox.projection import budgets, entries, requests, sessions
 from inbox.refusals import Refusal
 
 log = logging.getLogger(__name__)
@@ -40,6 +40,7 @@ def apply_in(batch: Batch, server: Server, heard: Sequence[events.Heard]) -> Non
             apply_one(batch, server, stamp, event)
         except Refusal as refusal:
             log.warning("Skipped an event from %s: %s", server.name, refusal)
+    budgets.enforce(batch)
 
 
 def apply_one(batch: Batch, server: Server, stamp: int, event: events.AnyEvent) -> None:
@@ -76,6 +77,12 @@ def preload(batch: Batch, heard: Sequence[Any]) -> None:
     batch.load_sessions(ids)
     known = [session for id in ids if (session := batch.sessions[id])]
     refs.update(f"{session.id}/{key}" for session in known if session.id in ended for key in session.open_entries)
+    renamed = (
+        e.session
+        for e in heard
+        if e.type == "session" and e.title != getattr(batch.sessions[e.session], "title", "") and e.title
+    )
+    refs.update(f"{id}/{sessions.TITLE}" for id in renamed)
     batch.load_entries(refs)
     batch.load_items(items)
     batch.load_pending(

@@ -37,10 +37,11 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         entry.cost = event.cost
     if before != progress(entry):
         session.updated_at = max(session.updated_at, entry.at, entry.ended_at, event.at or 0)
-        changed(batch, stamp, session, entry)
+        session.progress_at = clock.now()
+        changed(batch, server, stamp, session, entry)
         # Only calls that we watched end: old failures in a transcript are no loop.
         if entry.kind == "call" and before[0] == "running" != entry.status:
-            loops.call_ended(batch, session, entry)
+            loops.call_ended(batch, session, entry, event.exit)
     if entry.kind in ("prompt", "note", "step"):
         track_messages(batch, session, entry, event.after)
 
@@ -60,7 +61,7 @@ def bound(batch: Batch, server: Server, stamp: int, session: Session, event: eve
     call = batch.entry(session.id, event.call)
     if call and call.kind == "call" and call.status == "running" and not call.child_id:
         call.child_id = event.child
-        changed(batch, stamp, session, call)
+        changed(batch, server, stamp, session, call)
 
 
 def interrupt_open(batch: Batch, session: Session) -> None:
@@ -73,7 +74,7 @@ def interrupt_open(batch: Batch, session: Session) -> None:
     session.open_entries = {}
 
 
-def changed(batch: Batch, stamp: int, session: Session, entry: Entry) -> None:
+def changed(batch: Batch, server: Server, stamp: int, session: Session, entry: Entry) -> None:
     batch.save(entry)
     batch.save(session)
     if entry.status == "running":
@@ -90,7 +91,7 @@ def changed(batch: Batch, stamp: int, session: Session, entry: Entry) -> None:
         batch.save(child)
     note_recent(session, entry)
     if entry.kind == "call" and session.requests:
-        requests.call_changed(batch, stamp, session, entry)
+        requests.call_changed(batch, server, stamp, session, entry)
 
 
 def note_recent(session: Session, entry: Entry) -> None:

@@ -1,5 +1,8 @@
 """Notices agents that go round in circles, by themselves or with each other."""
 
+import json
+from hashlib import sha256
+
 from inbox import alerts, framing, limits
 from inbox.batch import Batch
 from inbox.models import Entry, Message, Session, Site
@@ -8,7 +11,28 @@ from inbox.models import Entry, Message, Session, Site
 ID_FIELDS = {"task": "task_id", "subagent": "sessionID"}
 
 
-def call_ended(batch: Batch, session: Session, call: Entry) -> None:
+def call_ended(batch: Batch, session: Session, call: Entry, exit: int) -> None:
+    invented = session.invented_ids
+    count_invented_ids(batch, session, call)
+    if session.invented_ids > invented or not (call.status == "failed" or exit):
+        stop_failing(batch, session, "it has moved on")
+        return
+    digest = sha256(json.dumps([call.name, call.input], sort_keys=True).encode()).hexdigest()[:16]
+    if digest != session.failing:
+        stop_failing(batch, session, "it has moved on")
+    session.failing, session.failures = digest, session.failures + 1
+    if session.failures == limits.FAILURES:
+        summary = f"The same call has failed {limits.FAILURES} times in a row: {call.name} {call.summary}"
+        alerts.raise_alert(batch, session, "repeating", summary, ("stop",))
+
+
+def stop_failing(batch: Batch, session: Session, why: str) -> None:
+    if session.failures >= limits.FAILURES:
+        alerts.clear(batch, session, "repeating", why)
+    session.failing, session.failures = "", 0
+
+
+def count_invented_ids(batch: Batch, session: Session, call: Entry) -> None:
     if call.name not in ID_FIELDS:
         return
     if call.status == "completed" and session.invented_ids:

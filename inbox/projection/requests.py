@@ -4,6 +4,7 @@ from inbox import clock, events, summaries
 from inbox.batch import Batch
 from inbox.models import Entry, InboxItem, Server, Session
 from inbox.models.item import OUTCOMES, REQUESTS
+from inbox.projection import grants
 from inbox.refusals import Refusal
 
 
@@ -38,6 +39,7 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         session.behind = True
     if item.pending and (item.call or item.kind == "permission") and stamp <= session.run_heard and not session.running:
         settle(batch, item, "expired", reason="its run has ended", stamp=session.run_heard)
+    grants.consider(batch, server, session, item)
 
 
 def describe(item: InboxItem, session: Session, event: events.RequestSeen) -> None:
@@ -81,10 +83,11 @@ def settle(batch: Batch, item: InboxItem, state: str, by: str = "", reason: str 
     batch.save(item)
 
 
-def call_changed(batch: Batch, stamp: int, session: Session, call: Entry) -> None:
+def call_changed(batch: Batch, server: Server, stamp: int, session: Session, call: Entry) -> None:
     for item in batch.pending(session.id):
         if item.call == call.key:
             read_call(batch, stamp, item, call)
+            grants.consider(batch, server, session, item)
 
 
 def read_call(batch: Batch, stamp: int, item: InboxItem, call: Entry) -> None:

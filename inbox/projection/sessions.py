@@ -8,6 +8,7 @@ from inbox.projection import entries, loops, requests
 from inbox.refusals import Refusal
 
 LABEL = 300
+TITLE = ":title"
 
 
 def find(batch: Batch, server: Server, id: str) -> Session:
@@ -47,7 +48,11 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         session.archived = event.archived
     if fresh and (event.title or event.archived is not None):
         session.title_heard = stamp
-    session.reported_cost = max(session.reported_cost, event.cost or 0)
+    if session.title != label[0]:
+        index_title(batch, session)
+    if event.cost and event.cost > session.reported_cost:
+        session.reported_cost = event.cost
+        batch.spenders.append(session)
     session.updated_at = max(session.updated_at, event.updated_at or 0, session.created_at)
     batch.save(session)
     if label != (session.title, session.project, session.path) and (session.requests or session.below_active):
@@ -56,6 +61,16 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
             batch.save(item)
         for item in batch.pending(session.id):
             batch.save(item)
+
+
+def index_title(batch: Batch, session: Session) -> None:
+    """As an entry that no transcript shows, so that one full-text index serves for all."""
+    ref = f"{session.id}/{TITLE}"
+    entry = batch.entry(session.id, TITLE) or Entry(
+        ref=ref, session_id=session.id, kind="title", status="completed", order=0
+    )
+    entry.text = session.title
+    batch.save(entry)
 
 
 def join(batch: Batch, session: Session, parent: Session) -> None:
@@ -89,7 +104,7 @@ def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event
             session.server_id = server.id
     at = event.at or clock.now()
     if starts and not session.running:
-        session.started_at, session.interrupted_at = at, 0
+        session.started_at, session.interrupted_at, session.progress_at = at, 0, clock.now()
     if not starts and (session.running or (event.at and event.at > session.ended_at)):
         session.ended_at = at
     if starts != session.running:
@@ -97,11 +112,14 @@ def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event
         batch.topics.add("outbox")
         for message in batch.messages(session.id):
             batch.save(message)  # one that an idle session has not read is shown as such
+    if session.run == "retrying":
+        session.progress_at = clock.now()
     session.run, session.run_heard, session.unreachable_since = event.state, stamp, 0
     session.detail, session.retry_at = event.detail[:2000], event.retry_at or 0
     batch.save(session)
     if not starts:
         entries.interrupt_open(batch, session)
+        loops.stop_failing(batch, session, "its run has ended")
         requests.run_ended(batch, server, stamp, session)
 
 
@@ -115,7 +133,7 @@ def deleted(batch: Batch, server: Server, stamp: int, session: Session, event: e
         batch.drop_transcript(member.id)
         member.deleted, member.behind, member.run, member.run_heard = True, False, "stopped", stamp
         member.open_entries, member.recent, member.last_words, member.last_words_order = {}, [], "", 0
-        member.copied_cost = 0
+        member.copied_cost, member.title_heard = 0, 0
         batch.save(member)
 
 
@@ -125,6 +143,7 @@ def behind(batch: Batch, server: Server, stamp: int, session: Session, event: ev
         if event.updated_at is None or stamp <= session.run_heard:
             return
         session.deleted = False
+        index_title(batch, session)
     elif event.updated_at is not None and event.updated_at <= session.updated_at and not session.unreachable_since:
         return
     session.behind = True
@@ -152,6 +171,20 @@ def sent_by_agent(batch: Batch, session: Session, event: events.Prompted) -> boo
     fresh = [entry for entry in batch.entries.values() if entry and entry.session_id == session.parent_id]
     prompts = [call.input.get("prompt") for call in (*fresh, *stored) if call.child_id in ("", session.id)]
     return any(isinstance(prompt, str) and prompt and event.text.endswith(prompt) for prompt in prompts)
+
+
+def mark_stopped(batch: Batch, top: Session) -> list[Session]:
+    """Marks the subtree, so that the outbox interrupts whatever starts in it. Returns it, top first."""
+    members = batch.subtree(top)
+    batch.load_messages(member.id for member in members)
+    for member in members:
+        member.stopped_at = clock.now()
+        batch.save(member)
+        for message in batch.messages(member.id):
+            if message.state == "queued" and message.from_person:
+                message.state, message.reason = "cancelled", "The session was stopped first."
+                batch.save(message)
+    return members
 
 
 def clear_stop(batch: Batch, session: Session) -> None:

@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import Iterable
 
 from django.db.models import Q, QuerySet
@@ -29,22 +30,27 @@ def changed(since: int) -> list[InboxItem]:
     return list(InboxItem.objects.filter(revision__gt=since).exclude(kind=""))
 
 
-def pending_in(session_ids: Iterable[str]) -> list[InboxItem]:
-    return list(InboxItem.objects.filter(state="pending", session_id__in=set(session_ids)))
+def drawn_with(changed: list[InboxItem]) -> list[InboxItem]:
+    """The pending items whose cards may have changed: a card names its like, and its session's other requests."""
+    found = InboxItem.objects.filter(state="pending")
+    near = list(found.filter(session_id__in={item.session_id for item in changed}))
+    likenesses = {item.likeness for item in (*changed, *near)} - {""}
+    return list({item.id: item for item in (*near, *found.filter(likeness__in=likenesses))}.values())
+
+
+def permissions_in(session_ids: Iterable[str]) -> Counter[str]:
+    pending = InboxItem.objects.filter(state="pending", kind="permission", session_id__in=set(session_ids))
+    return Counter(pending.values_list("session_id", flat=True))
 
 
 def count() -> int:
     return InboxItem.objects.filter(state="pending", parked=False).count()
 
 
-def history() -> QuerySet[InboxItem]:
-    return items().filter(decided_at__gt=0).select_related("session").order_by("-decided_at", "id")
-
-
 def also_settled(item: InboxItem, action: str) -> list[InboxItem]:
     """The other requests that OpenCode will settle along with this reply."""
     others = InboxItem.objects.filter(state="pending", kind="permission", server_id=item.server_id).exclude(id=item.id)
-    if item.kind != "permission" or action == "allow" or not item.server.source.cascades:
+    if item.kind != "permission" or action.startswith("allow") or not item.server.source.cascades:
         return []
     if action != "always":
         return list(others.filter(session_id=item.session_id))

@@ -10,7 +10,7 @@ LISTED = 50
 
 
 def reachable(caller: Session) -> QuerySet[Session]:
-    return Session.objects.filter(known=True, deleted=False, archived=False).exclude(id=caller.id)
+    return Session.objects.filter(known=True, deleted=False, archived=False, shelved=False).exclude(id=caller.id)
 
 
 def groups(caller: Session, tool: str) -> list[QuerySet[Session]]:
@@ -68,7 +68,7 @@ def why_not(caller: Session, name: str, tool: str) -> str:
     other = near.filter(id=name).first() or near.filter(title=name, parent_id="", archived=True).first()
     if other is None or not name:
         return "No session that you can address has that id or title."
-    if other.archived:
+    if other.archived or other.shelved:
         return "That session is archived."
     if tool == "ask":
         return "That session is a subagent, and only top-level sessions can be asked."

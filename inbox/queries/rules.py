@@ -1,3 +1,6 @@
+from django.db.models import Q
+
+from inbox import clock
 from inbox.models import Rule, Session
 from inbox.models.rule import GOVERNED
 from inbox.models.session import project_name
@@ -18,3 +21,19 @@ def projects() -> list[str]:
 def policies() -> dict[str, dict[str, str]]:
     chosen = {(rule.project, rule.subject): rule.value for rule in Rule.objects.filter(kind="policy")}
     return {project: {tool: chosen.get((project, tool), DEFAULT_POLICY) for tool in GOVERNED} for project in projects()}
+
+
+def standing() -> list[Rule]:
+    """Whatever decides something in a person's place."""
+    policies = Q(kind="policy") & ~Q(value=DEFAULT_POLICY)
+    return list(
+        Rule.objects.filter(policies | Q(kind="budget") | Q(expires_at__gt=clock.now())).order_by("-created_at")
+    )
+
+
+def addresses() -> list[Rule]:
+    return list(Rule.objects.filter(kind="notify").order_by("id"))
+
+
+def budgets(root: Session) -> list[Rule]:
+    return list(Rule.objects.filter(Q(root_id=root.id) | Q(project=root.project), kind="budget"))

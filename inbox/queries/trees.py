@@ -2,7 +2,7 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
-from inbox.models import Session
+from inbox.models import Server, Session
 from inbox.refusals import NotFound
 
 
@@ -31,7 +31,7 @@ def members(root_id: str) -> QuerySet[Session]:
 
 
 def finished_roots(count: int) -> list[Session]:
-    return list(roots().filter(active=False, archived=False)[:count])
+    return list(roots().filter(active=False, archived=False, shelved=False)[:count])
 
 
 def active(root_id: str = "") -> list[Session]:
@@ -56,3 +56,14 @@ def active_children(parent: Session) -> list[Session]:
 
 def on_server(server_id: int, id: str) -> Session | None:
     return Session.objects.select_related("server").filter(id=id, server=server_id, known=True, deleted=False).first()
+
+
+def told_since(since: int) -> list[Session]:
+    return list(Session.objects.filter(finish_told__gt=since).filter(finish_told__gt=0))
+
+
+def places() -> list[tuple[Server, str]]:
+    """Each project, with each OpenCode server that has had a session in it."""
+    servers = Server.objects.filter(followed=True).exclude(origin=Server.Origin.AGENT).in_bulk()
+    pairs = Session.objects.filter(parent_id="").exclude(project="").values_list("project", "server_id").distinct()
+    return [(servers[id], project) for project, id in sorted(pairs) if id in servers]

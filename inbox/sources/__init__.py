@@ -6,17 +6,19 @@ from typing import cast
 from inbox.sources.agent import Agent
 from inbox.sources.client import Client
 from inbox.sources.ids import message_id
-from inbox.sources.interface import Decision, Gone, Ref, Rejected, Source, SourceError, Unreachable
+from inbox.sources.interface import Choices, Decision, Gone, Ref, Rejected, SavedRule, Source, SourceError, Unreachable
 from inbox.sources.opencode1.source import OpenCode1
 from inbox.sources.opencode2.source import OpenCode2
 
 __all__ = [
     "AGENT",
+    "Choices",
     "Client",
     "Decision",
     "Gone",
     "Ref",
     "Rejected",
+    "SavedRule",
     "Source",
     "SourceError",
     "Unreachable",

@@ -37,6 +37,18 @@ class Ref(NamedTuple):
     directory: str
 
 
+class Choices(NamedTuple):
+    agents: list[str]
+    models: list[str]
+
+
+class SavedRule(NamedTuple):
+    id: str
+    project: str
+    action: str
+    resource: str
+
+
 @dataclass
 class Decision:
     request: str
@@ -106,3 +118,16 @@ class Source(Protocol):
         """Registers our tools wherever they are missing, noting that in `done`. Says whether all are connected."""
 
     def withdraw_tools(self) -> None: ...
+
+    def choices(self, directory: str) -> Choices:
+        """What a new session there may be started with."""
+
+    def create(self, directory: str, title: str, agent: str, model: str) -> SessionSeen: ...
+
+    def recall(self, session: Ref, id: str) -> bool:
+        """Takes back a delivered message. Says whether that was in time."""
+
+    def saved_rules(self) -> list[SavedRule]:
+        """What Always has saved."""
+
+    def revoke(self, saved: str) -> None: ...

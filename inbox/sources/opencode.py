@@ -36,6 +36,11 @@ def mapping(value: Any) -> Json:
     return value if isinstance(value, dict) else {}
 
 
+def exit_status(metadata: Any) -> int:
+    status = mapping(metadata).get("exit")
+    return status if isinstance(status, int) else 0
+
+
 def gather(fetch: Callable[[Any], Iterable[T]], things: Iterable[Any]) -> list[T]:
     """Fetches side by side. One directory or session that is gone or broken must not hide the rest."""
 
@@ -48,6 +53,12 @@ def gather(fetch: Callable[[Any], Iterable[T]], things: Iterable[Any]) -> list[T
             return []
 
     return [found for part in _pool.map(attempt, things) for found in part]
+
+
+def session_fields(title: str, agent: str, model: str) -> Json:
+    provider, _, id = model.partition("/")
+    fields = {"title": title, "agent": agent, "model": model and {"providerID": provider, "id": id}}
+    return {name: value for name, value in fields.items() if value}
 
 
 def stamped(stamp: int, events: Iterable[AnyEvent]) -> list[Heard]:

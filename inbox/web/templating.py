@@ -17,7 +17,11 @@ from inbox.web import diffs, text, words
 class Templates(Environment):
     def getattr(self, obj: Any, attribute: str) -> Any:
         # Agents choose the keys of some dicts, and Jinja would look for a method of that name first.
-        return obj.get(attribute, "") if type(obj) is dict and attribute != "items" else getattr(obj, attribute)
+        return (
+            obj.get(attribute, "")
+            if type(obj) is dict and attribute not in ("items", "values")
+            else getattr(obj, attribute)
+        )
 
 
 def environment(**options: Any) -> Environment:
@@ -27,13 +31,14 @@ def environment(**options: Any) -> Environment:
     templates.filters |= {
         "markdown": text.markdown,
         "inline": words.inline,
+        "found": text.found,
         "visible": text.visible,
         "argument": text.argument,
         "diff": diffs.draw,
         "line": summaries.line,
-        "money": words.money,
+        "money": summaries.money,
         "duration": words.duration,
-        "counted": words.counted,
+        "counted": summaries.counted,
     }
     return templates
 

@@ -9,6 +9,8 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
+from inbox.summaries import line
+
 # An image's address would be fetched, and could carry what the agent has read to anyone.
 MARKDOWN = MarkdownIt("js-default").disable("image")
 UNUSUAL = re.compile(r"\n(?:[ \t]*\n){3,}|[^\n\t -~]")
@@ -41,3 +43,12 @@ def reveal(match: re.Match[str]) -> str:
 
 def argument(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def found(text: str, phrases: list[list[str]]) -> Markup:
+    """The text around the first word that was searched for, with each of them marked."""
+    words = sorted({word for phrase in phrases for word in phrase}, key=len, reverse=True)
+    pattern = re.compile(f"(?<![^\\W_])({'|'.join(map(re.escape, words)) or '(?!)'})", re.IGNORECASE)
+    start = max(first.start() - 70, 0) if (first := pattern.search(text)) else 0
+    pieces = pattern.split("…" * bool(start) + line(text[start:], 220))
+    return Markup("").join(Markup("<mark>{}</mark>").format(p) if i % 2 else visible(p) for i, p in enumerate(pieces))

@@ -1,11 +1,26 @@
 from django.urls import path
 
-from inbox.web.views import access, acts, fragments, pages, settings
+from inbox.web.views import access, acts, fragments, history, pages, rules, sessions, settings
 
 urlpatterns = [
     path("", pages.overview, name="overview"),
     path("inbox/", pages.inbox_page, name="inbox"),
-    path("history/", pages.history, name="history"),
+    path("history/", history.page, name="history"),
+    path("history/decisions.csv", history.export, name="export"),
+    path("search/", sessions.search_page, name="search"),
+    path("new/", sessions.new, name="new"),
+    path("new/choices/", sessions.choices, name="choices"),
+    path("new/start/", sessions.start, name="start"),
+    path("sessions/<str:id>/timeline/", sessions.timeline_page, name="timeline"),
+    path("sessions/<str:id>/archive/", sessions.archive, name="archive"),
+    path("entries/<int:id>/resume/", sessions.resume, name="resume"),
+    path("messages/<str:id>/withdraw/", sessions.withdraw, name="withdraw"),
+    path("rules/", rules.page, name="rules"),
+    path("rules/<int:id>/revoke/", rules.revoke, name="revoke"),
+    path("rules/budget/", rules.set_budget, name="set_budget"),
+    path("servers/<int:id>/revoke/", rules.revoke_saved, name="revoke_saved"),
+    path("settings/notify/", rules.add_address, name="add_address"),
+    path("settings/notify/<int:id>/test/", rules.try_address, name="try_address"),
     path("servers/", pages.servers, name="servers"),
     path("sessions/<str:id>/", pages.session, name="session"),
     path("sessions/<str:id>/older/", fragments.older, name="older"),

@@ -1,12 +1,16 @@
 """How states and amounts read on a page."""
 
+from collections import Counter
+from collections.abc import Iterable
+
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from inbox.models import Session
+from inbox.models import Server, Session
 from inbox.models.session import project_name as project_name
 
 STATES = {"idle": "finished", "waiting": "needs you"}
+CREDENTIALS = {"link": "Sign-in link", "browser": "Browser sign-in", "api": "API token", "tools": "Agent tools token"}
 STEP_STATES = {"running": "working", "completed": "idle", "failed": "failed", "interrupted": "stopped"}
 INLINE = MarkdownIt("zero").enable(["backticks", "emphasis", "escape"])
 
@@ -16,10 +20,6 @@ def inline(source: str) -> Markup:
     return Markup(INLINE.renderInline(source))
 
 
-def money(dollars: float) -> str:
-    return f"${dollars:,.2f}" if dollars >= 0.1 or not dollars else f"${max(dollars, 0.001):.3f}"
-
-
 def duration(milliseconds: int) -> str:
     """As `duration` in times.js."""
     seconds = max(milliseconds, 0) // 1000
@@ -27,10 +27,6 @@ def duration(milliseconds: int) -> str:
         if seconds >= size * (1 if unit == "m" else 2):
             return f"{seconds // size}{unit}"
     return f"{seconds}s"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def state(session: Session) -> str:
@@ -53,3 +49,17 @@ def running_calls(session: Session) -> list[list]:
 
 def model(name: str) -> str:
     return name.rpartition("/")[2]
+
+
+def options(values: Iterable[str]) -> list[tuple[str, str]]:
+    return [(value, STATES.get(value, value)) for value in values]
+
+
+def project_options(projects: list[str]) -> list[tuple[str, str]]:
+    """By name, unless two share one."""
+    names = Counter(map(project_name, projects))
+    return [(project, project_name(project) if names[project_name(project)] == 1 else project) for project in projects]
+
+
+def server_options(servers: Iterable[Server]) -> list[tuple[int, str]]:
+    return [(server.id, server.name) for server in servers]

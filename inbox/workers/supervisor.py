@@ -6,18 +6,18 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from inbox import changes
-from inbox.actions import agents, asks
 from inbox.models import Server
 from inbox.queries import site
-from inbox.threads import callers, readers, run
+from inbox.threads import readers, run
 from inbox.workers.discover import discover
 from inbox.workers.follow import follow
+from inbox.workers.watch import notify_people, sweep
 
 log = logging.getLogger(__name__)
 
 
 async def supervise(discovery: bool) -> None:
-    workers = [follow_all, poll, sweep, *([discover] if discovery else [])]
+    workers = [follow_all, poll, sweep, notify_people, *([discover] if discovery else [])]
     await asyncio.gather(*(keep_running(work.__name__, work) for work in workers))
 
 
@@ -37,13 +37,6 @@ async def poll() -> None:
         if revision != changes.latest:
             changes.announce(revision)
         await asyncio.sleep(1)
-
-
-async def sweep() -> None:
-    while True:
-        await run(callers, asks.sweep)
-        await run(callers, agents.notice_silence)
-        await asyncio.sleep(5)
 
 
 async def follow_all() -> None:

@@ -102,6 +102,9 @@ const cards = (() => {
         select(null)
         taken = true
       })
+    // A notification links to its card, which may stand for several requests.
+    const linked = CSS.escape(location.hash.replace(/^#item-/, ""))
+    select(list.querySelector(`[data-item="${linked}"], [data-item]:has([name=also][value="${linked}"])`), true)
     setInterval(tidy, 300)
     tidy()
   }

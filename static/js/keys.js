@@ -70,6 +70,7 @@
       goingAt = 0
       document.querySelector(`[data-go="${key}"]`)?.click()
     } else if (key === "g") goingAt = Date.now()
+    else if ("/n,".includes(key)) document.querySelector(`[data-jump="${key}"]`).click()
     else if (key === "?") document.getElementById("keys").togglePopover()
     else if (key === "J" || key === "K") stepRow(key === "J" ? 1 : -1)
     else if (key === "j" || key === "k") cards.list && cards.step(key === "j" ? 1 : -1)

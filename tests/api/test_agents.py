@@ -209,7 +209,7 @@ def test_a_message_comes_until_it_is_acknowledged_and_is_then_seen_once(sessions
         assert agent.post("inbox/ack", {"messages": [id]}).status_code == 200
     assert agent.get("inbox").json()["messages"] == []
     assert [message["state"] for message in stored()["Message"]] == ["seen"]
-    assert [entry["text"] for entry in stored()["Entry"]] == ["Use tabs"]
+    assert [entry["text"] for entry in stored()["Entry"] if entry["kind"] != "title"] == ["Use tabs"]
 
 
 def test_a_stop_comes_with_every_answer_until_it_is_acknowledged(sessionsite, agent):

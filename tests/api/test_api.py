@@ -31,7 +31,7 @@ def test_sessions_calls_and_items_have_their_public_shapes(api):
     holds(call, name="task", status="running", input={"command": "ls"}, output="", child_id="child")
     (item,) = api.get("/api/inbox").json()["items"]
     holds(item, id="per_1", kind="permission", state="pending", session_id="child", summary="cd .git && touch a")
-    holds(item, actions=["allow", "always", "deny", "deny_and_stop"], decided_by=None)
+    holds(item, actions=["allow", "always", "allow_call", "deny", "deny_and_stop"], decided_by=None)
     assert "/api/inbox/{id}/decide" in api.get("/api/openapi.json").json()["paths"]
 
 

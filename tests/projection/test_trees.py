@@ -61,7 +61,7 @@ def test_a_deleted_branch_loses_its_transcript_and_requests_but_not_its_decision
     chain.ask("d", "per_2")
     chain.tell(RequestSettled(session="d", id="per_1", state="allowed"), SessionDeleted(session="c"))
     assert [chain.item(id).state for id in ("per_1", "per_2")] == ["allowed", "expired"]
-    assert not Entry.objects.exists()
+    assert not Entry.objects.exclude(kind="title").exists()
     assert chain.session("a").tree_state == "working"
 
 

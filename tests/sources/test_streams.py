@@ -107,7 +107,7 @@ def signal(request, world):
 
 
 def bindings():
-    return {entry.ref: entry.child_id for entry in Entry.objects.exclude(child_id="")}
+    return {entry.ref: entry.child_id for entry in Entry.objects.exclude(kind="title").exclude(child_id="")}
 
 
 BOUND = {f"{PARENT}/msg_1/call_1": CHILD}
@@ -124,10 +124,10 @@ def test_each_signal_binds_before_the_child_is_known(signal, world):
 def test_a_second_signal_changes_nothing(signal, world):
     _, bind = signal
     bind()
-    before = list(Entry.objects.values())
+    before = list(Entry.objects.exclude(kind="title").values())
     bind()
     bind("ses_other")
-    assert list(Entry.objects.values()) == before
+    assert list(Entry.objects.exclude(kind="title").values()) == before
 
 
 def test_a_continued_child_is_bound_to_each_of_its_calls(signal):
@@ -152,7 +152,7 @@ def test_progress_does_not_bind_a_settled_call(stream, world):
 def test_delegation_binds_no_call_that_has_settled_or_never_began(world):
     stream = delegating(Two(world))
     stream.send(stream.finished({}), *(stream.tool("delegated", call=c, childSessionID=CHILD) for c in ("call_1", "x")))
-    assert (bindings(), Entry.objects.count()) == ({}, 1)
+    assert (bindings(), Entry.objects.exclude(kind="title").count()) == ({}, 1)
 
 
 @pytest.mark.parametrize("metadata", ["ses_text", ["ses_list"], None, 7])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from inbox.events import AnyEvent, EntrySeen, Prompted, Question, RequestSeen, SessionSeen, StateSeen, Status
-from inbox.sources.opencode import Json, mapping, project_of
+from inbox.sources.opencode import Json, exit_status, mapping, project_of
 
 SUBAGENT_SUFFIX = re.compile(r" \(@\S+ subagent\)$")
 ABORTED = "MessageAbortedError"
@@ -108,6 +108,7 @@ def output(part: Json, at: int, place: int, unfinished: Status = "running") -> I
             input=None if state["status"] == "pending" else without_stamp(state["input"]),
             text=state.get("output") or state.get("error") or "",
             diff=diff if isinstance(diff, str) else "",
+            exit=exit_status(metadata),
             child=child if isinstance(child, str) and child.startswith("ses") else None,
             ended_at=mapping(state.get("time")).get("end"),
             **common,

@@ -8,13 +8,14 @@ from urllib.parse import quote
 from inbox import clock
 from inbox.events import AnyEvent, Behind, Heard, RequestSeen, SessionSeen, StateSeen
 from inbox.sources import wildcards
-from inbox.sources.interface import Decision, Gone, Ref
-from inbox.sources.opencode import Json, OpenCode, each, gather, stamped
+from inbox.sources.interface import Choices, Decision, Gone, Ref, Rejected, SavedRule
+from inbox.sources.opencode import Json, OpenCode, each, gather, session_fields, stamped
 from inbox.sources.opencode1 import objects
 from inbox.sources.opencode1.stream import Translator
 
 WEEK = 7 * clock.DAY
 PAGE = 1000
+UNLISTED = "OpenCode 1 does not list what Always has allowed. It forgets all of it when it restarts."
 
 
 class OpenCode1(OpenCode):
@@ -151,6 +152,27 @@ class OpenCode1(OpenCode):
             body |= {"parentID": parent.id, "title": title, "metadata": mark}
             child = self.client.call("POST", "/session", body, directory=info["directory"])
         return objects.session(child, self.projects)
+
+    def choices(self, directory: str) -> Choices:
+        agents, providers = (self.get(path, directory=directory) for path in ("/agent", "/config/providers"))
+        return Choices(
+            [agent["name"] for agent in agents if agent["mode"] != "subagent" and not agent.get("hidden")],
+            [f"{provider['id']}/{model}" for provider in providers["providers"] for model in provider["models"]],
+        )
+
+    def create(self, directory: str, title: str, agent: str, model: str) -> SessionSeen:
+        info = self.client.call("POST", "/session", session_fields(title, agent, model), directory=directory)
+        return objects.session(info, self.projects)
+
+    def recall(self, session: Ref, id: str) -> bool:
+        """It puts a message into the transcript at once."""
+        return False
+
+    def saved_rules(self) -> list[SavedRule]:
+        raise Rejected(UNLISTED)
+
+    def revoke(self, saved: str) -> None:
+        raise Rejected(UNLISTED)
 
     def offer_tools(self, url: str, secret: str, done: set[str]) -> bool:
         return True

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from inbox.events import AnyEvent, EntrySeen, Prompted, Question, RequestSeen, Run, SessionSeen, StateSeen, Status
-from inbox.sources.opencode import Json, mapping, project_of
+from inbox.sources.opencode import Json, exit_status, mapping, project_of
 
 OUTCOMES: dict[str, Run] = {"succeeded": "idle", "failed": "failed", "interrupted": "stopped"}
 
@@ -68,6 +68,7 @@ def result(state: Json) -> Json:
         "text": "\n".join([*lines, error["message"]] if error else lines),
         "child": child(metadata),
         "diff": diff(metadata),
+        "exit": exit_status(metadata),
     }
 
 

@@ -7,8 +7,8 @@ from urllib.parse import quote
 from inbox import clock
 from inbox.events import AnyEvent, Behind, Heard, Question, RequestSeen, SessionSeen, StateSeen
 from inbox.sources import wildcards
-from inbox.sources.interface import Decision, Ref
-from inbox.sources.opencode import Json, OpenCode, each, gather, stamped
+from inbox.sources.interface import Choices, Decision, Gone, Ref, SavedRule
+from inbox.sources.opencode import Json, OpenCode, each, gather, session_fields, stamped
 from inbox.sources.opencode2 import objects
 from inbox.sources.opencode2.stream import Translator
 
@@ -132,6 +132,36 @@ class OpenCode2(OpenCode):
         body = {"id": key.replace("msg_", "ses_", 1), "parentID": parent.id, "title": title}
         body |= self.agent_and_model(self.get(f"/session/{parent.id}"))
         return objects.session(self.client.call("POST", "/api/session", body)["data"], self.projects)
+
+    def choices(self, directory: str) -> Choices:
+        agents, models = (self.get(path, **located(directory)) for path in ("/agent", "/model"))
+        return Choices(
+            [agent["id"] for agent in agents if agent["mode"] != "subagent" and not agent.get("hidden")],
+            [objects.model_name(model) for model in models if model.get("enabled", True)],
+        )
+
+    def create(self, directory: str, title: str, agent: str, model: str) -> SessionSeen:
+        body = session_fields(title, agent, model) | {"location": {"directory": directory}}
+        return objects.session(self.client.call("POST", "/api/session", body)["data"], self.projects)
+
+    def recall(self, session: Ref, id: str) -> bool:
+        # It answers 204 even when it is too late.
+        self.client.call("DELETE", f"/api/session/{session.id}/inbox/{id}")
+        try:
+            self.get(f"/session/{session.id}/message/{id}")
+        except Gone:
+            return True
+        return False
+
+    def saved_rules(self) -> list[SavedRule]:
+        def of_project(id: str) -> list[SavedRule]:
+            found = self.get("/permission/saved", projectID=id)
+            return [SavedRule(rule["id"], self.projects[id], rule["action"], rule["resource"]) for rule in found]
+
+        return gather(of_project, list(self.projects))
+
+    def revoke(self, saved: str) -> None:
+        self.client.call("DELETE", f"/api/permission/saved/{quote(saved, safe='')}")
 
     def tools_status(self, directory: str) -> str:
         ours = (server for server in self.get("/mcp", **located(directory)) if server["name"] == "site")

@@ -1,34 +1,49 @@
-from collections import Counter
+from collections import Counter, defaultdict
 
-from inbox.models import Server, Session
+from inbox.models import InboxItem, Server, Session
 from inbox.queries import inbox, trees
 from inbox.web.live.frames import Frame
 from inbox.web.templating import macros
 
 
-def update(frame: Frame, since: int, servers: dict[int, Server], within: Session | None) -> None:
-    if since:
-        changed = inbox.changed(since)
+def update(frame: Frame, changed: list[InboxItem] | None, servers: dict[int, Server], within: Session | None) -> None:
+    """Draws the cards that `changed` touches, or with None, all."""
+    if changed is None:
+        items = list(inbox.pending(within.root_id if within else ""))
+    else:
         frame.notes["settled"] = {f"item-{item.id}": item.outcome for item in changed if not item.pending}
         frame.drop += [f"parked-{item.id}" for item in changed if item.parked and not item.pending]
-        # A button names the session's other requests, so their cards change together.
-        items = inbox.pending_in(item.session_id for item in changed)
-    else:
-        items = list(inbox.pending(within.root_id if within else ""))
-    sessions = trees.with_ancestors(item.session_id for item in items)
-    permissions = Counter(item.session_id for item in items if item.kind == "permission")
-    draw = macros("cards").card
+        items = inbox.drawn_with(changed)
     if within is None:
         frame.put("unread-list", "unread", "", macros("talk").unread(inbox.unread()))
-    for item in items:
-        asker, order = sessions[item.session_id], f"{item.created_at:014d}{item.id}"
-        if within and within.id not in (asker.id, *asker.ancestor_ids):
-            continue
-        if item.parked:
-            frame.notes.setdefault("settled", {})[f"item-{item.id}"] = "Allowed, and on its way."
-            frame.put(f"parked-{item.id}", "asks", order, macros("talk").open_ask(item, asker))
-        else:
-            server = servers[item.server_id]
-            path = [sessions[id] for id in (*asker.ancestor_ids, asker.id)]
-            html = draw(item, path, server, (permissions[asker.id] - 1) * server.source.cascades)
-            frame.put(f"item-{item.id}", "cards", order, html)
+    sessions = trees.with_ancestors(item.session_id for item in items)
+    groups = defaultdict(list)
+    for item in sorted(items, key=order):
+        asker = sessions[item.session_id]
+        if within is None or within.id in (asker.id, *asker.ancestor_ids):
+            groups[(asker.root_id, item.likeness) if item.likeness and not item.claimed else item.id].append(item)
+    permissions = inbox.permissions_in(item.session_id for item in items if item.kind == "permission")
+    for group in groups.values():
+        put(frame, group, sessions, servers[group[0].server_id], permissions)
+
+
+def order(item: InboxItem) -> str:
+    return f"{item.created_at:014d}{item.id}"
+
+
+def put(
+    frame: Frame, group: list[InboxItem], sessions: dict[str, Session], server: Server, asked: Counter[str]
+) -> None:
+    item, asker = group[0], sessions[group[0].session_id]
+    frame.drop += [f"item-{other.id}" for other in group[1:]]
+    if item.parked:
+        frame.notes.setdefault("settled", {})[f"item-{item.id}"] = "Allowed, and on its way."
+        frame.put(f"parked-{item.id}", "asks", order(item), macros("talk").open_ask(item, asker))
+    elif "with" in item.decision:
+        frame.drop.append(f"item-{item.id}")  # it goes with another's decision, or a grant's
+    else:
+        path = [sessions[id] for id in (*asker.ancestor_ids, asker.id)]
+        alike = [(other, sessions[other.session_id]) for other in group[1:]]
+        others = sum(asked[id] for id in {each.session_id for each in group}) - len(group)
+        html = macros("cards").card(item, path, server, max(others, 0) * server.source.cascades, alike)
+        frame.put(f"item-{item.id}", "cards", order(item), html)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from inbox.queries import site, trees
+from inbox.queries import inbox, site, trees
 from inbox.web.live import cards, rows, status, transcript
 from inbox.web.live.frames import Frame
 
@@ -31,8 +31,11 @@ class Page(NamedTuple):
         if "inbox" in lanes:
             servers = site.all_servers()
             status.put(frame, self.name, current, [server for server in servers.values() if server.listed])
+            touched = inbox.changed(since) if since else None
+            if touched is not None:
+                status.announce(frame, since, touched)
             if self.name in ("overview", "inbox") or session:
-                cards.update(frame, since, servers, session)
+                cards.update(frame, touched, servers, session)
         if "trees" in lanes and self.name == "overview":
             rows.update_overview(frame, since, self.finished)
         elif "trees" in lanes and session:

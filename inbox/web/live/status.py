@@ -1,7 +1,8 @@
 """What every page shows at its top: the count, and each server's health."""
 
-from inbox.models import Server, Site
-from inbox.queries import inbox
+from inbox import notices
+from inbox.models import InboxItem, Server, Site
+from inbox.queries import inbox, trees
 from inbox.web.live.frames import Frame
 from inbox.web.templating import macros
 
@@ -19,3 +20,12 @@ def put(frame: Frame, page: str, site: Site, servers: list[Server]) -> None:
         invited = not site.tools and any(server.up and not server.is_agent for server in servers)
         frame.put("invitation", "after-trees", "z", macros("talk").invitation(invited))
         frame.put("connection", "notice", "", draw.connection(servers))
+
+
+def announce(frame: Frame, since: int, changed: list[InboxItem]) -> None:
+    """What a browser may raise a notification for."""
+    new = [item for item in changed if item.born > since and item.pending and not item.parked and not item.claimed]
+    sessions = trees.with_ancestors(item.session_id for item in new)
+    found = [notices.waiting(item, sessions) for item in new] + [notices.finished(r) for r in trees.told_since(since)]
+    if found:
+        frame.notes["notices"] = found

@@ -29,7 +29,9 @@ def decide_item(request: Request, id: str) -> HttpResponse:
         answers.append([*chosen, own] if question.type == "multiselect" else [own] if own else chosen)
     # A card under review has a box for each thing that can be typed.
     box = {"allow": "wording", "always": "wording", "answer": "answer"}.get(action, "text")
-    decide.decide(id, action, request.token.person, field(request, box), answers)
+    decide.decide(
+        id, action, request.token.person, field(request, box), answers, storable(request.POST.getlist("also"))
+    )
     return done()
 
 

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_safe
@@ -8,22 +7,27 @@ from django.views.decorators.http import require_safe
 from inbox import limits
 from inbox.actions import mirror
 from inbox.models import Token
-from inbox.queries import inbox, site, trees
+from inbox.projection.budgets import budget_of
+from inbox.queries import rules, trees
 from inbox.web.guard import Request
 from inbox.web.live.frames import assemble
 from inbox.web.live.page import FINISHED_TREES, Page
 
 
-def show(request: Request, page: Page, template: str = "", **context: Any) -> HttpResponse:
+def show(request: Request, page: Page, **context: Any) -> HttpResponse:
     frame = page.fresh()
     context |= {"page": page, "frame": frame, "token": request.token}
-    return HttpResponse(assemble(render_to_string(f"{template or page.name}.html", context), frame))
+    return HttpResponse(assemble(render_to_string(f"{page.name}.html", context), frame))
+
+
+def number(request: Request, name: str, default: int) -> int:
+    asked = request.GET.get(name, "").strip()
+    return int(asked) or default if asked.isdecimal() and len(asked) < 16 else default
 
 
 @require_safe
 def overview(request: Request) -> HttpResponse:
-    asked = request.GET.get("trees", "")[:6]
-    count = min(int(asked), limits.LIST_ITEMS) if asked.isdecimal() else FINISHED_TREES
+    count = min(number(request, "trees", FINISHED_TREES), limits.LIST_ITEMS)
     return show(request, Page("overview", finished=count))
 
 
@@ -38,13 +42,9 @@ def session(request: Request, id: str) -> HttpResponse:
     mirror.open_session(found)
     if found.behind or (found.your_turn and request.token.role == Token.Role.OPERATOR):
         mirror.mark_opened(id)
-    return show(request, Page("session", id), session=found)
-
-
-@require_safe
-def history(request: Request) -> HttpResponse:
-    items = Paginator(inbox.history(), 50).get_page(request.GET.get("page"))
-    return show(request, Page("history"), items=items, tokens=site.latest_tokens(20))
+    root = trees.by_id([found.root_id])[found.root_id] if found.parent_id else found
+    budget = budget_of(rules.budgets(root), root)
+    return show(request, Page("session", id), session=found, budget=budget)
 
 
 @require_safe

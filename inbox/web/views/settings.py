@@ -16,7 +16,9 @@ from inbox.web.views.pages import show
 @require_safe
 def page(request: Request) -> HttpResponse:
     remote = [(server, tool_access.address(server)) for server in site.servers() if not addresses.is_local(server.url)]
-    return show(request, Page("settings"), policies=rule_queries.policies(), remote=remote)
+    return show(
+        request, Page("settings"), policies=rule_queries.policies(), remote=remote, addresses=rule_queries.addresses()
+    )
 
 
 @require_POST

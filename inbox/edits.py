@@ -1,0 +1,46 @@
+"""Whether an edit stays inside a directory. Whatever we are not sure of does not."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+# Editing these would let an agent run commands, or change what it may do.
+GUARDED = {".git", ".opencode", "opencode.json", "opencode.jsonc"}
+OWN_FOLDERS = {"opencode", "sessionsite"}
+PATCH_PATH = re.compile(r"\*\*\*[^:\n]*:(.*)")
+
+
+def paths(detail: dict[str, Any]) -> list[Any]:
+    input = detail["input"]
+    if detail["action"] != "edit":
+        return []
+    if detail["tool"] in ("edit", "write"):
+        return [input[name] for name in ("path", "filePath") if name in input]
+    if detail["tool"] in ("patch", "apply_patch"):
+        return [path.strip() for path in PATCH_PATH.findall(str(input.get("patchText", "")))]
+    return []
+
+
+def stay_inside(detail: dict[str, Any], directory: str) -> bool:
+    found = paths(detail)
+    named = all(is_plain(resource) for resource in detail["resources"] if not os.path.isabs(resource))
+    return bool(found) and named and all(isinstance(path, str) and is_inside(path, directory) for path in found)
+
+
+def is_plain(path: str) -> bool:
+    parts = {part.casefold().rstrip(". ") or part for part in re.split(r"[/\\]", path)}
+    in_own_folder = parts & OWN_FOLDERS and parts & {".config", ".local"}
+    return not (path.startswith("~") or ".." in parts or parts & GUARDED or in_own_folder)
+
+
+def is_inside(path: str, directory: str) -> bool:
+    try:
+        top, written = Path(directory).resolve(strict=True), Path(directory, path)
+        target = written.resolve()
+        # A hard link is another name for a file that may lie anywhere.
+        linked = target.exists() and target.stat().st_nlink > 1
+        ways = (written.relative_to(directory), target.relative_to(top))
+        return bool(directory) and not linked and all(is_plain(str(way)) for way in ways)
+    except (OSError, ValueError, RuntimeError):
+        return False

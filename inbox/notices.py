@@ -1,0 +1,41 @@
+"""The words of a notification, for a browser and for Apprise alike."""
+
+from typing import NamedTuple
+
+from django.conf import settings
+from django.urls import reverse
+
+from inbox.models import InboxItem, Session, Site
+from inbox.summaries import counted, line
+
+WANTS = {"permission": "needs approval", "question": "has a question", "alert": "needs a look"}
+
+
+class Notice(NamedTuple):
+    id: str
+    text: str
+    path: str
+
+
+def waiting(item: InboxItem, sessions: dict[str, Session], with_command: bool = False) -> Notice:
+    asker = sessions[item.session_id]
+    root = sessions[asker.root_id]
+    who = " › ".join(line(name, 60) for name in (root.project_name, root.name, *[asker.name] * (asker is not root)))
+    text = f"{who} {WANTS.get(item.kind, 'waits for your review')}" + (
+        f": {line(item.summary)}" if with_command else ""
+    )
+    return Notice(item.id, text, f"{reverse('inbox')}#item-{item.id}")
+
+
+def finished(root: Session) -> Notice:
+    text = f"{root.project_name} › {line(root.name, 60)} has {'failed' if root.run == 'failed' else 'finished'}"
+    return Notice(f"{root.id}@{root.ended_at}", text, reverse("session", args=[root.id]))
+
+
+def heading(items: int, trees: int) -> str:
+    parts = [f"{counted(items, 'request')} waiting"] * bool(items) + [f"{counted(trees, 'tree')} ended"] * bool(trees)
+    return f"Sessionsite: {', '.join(parts)}"
+
+
+def absolute(site: Site, path: str) -> str:
+    return (settings.PUBLIC_URL or site.url) + path.removeprefix(settings.SUB_PATH)

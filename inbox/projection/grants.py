@@ -1,0 +1,35 @@
+"""Standing decisions answer a request as soon as its whole call is known."""
+
+import json
+from hashlib import sha256
+
+from inbox import addresses, clock, edits
+from inbox.batch import Batch
+from inbox.models import InboxItem, Rule, Server, Session
+
+
+def consider(batch: Batch, server: Server, session: Session, item: InboxItem) -> None:
+    if item.kind != "permission" or not item.ready or item.likeness or not item.pending:
+        return
+    # Patterns are no part of the command, so nothing less than all of this makes two requests the same.
+    shown = [session.directory, *(item.detail[name] for name in ("tool", "action", "input", "diff", "resources"))]
+    item.likeness = sha256(json.dumps([server.id, *shown], sort_keys=True).encode()).hexdigest()
+    # Links can be followed only on this machine.
+    item.detail["inside"] = addresses.is_local(server.url) and edits.stay_inside(item.detail, session.directory)
+    batch.save(item)
+    grant = next((rule for rule in batch.rules if covers(rule, session, item)), None)
+    if grant and not item.decision and not session.stopped_at:
+        by, why = f"{grant.created_by}’s grant", grant.subject
+        item.decision, item.resend_at = {"action": "allow", "by": by, "text": why, "with": "grant"}, 0
+        if server.is_agent:
+            item.state, item.decided_by, item.reason, item.decided_at = "allowed", by, why, clock.now()
+            batch.save(item)
+        batch.topics.add("outbox")
+
+
+def covers(rule: Rule, session: Session, item: InboxItem) -> bool:
+    if rule.root_id != session.root_id:
+        return False
+    if rule.kind == "edits":
+        return item.detail["inside"] and rule.value == session.directory
+    return rule.kind == "call" and rule.value == item.likeness

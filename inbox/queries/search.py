@@ -1,0 +1,72 @@
+from dataclasses import dataclass
+
+from django.db import connection
+from django.db.models import Q, QuerySet
+
+from inbox import fulltext
+from inbox.models import Entry, Session
+from inbox.queries import trees
+
+HITS = 50
+REACHABLE = Q(unreachable_since=0)
+STATES = {
+    "waiting": REACHABLE & Q(requests__gt=0),
+    "working": REACHABLE & Q(requests=0, run="working"),
+    "retrying": REACHABLE & Q(requests=0, run="retrying"),
+    "idle": Q(requests=0, run="idle"),
+    "failed": Q(requests=0, run="failed"),
+    "stopped": Q(requests=0, run="stopped"),
+    "unknown": ~REACHABLE & (Q(requests__gt=0) | Q(run__in=("working", "retrying"))),
+    "archived": Q(archived=True) | Q(shelved=True),
+}
+
+
+@dataclass
+class Hit:
+    session: Session
+    entry: Entry | None = None
+
+    @property
+    def text(self) -> str:
+        if self.entry is None or self.entry.kind == "title":
+            return ""
+        return (
+            str(self.entry.input.get("command") or self.entry.summary) if self.entry.kind == "call" else self.entry.text
+        )
+
+
+def narrowed(project: str, server: int | None, state: str) -> QuerySet[Session]:
+    filters = {name: value for name, value in {"project": project, "server": server}.items() if value}
+    return Session.objects.filter(STATES.get(state, Q()), deleted=False, known=True, **filters)
+
+
+def find(
+    typed: str, project: str = "", server: int | None = None, state: str = "", page: int = 1
+) -> tuple[list[Hit], bool]:
+    """One page of hits, titles first and then the newest, and whether there are more."""
+    sessions, start = narrowed(project, server, state), (page - 1) * HITS
+    if not typed.strip():
+        latest = (sessions if state else sessions.filter(parent_id="")).order_by("-tree_updated_at")
+        found = list(latest[start : start + HITS + 1])
+        return [Hit(session) for session in found[:HITS]], len(found) > HITS
+    words = fulltext.phrases(typed)
+    ids: list[int] = []
+    for column in ("title", "body") if words else ():
+        if len(ids) <= start + HITS:
+            ids += matches(words, column, sessions, start + HITS + 1 - len(ids))
+    entries = Entry.objects.defer("diff").in_bulk(ids[start : start + HITS])
+    owners = trees.by_id(entry.session_id for entry in entries.values())
+    hits = [Hit(owners[entries[id].session_id], entries[id]) for id in ids[start : start + HITS] if id in entries]
+    return hits, len(ids) > start + HITS
+
+
+def matches(words: list[list[str]], column: str, sessions: QuerySet[Session], count: int) -> list[int]:
+    tables, condition, query, id = fulltext.matching(words, column)
+    wanted, parameters = sessions.values("id").query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT e.id FROM {tables} WHERE {condition}"
+            f' AND EXISTS ({wanted} AND "inbox_session"."id" = e.session_id) ORDER BY {id} DESC LIMIT %s',
+            [query, *parameters, count],
+        )
+        return [row[0] for row in cursor.fetchall()]

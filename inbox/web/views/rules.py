@@ -1,0 +1,54 @@
+"""Standing decisions, budgets, and where notifications go."""
+
+from django.http import HttpResponse
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from inbox.actions import budgets, notify, rules
+from inbox.queries import rules as rule_queries
+from inbox.queries import trees
+from inbox.summaries import money
+from inbox.web.guard import Request
+from inbox.web.live.page import Page
+from inbox.web.views.acts import field
+from inbox.web.views.pages import show
+
+
+@require_safe
+def page(request: Request) -> HttpResponse:
+    ours = rule_queries.standing()
+    roots = trees.by_id(rule.root_id for rule in ours)
+    return show(request, Page("rules"), rules=ours, roots=roots, saved=rules.saved(), projects=rule_queries.projects())
+
+
+@require_POST
+def revoke(request: Request, id: int) -> HttpResponse:
+    rules.revoke(id)
+    return HttpResponseClientRefresh()
+
+
+@require_POST
+def revoke_saved(request: Request, id: int) -> HttpResponse:
+    rules.revoke_saved(id, field(request, "saved"))
+    return HttpResponseClientRefresh()
+
+
+@require_POST
+def set_budget(request: Request) -> HttpResponse:
+    scope = {"session_id": field(request, "session"), "project": field(request, "project")}
+    amount = budgets.set_budget(field(request, "amount"), request.token.person, **scope)
+    if scope["project"]:
+        return HttpResponseClientRefresh()
+    return HttpResponse(f"The budget is {money(amount)}." if amount else "It has no budget of its own.")
+
+
+@require_POST
+def add_address(request: Request) -> HttpResponse:
+    notify.add(field(request, "url"), "commands" in request.POST, request.token.person)
+    return HttpResponseClientRefresh()
+
+
+@require_POST
+def try_address(request: Request, id: int) -> HttpResponse:
+    notify.send_test(id)
+    return HttpResponse("Sent.")

@@ -1,0 +1,74 @@
+"""Finding, starting and putting away sessions, and their timelines."""
+
+from django.http import HttpResponse
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRedirect
+
+from inbox import fulltext
+from inbox.actions import sessions
+from inbox.queries import rules, search, site, timeline, trees
+from inbox.web.guard import Request
+from inbox.web.live.page import Page
+from inbox.web.templating import macros
+from inbox.web.views.acts import done, field
+from inbox.web.views.pages import number, show
+from inbox.web.waterfall import Waterfall
+
+
+@require_safe
+def search_page(request: Request) -> HttpResponse:
+    typed, project, state = (request.GET.get(name, "").strip() for name in ("q", "project", "state"))
+    server, page = number(request, "server", 0), min(number(request, "page", 1), 100)
+    hits, more = search.find(typed, project, server, state.lower(), page)
+    context = {"hits": hits, "more": more, "number": page, "phrases": fulltext.phrases(typed), "states": search.STATES}
+    filters = {"q": typed, "project": project, "server": server or "", "state": state.lower()}
+    lists = {"projects": rules.projects(), "servers": site.all_servers().values()}
+    return show(request, Page("search"), filters=filters, **context, **lists)
+
+
+@require_safe
+def timeline_page(request: Request, id: str) -> HttpResponse:
+    root = trees.session(trees.session(id).root_id)
+    return show(request, Page("timeline"), root=root, chart=Waterfall(timeline.of_tree(root.id)))
+
+
+@require_safe
+def new(request: Request) -> HttpResponse:
+    return show(request, Page("new"), places=trees.places())
+
+
+def place(request: Request) -> tuple[str, int | None]:
+    server, _, project = field(request, "place").partition(":")
+    return project, int(server) if server.isdecimal() and len(server) < 10 else None
+
+
+@require_POST
+def choices(request: Request) -> HttpResponse:
+    """A POST, since asking loads the directory in OpenCode."""
+    return HttpResponse(macros("pages").choices(sessions.choices(*place(request))))
+
+
+@require_POST
+def start(request: Request) -> HttpResponse:
+    text, agent, model = (field(request, name) for name in ("text", "agent", "model"))
+    session = sessions.start(*place(request), text, request.token.person, agent, model)
+    return HttpResponseClientRedirect(reverse("session", args=[session.id]))
+
+
+@require_POST
+def resume(request: Request, id: int) -> HttpResponse:
+    sessions.resume(id, request.token.person)
+    return done()
+
+
+@require_POST
+def withdraw(request: Request, id: str) -> HttpResponse:
+    sessions.withdraw(id, request.token.person)
+    return done()
+
+
+@require_POST
+def archive(request: Request, id: str) -> HttpResponse:
+    sessions.shelve(id, field(request, "archived") == "yes")
+    return done()

@@ -1,0 +1,70 @@
+"""Lays a timeline out on a canvas that is 1,000 wide and one high for each lane."""
+
+from bisect import bisect_right
+from itertools import accumulate, pairwise
+
+from inbox import clock
+from inbox.queries.timeline import KINDS, Lane, Timeline, length, merged
+
+WIDTH = 1000
+THINNEST = 1.5
+LONG_PAUSE = 2 * clock.MINUTE
+
+
+class Waterfall:
+    """A pause in which nothing ran is squeezed, or one night would flatten the day on either side."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
+        spans = [span for lane in timeline.lanes for kind in KINDS for span in lane.spans[kind]]
+        self.stretches = merged(spans, LONG_PAUSE) or [(0, 0)]
+        self.busy = length(self.stretches)
+        self.gap = max(self.busy, 1) * min(0.02, 0.2 / len(self.stretches))
+        self.offsets = [0.0, *accumulate(end - start + self.gap for start, end in self.stretches)]
+        self.scale = WIDTH / max(self.offsets[-1] - self.gap, 1)
+        self.rows = {lane.session.id: row for row, lane in enumerate(timeline.lanes)}
+        self.totals = {kind: sum(lane.time_in(kind) for lane in timeline.lanes) for kind in KINDS}
+        self.dearest = max(lane.session.cost for lane in timeline.lanes) or 1
+
+    def x(self, at: int) -> float:
+        index = max(bisect_right(self.stretches, at, key=lambda stretch: stretch[0]) - 1, 0)
+        start, end = self.stretches[index]
+        return round((self.offsets[index] + min(max(at, start), end) - start) * self.scale, 1)
+
+    def bars(self, lane: Lane, kind: str) -> str:
+        """One SVG path. Spans too close to tell apart are joined, so its size does not grow with the transcript."""
+        thickness = 0.12 if kind == "child" else 0.5
+        top, path = self.rows[lane.session.id] + (1 - thickness) / 2, []
+        spans = lane.spans[kind] if kind != "model" else outside(lane.spans[kind], lane.spans["child"])
+        for start, end in merged(spans, 0.5 / self.scale):
+            width = max(self.x(end) - self.x(start), THINNEST)
+            path.append(f"M{min(self.x(start), WIDTH - THINNEST)} {top:g}h{width:.1f}v{thickness}h-{width:.1f}z")
+        return "".join(path)
+
+    def links(self) -> list[tuple[str, str, str]]:
+        """Each as its kind, its SVG path, and the session at its far end. One from another tree comes from above."""
+        return [
+            (
+                kind,
+                f"M{self.x(at)} {self.rows.get(sender, -0.5) + 0.5}V{self.rows[target] + 0.5}",
+                sender if kind == "message" else target,
+            )
+            for kind, at, sender, target in self.timeline.links
+        ]
+
+    def pauses(self) -> list[tuple[float, float, int]]:
+        return [
+            (self.x(end), self.x(start) - self.x(end), start - end) for (_, end), (start, _) in pairwise(self.stretches)
+        ]
+
+
+def outside(spans: list[tuple[int, int]], holes: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The parts of the spans that no hole covers."""
+    kept, holes = [], merged(holes)
+    for start, end in spans:
+        for hole in holes[max(bisect_right(holes, (start, start)) - 1, 0) : bisect_right(holes, (end, end))]:
+            if hole[1] > start:
+                kept += [(start, hole[0])] * (hole[0] > start)
+                start = hole[1]
+        kept += [(start, end)] * (end >= start)
+    return kept
