@@ -3,7 +3,7 @@ import re
 from inbox import alerts, answers
 from inbox.actions import rules, steer
 from inbox.batch import Batch, writing
-from inbox.models import Rule, Session
+from inbox.models import InboxItem, Rule, Session
 from inbox.projection import budgets
 from inbox.queries import rules as rule_queries
 from inbox.refusals import NotFound, Refusal
@@ -11,7 +11,7 @@ from inbox.summaries import money
 
 
 def dollars(typed: str) -> float:
-    amount = answers.number(re.sub(r"(?i)us\$|usd|\$", "", typed))
+    amount = answers.number(re.sub(r"(?i)^(us\$|usd|\$)|(us\$|usd|\$)$", "", typed.strip()) or typed)
     if amount <= 0:
         raise Refusal("A budget must be more than zero. To have none, leave it empty.")
     return float(amount)
@@ -34,7 +34,8 @@ def store(batch: Batch, amount: float | None, by: str, root_id: str, project: st
     if amount:
         batch.save(Rule(**scope, value=str(amount), created_by=by))
     roots = Session.objects.filter(id=root_id) if root_id else Session.objects.filter(project=project, parent_id="")
-    for root in batch.adopt(roots.filter(stopped_at__gt=0)):
+    flagged = InboxItem.objects.filter(state="pending", kind="alert", detail__about="budget")
+    for root in batch.adopt(roots.filter(id__in=flagged.values("session_id"))):
         if (budgets.budget_of(batch.rules, root) or float("inf")) > root.tree_cost:
             alerts.clear(batch, root, "budget", f"{by} changed the budget")
     batch.spenders += batch.adopt(roots.filter(active=True))

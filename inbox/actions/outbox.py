@@ -1,7 +1,10 @@
 """The only way into a session. Pending work is a row, so a crash loses none of it."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
+from itertools import groupby
 
 from inbox import clock, framing, sources
 from inbox.actions import decide, spawn, steer
@@ -12,6 +15,7 @@ from inbox.models.session import RUNNING
 
 # Long enough for the start of a run to have reached us.
 STRANDED_AFTER = 2 * clock.SECOND
+SIDE_BY_SIDE = 16
 
 
 def flush(server: Server) -> bool:
@@ -38,15 +42,32 @@ def passing_over() -> Iterator[None]:
 
 
 def interrupt_marked(server: Server) -> bool:
-    marked = Session.objects.filter(active=True, server=server, stopped_at__gt=0, run__in=RUNNING).order_by("path")
+    marked = Session.objects.filter(active=True, server=server, stopped_at__gt=0, run__in=RUNNING)
     told = list(marked.values_list("interrupted_at", flat=True))
     if told and min(told) < clock.now() - steer.INTERRUPT_AGAIN:
         with writing() as batch:
             due = steer.claim_interrupts(batch, batch.adopt(marked))
-        for session in due:
-            with passing_over():
-                steer.interrupt(session)
+        with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
+            for level in levels(due):
+                list(pool.map(partial(interrupt, server.source), [s.ref for s in level if steer.must_stop(s)]))
     return bool(told)
+
+
+def levels(sessions: list[Session]) -> list[list[Session]]:
+    """Whoever is stopped takes with it the children that it waits on. Any other child goes before its parent, which
+    its end would otherwise wake for one more step."""
+    awaited = {line[3] for session in sessions for line in session.open_entries.values() if line[3:]}
+
+    def turn(session: Session) -> int:
+        depth = len(session.ancestor_ids)
+        return depth if session.id in awaited else -depth
+
+    return [list(level) for _, level in groupby(sorted(sessions, key=turn), turn)]
+
+
+def interrupt(source: sources.Source, session: sources.Ref) -> None:
+    with passing_over():
+        source.interrupt(session)
 
 
 def sort(server: Server) -> list[Message]:
@@ -73,6 +94,9 @@ def starts_child(message: Message, target: Session) -> bool:
 
 
 def deliver(server: Server, message: Message) -> None:
+    # It may have been withdrawn while those before it were sent.
+    if not Message.objects.filter(id=message.id, state="queued").exists():
+        return
     state, reason = "delivered", ""
     try:
         if message.kind == Message.Kind.SPAWN:
@@ -85,9 +109,14 @@ def deliver(server: Server, message: Message) -> None:
             raise
         state, reason = "failed", str(error)
     with writing() as batch:
-        if (own := batch.message(message.id)) and own.state in UNSENT:
+        if (own := batch.message(message.id)) and (own.state in UNSENT or (state == "delivered" and too_late(own))):
             own.state, own.reason, own.delivered_at = state, reason, clock.now()
             batch.save(own)
+
+
+def too_late(message: Message) -> bool:
+    """It was taken back while on its way, so the session has it all the same."""
+    return message.state in ("cancelled", "declined") and not message.delivered_at and not message.session.deleted
 
 
 def wake_stranded(server: Server) -> bool:

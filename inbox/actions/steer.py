@@ -24,9 +24,9 @@ def stop(id: str) -> None:
     with writing() as batch:
         running = claim_interrupts(batch, mark_stopped(batch, own_session(batch, id)))
     try:
-        for session in running:
+        for session in filter(must_stop, running):
             with suppress(sources.Gone):
-                interrupt(session)
+                session.server.source.interrupt(session.ref)
     except sources.SourceError as error:
         raise NotTaken(f"It has not stopped yet, but will once its server answers. {error}") from None
 
@@ -41,10 +41,9 @@ def claim_interrupts(batch: Batch, sessions: list[Session]) -> list[Session]:
     return due
 
 
-def interrupt(session: Session) -> None:
+def must_stop(session: Session) -> bool:
     # Its parent's interrupt may have ended it, or a person's prompt cleared its mark.
-    if Session.objects.filter(id=session.id, stopped_at__gt=0, run__in=RUNNING).exists():
-        session.server.source.interrupt(session.ref)
+    return Session.objects.filter(id=session.id, stopped_at__gt=0, run__in=RUNNING).exists()
 
 
 def check_text(text: str) -> None:

@@ -20,9 +20,11 @@ def enforce(batch: Batch) -> None:
     if not batch.spenders or not any(rule.kind == "budget" for rule in batch.rules):
         return
     batch.roll_up()
-    for root in filter(None, map(batch.session, {session.root_id for session in batch.spenders})):
+    # A person can set one subagent going again while its root stays stopped.
+    spending = {session.root_id for session in batch.spenders if not session.stopped_at}
+    for root in filter(None, map(batch.session, spending)):
         budget = budget_of(batch.rules, root)
-        if budget is not None and root.tree_cost > budget and root.active and not root.stopped_at:
+        if budget is not None and root.tree_cost > budget and root.active:
             mark_stopped(batch, root)
             summary = (
                 f"This tree has spent {money(root.tree_cost)}, past its budget of {money(budget)}, so it was stopped."

@@ -24,5 +24,9 @@ class Agent:
     def interrupt(self, session: Ref) -> None:
         """It learns of the stop mark from its next report or poll."""
 
+    def recall(self, session: Ref, id: str) -> bool:
+        """What it has fetched, it has."""
+        return False
+
     def subagent_effect(self, session: Ref, agent: str) -> str:
         raise Rejected("Sessionsite cannot run your agents; start the child yourself, and report it with its parent.")
