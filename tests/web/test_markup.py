@@ -2,6 +2,7 @@
 
 import json
 from html.parser import HTMLParser
+from urllib.parse import urlencode
 
 from inbox.actions import decide, outbox, spawn, talk
 from inbox.events import EntrySeen, Option, Question, RequestSeen, RequestSettled, StateSeen
@@ -55,9 +56,12 @@ def test_markup_in_every_field_stays_text_on_every_page_and_fragment(world):
     world.start("retrying", "root", **about)
     world.tell(*(StateSeen(session=id, state=id, detail=TEXT) for id in ("failed", "retrying")))
     world.run("done", "idle")
+    world.source.saved_rules.return_value = []
     client = world.browser()
     client.post("/sessions/root/messages/", {"text": TEXT})
-    urls = ["/", "/inbox/", "/history/", "/servers/"]
+    urls = ["/", "/inbox/", "/history/", "/servers/", "/rules/", "/new/", "/sessions/root/timeline/", "/search/"]
+    typed = urlencode(dict.fromkeys(("q", "project", "state", "by"), MARKUP))
+    urls += ["/search/?q=planted", f"/search/?{typed}", f"/history/?{typed}"]
     urls += [f"/sessions/{s.id}/{part}" for s in Session.objects.all() for part in ("", "older/", "finished/")]
     urls += [f"/entries/{entry.id}/" for entry in Entry.objects.filter(session_id="root")]
     urls += [f"/inbox/{item.id}/always/" for item in InboxItem.objects.filter(session_id="root", kind="permission")]

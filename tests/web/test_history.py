@@ -1,0 +1,55 @@
+import csv
+import io
+from itertools import count
+
+import pytest
+
+from inbox import clock
+from inbox.actions import decide
+
+pytest_plugins = ["tests.world"]
+
+
+def settle(world, request, command, action="allow", by="ann"):
+    world.ask("a", request, command)
+    decide.decide(request, action, by)
+
+
+def exported(world, **filters):
+    text = world.browser().get("/history/decisions.csv", filters).content.decode("utf-8-sig")
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", '=1,"2"'])
+def test_what_a_spreadsheet_would_run_stays_text(world, text):
+    world.start("a", title=text)
+    settle(world, "per_1", text)
+    [row] = exported(world)
+    assert row["request"] == row["session"] == f"'{text}"
+
+
+def test_the_export_keeps_to_the_filters(world):
+    world.start("a")
+    settle(world, "per_1", "touch a")
+    settle(world, "per_2", "touch b", "deny", "bob")
+    for filters in ({"state": "Denied"}, {"by": "Bob"}):
+        assert [(row["request"], row["by"]) for row in exported(world, **filters)] == [("touch b", "bob")]
+    assert exported(world, project="/billing") == exported(world, kind="question") == []
+
+
+def test_news_is_what_ended_or_was_settled_since_the_last_look_from_any_browser(world, monkeypatch):
+    monkeypatch.setattr(clock, "now", count(clock.now()).__next__)
+    desk, phone = world.browser(), world.browser()
+    world.start("a")
+    settle(world, "per_1", "touch a")
+    assert "No tree has ended. 1 item settled" in desk.get("/history/").text
+    assert "No tree has ended. 0 items settled" in phone.get("/history/").text
+    world.run("a", "failed")
+    assert "No tree has ended" not in desk.get("/history/").text
+    assert "No tree has ended" in desk.get("/history/").text
+
+
+@pytest.mark.parametrize("name", ["since", "page"])
+@pytest.mark.parametrize("value", ["9" * 15, "-1", "x"])
+def test_a_mistyped_address_still_shows_the_page(world, name, value):
+    assert world.browser().get("/history/", {name: value}).status_code == 200

@@ -1,0 +1,70 @@
+import pytest
+from hypothesis import HealthCheck, example, given, settings
+from hypothesis import strategies as st
+
+from inbox.events import EntrySeen, SessionDeleted, SessionSeen
+from inbox.queries import search
+
+pytest_plugins = ["tests.world"]
+
+SYNTAX = st.lists(st.sampled_from([*"\"'*:^()-+&|!\\% ", "AND", "OR", "NOT", "NEAR", "title", "cart"])).map("".join)
+
+
+def found(typed, **filters):
+    return [hit.session.id for hit in search.find(typed, **filters)[0]]
+
+
+def test_whatever_is_typed_is_a_valid_search(world):
+    world.start("cart")
+    client = world.browser()
+
+    @settings(suppress_health_check=[HealthCheck.too_slow])
+    # No keyboard types NUL, and every page refuses it.
+    @given(st.text().filter(lambda text: "\0" not in text) | SYNTAX)
+    @example("cart " * 2000)
+    def answers(typed):
+        assert client.get("/search/", {"q": typed}).status_code == 200
+
+    answers()
+
+
+@pytest.mark.parametrize(
+    ("typed", "matches"),
+    [
+        ("TOTAL cart", True),
+        ("cart tot", True),
+        ("src/cart.py", True),
+        ('"the total"', True),
+        ('"total the"', False),
+        ("cart OR basket", False),
+        ("output", False),
+    ],
+)
+def test_every_word_must_be_there_and_quotes_keep_their_order(world, typed, matches):
+    world.start("a")
+    world.tell(EntrySeen(session="a", key="1", kind="text", text="Fixed the total in src/cart.py"))
+    world.call("a", "2", status="completed", text="output")
+    assert found(typed) == ["a"] * matches
+
+
+def test_filters_narrow_by_project_server_and_state(world):
+    other = world.add_server()
+    world.start("a", title="Cart")
+    world.start("b", title="Cart", project="/billing")
+    world.ask("b", "per_1")
+    world.tell(SessionSeen(session="c", title="Cart", project="/shop", archived=True), server=other)
+    for typed in ("cart", ""):
+        assert sorted(found(typed)) == ["a", "b", "c"]
+        assert found(typed, project="/billing") == found(typed, state="waiting") == ["b"]
+        assert found(typed, server=other.id) == found(typed, state="archived") == ["c"]
+        assert found(typed, project="/shop", state="working") == ["a"]
+
+
+def test_an_old_title_and_a_deleted_tree_are_not_found(world):
+    world.start("a", title="Apples")
+    world.start("child", "a")
+    world.call("child", "1", input={"command": "make cider"})
+    world.tell(SessionSeen(session="a", title="Pears"))
+    assert (found("apples"), found("pears"), found("cider")) == ([], ["a"], ["child"])
+    world.tell(SessionDeleted(session="a"))
+    assert found("pears") == found("cider") == found("") == []
