@@ -8,6 +8,8 @@ from typing import Any
 # Editing these would let an agent run commands, or change what it may do.
 GUARDED = {".git", ".opencode", "opencode.json", "opencode.jsonc"}
 OWN_FOLDERS = {"opencode", "sessionsite"}
+# OpenCode keeps its checkouts among its own data.
+WORKTREES = re.compile(r".*/\.local/share/opencode/worktree/")
 PATCH_PATH = re.compile(r"\*\*\*[^:\n]*:(.*)")
 
 
@@ -24,7 +26,7 @@ def paths(detail: dict[str, Any]) -> list[Any]:
 
 def stay_inside(detail: dict[str, Any], directory: str) -> bool:
     found = paths(detail)
-    named = all(is_plain(resource) for resource in detail["resources"] if not os.path.isabs(resource))
+    named = all(is_inside(name, directory) if os.path.isabs(name) else is_plain(name) for name in detail["resources"])
     return bool(found) and named and all(isinstance(path, str) and is_inside(path, directory) for path in found)
 
 
@@ -35,12 +37,17 @@ def is_plain(path: str) -> bool:
 
 
 def is_inside(path: str, directory: str) -> bool:
+    # OpenCode may trim a path, or expand it, and so reach another file than the one that we check.
+    if not (path and path.isprintable() and path == path.strip() and "://" not in path and os.path.isabs(directory)):
+        return False
     try:
         top, written = Path(directory).resolve(strict=True), Path(directory, path)
         target = written.resolve()
         # A hard link is another name for a file that may lie anywhere.
         linked = target.exists() and target.stat().st_nlink > 1
-        ways = (written.relative_to(directory), target.relative_to(top))
-        return bool(directory) and not linked and all(is_plain(str(way)) for way in ways)
+        # The whole path counts, since the directory may itself be, or lie in, a guarded one.
+        ways = (path, written, target)
+        plain = all(is_plain(WORKTREES.sub("", str(way))) for way in ways)
+        return plain and not linked and target.is_relative_to(top)
     except (OSError, ValueError, RuntimeError):
         return False

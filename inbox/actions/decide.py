@@ -12,7 +12,7 @@ from inbox.batch import Batch, writing
 from inbox.events import Question
 from inbox.models import InboxItem
 from inbox.models.item import OUTCOMES, REQUESTS
-from inbox.projection import requests
+from inbox.projection import grants, requests
 from inbox.queries import inbox
 from inbox.refusals import Conflict, NotTaken, Refusal, TooLarge
 
@@ -63,9 +63,11 @@ def send_all(items: list[InboxItem]) -> None:
         except Conflict:
             if len(items) == 1:
                 raise
-        except Refusal:
+        except Refusal as refusal:
             for unsent in items[index + 1 :]:
                 release(unsent.id)
+            if index:
+                raise NotTaken(f"Only {index} of {len(items)} were settled. For the rest: {refusal}") from None
             raise
 
 
@@ -215,6 +217,11 @@ def resume(item: InboxItem) -> None:
                 requests.settle_as_told(batch, item, outcome, 0)
             else:
                 requests.settle(batch, item, "expired", reason="outcome unknown")
+            return
+        asker = steer.own_session(batch, item.session_id)
+        # While the server was out of reach, the grant may have been revoked or have run out.
+        if item.decision.get("with") == "grant" and not grants.covering(batch, asker, item):
+            item.decision = {}
             return
         item.resend_at = clock.now() + CLAIM_LIFE
     with suppress(Refusal):

@@ -17,14 +17,18 @@ def consider(batch: Batch, server: Server, session: Session, item: InboxItem) ->
     # Links can be followed only on this machine.
     item.detail["inside"] = addresses.is_local(server.url) and edits.stay_inside(item.detail, session.directory)
     batch.save(item)
-    grant = next((rule for rule in batch.rules if covers(rule, session, item)), None)
-    if grant and not item.decision and not session.stopped_at:
+    grant = covering(batch, session, item)
+    if grant and not item.decision:
         by, why = f"{grant.created_by}’s grant", grant.subject
         item.decision, item.resend_at = {"action": "allow", "by": by, "text": why, "with": "grant"}, 0
         if server.is_agent:
             item.state, item.decided_by, item.reason, item.decided_at = "allowed", by, why, clock.now()
             batch.save(item)
         batch.topics.add("outbox")
+
+
+def covering(batch: Batch, session: Session, item: InboxItem) -> Rule | None:
+    return None if session.stopped_at else next((rule for rule in batch.rules if covers(rule, session, item)), None)
 
 
 def covers(rule: Rule, session: Session, item: InboxItem) -> bool:
