@@ -46,11 +46,17 @@ class Waterfall:
         return [
             (
                 kind,
-                f"M{self.x(at)} {self.rows.get(sender, -0.5) + 0.5}V{self.rows[target] + 0.5}",
+                f"M{self.x(at)} {self.rows.get(sender, -0.5) + 0.5}V{self.rows[target] + 0.5}"
+                + (f"H{self.x(self.next_step(target, at))}" if kind == "delegation" else ""),
                 sender if kind == "message" else target,
             )
             for kind, at, sender, target in self.timeline.links
         ]
+
+    def next_step(self, id: str, after: int) -> int:
+        """A child may start well after it was asked to, and the line must still reach it."""
+        steps = self.timeline.lanes[self.rows[id]].spans["model"]
+        return min((start for start, _ in steps if start >= after), default=after)
 
     def pauses(self) -> list[tuple[float, float, int]]:
         return [
