@@ -103,8 +103,12 @@ const cards = (() => {
         taken = true
       })
     // A notification links to its card, which may stand for several requests.
-    const linked = CSS.escape(location.hash.replace(/^#item-/, ""))
-    select(list.querySelector(`[data-item="${linked}"], [data-item]:has([name=also][value="${linked}"])`), true)
+    const selectLinked = () => {
+      const linked = CSS.escape(location.hash.replace(/^#item-/, ""))
+      select(list.querySelector(`[data-item="${linked}"], [data-item]:has([name=also][value="${linked}"])`), true)
+    }
+    addEventListener("hashchange", selectLinked)
+    selectLinked()
     setInterval(tidy, 300)
     tidy()
   }

@@ -5,6 +5,9 @@
     localStorage.setItem(name, location.hash.slice(5))
     history.replaceState(null, "", location.pathname + location.search)
   }
+  // Opening History counts as a look. With its starting point in the address, a reload shows the same news.
+  const since = document.querySelector("input[name=since]")
+  if (since && !location.search) history.replaceState(null, "", `?since=${since.value}`)
   const outputOf = element => element.closest(".card, form")?.querySelector("output")
 
   document.addEventListener("htmx:config:request", ({ detail, target }) => {
