@@ -9,28 +9,35 @@ from functools import cache, cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
-from django.db import connection, models, transaction
+from django.db import OperationalError, connection, models, transaction
 
-from inbox import changes, clock
+from inbox import changes, clock, health
 from inbox.models import Entry, InboxItem, Message, Rule, Server, Session, Site, Token
 from inbox.models.message import OPEN
 from inbox.models.session import RUNNING
 
 # SQLite's own lock is polled with growing sleeps, so a busy stream could starve a person's click.
 _turn = threading.RLock()
+TURN_SECONDS = 10
 
 
 @contextmanager
 def writing() -> Iterator["Batch"]:
     """Writers run one at a time, across processes too, so what is read here holds until the commit."""
-    with _turn, transaction.atomic():
-        with connection.cursor() as cursor:
-            cursor.execute("UPDATE inbox_site SET revision = revision + 1 RETURNING revision")
-            row = cursor.fetchone()
-        batch = Batch(row[0] if row else Site.objects.create(id=1, revision=1).revision)
-        yield batch
-        batch.flush()
-    changes.announce(batch.revision, batch.topics)
+    if not _turn.acquire(timeout=TURN_SECONDS):
+        raise OperationalError("database is locked")
+    try:
+        with transaction.atomic():
+            with connection.cursor() as cursor:
+                cursor.execute("UPDATE inbox_site SET revision = revision + 1 RETURNING revision")
+                row = cursor.fetchone()
+            batch = Batch(row[0] if row else Site.objects.create(id=1, revision=1).revision)
+            yield batch
+            batch.flush()
+        changes.wrote(batch.revision, batch.topics)
+    finally:
+        _turn.release()
+    health.mend("database")
 
 
 class Share(NamedTuple):

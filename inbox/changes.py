@@ -14,6 +14,8 @@ TOPICS = frozenset({"site", "sessions", "items", "outbox", "history", "tokens"})
 
 _watches: set["Watch"] = set()
 latest = 0
+# Passes our own hints on to other workers.
+relay: Callable[[frozenset[str]], object] | None = None
 
 
 class Watch:
@@ -38,16 +40,24 @@ class Watch:
         self.changed.clear()
 
 
-def announce(revision: int, topics: Iterable[str] = TOPICS) -> None:
-    """Safe from any thread."""
+def announce(revision: int, topics: Iterable[str]) -> None:
+    """Says that the database has reached this revision. Safe from any thread."""
     global latest
     # A gap means that another process wrote, and we cannot know what.
-    if revision > latest + 1:
-        topics = TOPICS
-    latest = max(latest, revision)
+    skipped, latest = revision > latest + 1, max(latest, revision)
+    wake(TOPICS if skipped else topics)
+
+
+def wake(topics: Iterable[str]) -> None:
     for watch in list(_watches):
         if not watch.topics.isdisjoint(topics):
             watch.loop.call_soon_threadsafe(watch.changed.set)
+
+
+def wrote(revision: int, topics: Iterable[str]) -> None:
+    announce(revision, topics)
+    if relay:
+        relay(frozenset(topics))
 
 
 async def until(find: Callable[[], T], seconds: float, *topics: str) -> T:

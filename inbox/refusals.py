@@ -29,6 +29,10 @@ class TooLarge(Refusal):
     status = 413
 
 
+class TooOften(Refusal):
+    status = 429
+
+
 class NotTaken(Refusal):
     """The session's server did not take it."""
 

@@ -15,6 +15,11 @@ USAGE = """usage: sessionsite [command] [options]
   link    print a new sign-in link
   token   print a new API token
   tools   give the agents their tools (on), or take them away (off)
+  user    add a person, or change their role or password
+  doctor  check each part, and say how to mend what is wrong
+  backup  copy the database to a file
+  restore put a backup back
+  prune   remove old transcripts
 
 `sessionsite <command> --help` lists a command's options, and `sessionsite help --commands` adds Django's commands."""
 

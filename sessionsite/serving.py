@@ -9,7 +9,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from django.conf import settings
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -32,13 +32,14 @@ def local_url(listener: socket.socket) -> str:
 def run(listener: socket.socket, workers: Coroutine[Any, Any, None], ready: Callable[[], None]) -> None:
     from daphne.server import Server, twisted_loop  # installs Twisted's reactor, so not at import
 
-    call_command("collectstatic", interactive=False, verbosity=0)
     from sessionsite.asgi import application
+    from sessionsite.bodies import limit_bodies
 
     class Adopting(Server):
         def adopt(self) -> None:
             from twisted.internet import reactor
 
+            limit_bodies(self.http_factory)
             listener.setblocking(False)
             reactor.adoptStreamPort(listener.fileno(), listener.family, self.http_factory)
             listener.close()

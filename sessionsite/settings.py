@@ -2,10 +2,12 @@
 
 import os
 import secrets
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+import dj_database_url
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
@@ -38,6 +40,9 @@ XDG_CONFIG = Path(setting("XDG_CONFIG_HOME") or "~/.config")
 OPENCODE_FOLDER = Path(setting("SESSIONSITE_OPENCODE_FOLDER") or XDG_CONFIG / "opencode").expanduser()
 STALL_SECONDS = seconds("SESSIONSITE_STALL_SECONDS", 600)
 NOTIFY_SECONDS = seconds("SESSIONSITE_NOTIFY_SECONDS", 30)
+DATABASE_URL = setting("SESSIONSITE_DATABASE_URL")
+REDIS_URL = setting("SESSIONSITE_REDIS_URL")
+TEAM = bool(DATABASE_URL)
 THROW_AWAY = False
 SUB_PATH = urlsplit(PUBLIC_URL).path
 
@@ -70,6 +75,9 @@ STATICFILES_DIRS = [ASSETS / "static"]
 STORAGES = {"staticfiles": {"BACKEND": "servestatic.storage.CompressedStaticFilesStorage"}}
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.BODY_BYTES
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")
+]
 USE_I18N = False
 TIME_ZONE = "UTC"
 
@@ -84,6 +92,41 @@ DATABASES: dict[str, Any] = {
         },
     }
 }
+CACHES: dict[str, Any] = {
+    name: {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "LOCATION": name,
+        "OPTIONS": {"MAX_ENTRIES": 10_000},
+    }
+    for name in ("default", "shared")
+}
+
+if REDIS_URL and not TEAM:
+    raise ImproperlyConfigured("SESSIONSITE_REDIS_URL is for several workers, which need SESSIONSITE_DATABASE_URL too.")
+if TEAM and not all(map(find_spec, ("psycopg", "psycopg_pool", "channels_redis"))):
+    raise ImproperlyConfigured("PostgreSQL needs the extra `team`; install it, as in `pip install '.[team]'`.")
+if TEAM:
+    try:
+        postgres = dj_database_url.parse(DATABASE_URL, conn_health_checks=True)
+    except ValueError:
+        postgres = {}
+    if postgres.get("ENGINE") != "django.db.backends.postgresql" or not postgres["NAME"]:
+        raise ImproperlyConfigured("Write SESSIONSITE_DATABASE_URL like postgres://user:password@host/database.")
+    # A worker that froze in the middle of a write would otherwise hold every other one up for good.
+    timeouts = "-c lock_timeout=5s -c idle_in_transaction_session_timeout=20s"
+    pool = {"min_size": 2, "max_size": 24, "timeout": 5}
+    DATABASES["default"] = {**postgres, "OPTIONS": {"options": timeouts, "pool": pool, **postgres.get("OPTIONS", {})}}
+if REDIS_URL:
+    if not REDIS_URL.startswith(("redis://", "rediss://", "unix://")):
+        raise ImproperlyConfigured("Write SESSIONSITE_REDIS_URL like redis://host:6379/0.")
+    # The core layer does not work with redis-py 8.
+    CHANNEL_LAYERS = {
+        "default": {
+            "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+            "CONFIG": {"hosts": [REDIS_URL], "prefix": f"sessionsite-{DATABASES['default']['NAME']}"},
+        }
+    }
+    CACHES["shared"] = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
 
 LOGGING = {
     "version": 1,
@@ -95,6 +138,9 @@ LOGGING = {
         "django": {"handlers": [], "level": "ERROR"},
         # It would log addresses, which are credentials.
         "apprise": {"level": "CRITICAL"},
+        # These would repeat, with tracebacks, what /healthz says in a sentence.
+        "channels_redis": {"level": "CRITICAL"},
+        "psycopg": {"level": "CRITICAL"},
         "daphne.server": {"level": "ERROR"},
     },
 }

@@ -11,7 +11,8 @@ from django.urls import reverse
 from inbox import clock
 from inbox.batch import Batch, writing
 from inbox.models import Site, Token
-from inbox.refusals import Conflict, Unauthorized
+from inbox.queries import site
+from inbox.refusals import Conflict, Forbidden, NotFound, Unauthorized
 
 OWNER = "owner"
 LINK_LIFE = clock.DAY
@@ -31,31 +32,52 @@ def issue(batch: Batch, token: Token) -> str:
 
 def owner() -> User:
     """Whoever can run our commands can read our data, and so is the site's owner."""
-    return User.objects.filter(username=OWNER).first() or User.objects.create_user(OWNER)
+    return User.objects.filter(username=OWNER).first() or User.objects.create_user(OWNER, is_staff=True)
 
 
-def new_token(role: str) -> str:
+def person(name: str) -> User:
+    user = owner() if name.strip().lower() == OWNER else User.objects.filter(username__iexact=name.strip()).first()
+    if user is None or not user.is_active:
+        raise NotFound(f"Nobody is called {name.strip()}; `sessionsite user` lists everyone, and adds people.")
+    return user
+
+
+def role_of(user: User) -> str:
+    return Token.Role.OPERATOR if user.is_staff else Token.Role.VIEWER
+
+
+def new_token(role: str | None, name: str = OWNER) -> str:
     with writing() as batch:
-        return issue(batch, Token(kind=Token.Kind.API, role=role, user=owner()))
+        user = person(name)
+        if role == Token.Role.OPERATOR and not user.is_staff:
+            raise Forbidden(f"{user.username} is a viewer, and cannot have an operator's token.")
+        return issue(batch, Token(kind=Token.Kind.API, role=role or role_of(user), user=user))
 
 
-def new_link() -> str:
+def new_link(name: str = OWNER) -> str:
     with writing() as batch:
         url = settings.PUBLIC_URL or Site.objects.get().url
         if not url:
             raise Conflict("No site has been served from this data folder; run `sessionsite` first.")
-        link = Token(kind=Token.Kind.LINK, role=Token.Role.OPERATOR, user=owner(), expires_at=clock.now() + LINK_LIFE)
+        user = person(name)
+        link = Token(kind=Token.Kind.LINK, role=role_of(user), user=user, expires_at=clock.now() + LINK_LIFE)
         path = reverse("use_link", args=[issue(batch, link)]).removeprefix(settings.SUB_PATH)
         return url + path
 
 
 def find(secret: str, *kinds: str) -> Token | None:
     token = Token.objects.select_related("user", "server").filter(hash=digest(secret)).first() if secret else None
-    return token if token and token.kind in kinds and valid(token) else None
+    if token is None or token.kind not in kinds or not valid(token):
+        return None
+    # A credential never has more than its person has now, nor more than it was made with.
+    if token.role == Token.Role.OPERATOR and token.user:
+        token.role = role_of(token.user)
+    return token
 
 
 def valid(token: Token) -> bool:
-    return not token.revoked_at and not 0 < token.expires_at < clock.now()
+    owned = token.user.is_active if token.user else token.kind == Token.Kind.TOOLS
+    return owned and not token.revoked_at and not 0 < token.expires_at < clock.now()
 
 
 def has_key(token: Token, key: str) -> bool:
@@ -80,11 +102,14 @@ def sign_in(batch: Batch, user: User | None, role: str) -> tuple[str, str]:
     return issue(batch, Token(kind=Token.Kind.BROWSER, role=role, user=user, key_hash=digest(key))), key
 
 
-def revoke(token_id: int) -> None:
+def revoke(token_id: int, by: Token) -> None:
+    """Anyone may revoke their own, and an operator anyone's."""
     with writing() as batch:
-        for token in Token.objects.filter(id=token_id, revoked_at=0):
-            token.revoked_at = clock.now()
-            batch.save(token)
+        token = site.credentials(by).filter(id=token_id).first()
+        if token is None:
+            raise NotFound("That credential is no longer in force, or is not yours.")
+        token.revoked_at = clock.now()
+        batch.save(token)
 
 
 def note_look(token: Token) -> None:

@@ -27,6 +27,13 @@ def set_budget(typed: str, by: str, *, session_id: str = "", project: str = "") 
     return amount
 
 
+def reconsider(revoked: Rule, by: str) -> None:
+    """Without its own budget a tree falls back on its project's, or on none."""
+    if revoked.kind == "budget":
+        with writing() as batch:
+            store(batch, None, by, revoked.root_id, revoked.project)
+
+
 def store(batch: Batch, amount: float | None, by: str, root_id: str, project: str = "") -> None:
     scope = {"kind": "budget", "root_id": root_id, "project": project}
     for old in Rule.objects.filter(**scope):

@@ -59,7 +59,7 @@ def load_transcript(server: Server, session: Session) -> None:
     with writing() as batch:
         projection.apply_in(batch, server, heard)
         if loaded := batch.session(session.id):
-            loaded.behind = False
+            loaded.behind = loaded.pruned = False
             batch.save(loaded)
             if loaded.updated_at > clock.now() - clock.DAY:
                 batch.topics.add("outbox")  # its parent may be owed its result
@@ -78,11 +78,13 @@ def open_session(session: Session) -> None:
 def mark_opened(id: str) -> None:
     with writing() as batch:
         if session := batch.session(id):
+            if session.pruned and not session.server.is_agent:
+                session.pruned, session.behind = False, True
             session.opened_at = max(clock.now(), session.ended_at)
             batch.save(session)
 
 
 def whole_transcript(session: Session) -> None:
-    if session.behind and session.server.up:
+    if (session.behind or session.pruned) and session.server.up and not session.server.is_agent:
         with suppress(sources.SourceError):
             load_transcript(session.server, session)

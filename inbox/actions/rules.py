@@ -42,12 +42,13 @@ def remove(batch: Batch, rule: Rule) -> None:
     batch.topics.add("site")
 
 
-def revoke(id: int) -> None:
+def revoke(id: int) -> Rule:
     with writing() as batch:
         rule = Rule.objects.filter(id=id).first()
         if rule is None:
             raise NotFound("There is no such rule.")
         remove(batch, rule)
+        return rule
 
 
 def saved() -> list[tuple[Server, list[sources.SavedRule], str]]:

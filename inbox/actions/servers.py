@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from django.conf import settings
 from django.db.models import Q
 
 from inbox import addresses, clock, sources
@@ -12,24 +13,35 @@ from inbox.projection import requests
 from inbox.refusals import NotFound, Refusal
 
 
-def start(url: str, local_url: str, named: Sequence[str], password: str) -> None:
-    """What the last run knew is out of date until each server has been heard again."""
+def start(local_url: str, named: Sequence[str], password: str) -> None:
     with writing() as batch:
-        Site.objects.update(url=url, local_url=local_url)
-        for server in Server.objects.filter(followed=True).exclude(origin=Server.Origin.AGENT):
-            if server.origin == Server.Origin.FLAG:
-                wanted = any(addresses.same(server.url, address) for address in named)
-            else:
-                wanted = server.origin == Server.Origin.PAGE or not named or server.url in named
-            if wanted:
-                go_down(batch, server, "")
-            else:
-                drop(batch, server)
-        for item in batch.adopt_items(InboxItem.objects.filter(state="pending", resend_at__gt=0)):
-            item.resend_at = 0
-            batch.save(item)
+        Site.objects.filter(local_url="").update(local_url=local_url)
+        Site.objects.update(url=settings.PUBLIC_URL or local_url)
+        # Beside other workers, what this one was not told of may still be wanted, and claims may still be alive.
+        if not settings.TEAM:
+            for server in Server.objects.filter(followed=True).exclude(origin=Server.Origin.AGENT):
+                listed = any(addresses.same(server.url, address) for address in named)
+                if (
+                    not listed
+                    and server.origin != Server.Origin.PAGE
+                    and (named or server.origin == Server.Origin.FLAG)
+                ):
+                    drop(batch, server)
+            for item in batch.adopt_items(InboxItem.objects.filter(state="pending", resend_at__gt=0)):
+                item.resend_at = 0
+                batch.save(item)
         for address in named:
             follow(batch, Server.Origin.FLAG, address, password)
+    if not settings.TEAM:
+        take_over(local_url)
+
+
+def take_over(local_url: str) -> None:
+    """What the last follower knew is out of date until each server has been heard again."""
+    with writing() as batch:
+        Site.objects.update(url=settings.PUBLIC_URL or local_url, local_url=local_url)
+        for server in Server.objects.filter(followed=True).exclude(origin=Server.Origin.AGENT):
+            go_down(batch, server, "")
 
 
 def follow(batch: Batch, origin: str, url: str, password: str) -> Server:

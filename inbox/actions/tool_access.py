@@ -56,10 +56,13 @@ def belongs(secret: str, server: Server) -> bool:
 def address(server: Server) -> str:
     """Where this server can reach our tools; empty if it cannot."""
     current = site.current()
-    if addresses.is_local(server.url):
+    # A 1.x plugin keeps its address, and any one of several workers may go.
+    if addresses.is_local(server.url) and not (
+        settings.TEAM and settings.PUBLIC_URL and server.version.startswith("1.")
+    ):
         return f"{current.local_url}/mcp"
     url = settings.PUBLIC_URL or current.url
-    return "" if addresses.is_local(url) else f"{url}/mcp"
+    return "" if addresses.is_local(url) and not addresses.is_local(server.url) else f"{url}/mcp"
 
 
 def sync_plugin() -> bool:

@@ -9,7 +9,7 @@ from ninja.errors import HttpError, ValidationError
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
-from inbox import events
+from inbox import events, health
 from inbox.api import agents, people
 from inbox.refusals import Refusal
 from inbox.web import errors
@@ -31,6 +31,8 @@ class Bearer(HttpBearer):
 api = NinjaAPI(title="Sessionsite", urls_namespace="api", docs_url=None, parser=StorableJson(), auth=Bearer())
 api.add_router("", people.router)
 api.add_router("/agent", agents.router)
+for outage in health.OUTAGES:
+    api.add_exception_handler(outage, errors.unavailable)  # type: ignore[arg-type]
 api.add_exception_handler(Refusal, errors.refused)  # type: ignore[arg-type]
 api.add_exception_handler(RequestDataTooBig, errors.bad_request)  # type: ignore[arg-type]
 

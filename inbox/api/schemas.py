@@ -25,7 +25,7 @@ class Error(BaseModel):
 
 
 def answers(body: Any, *errors: int) -> dict[int, Any]:
-    return {200: body} | dict.fromkeys((400, 401, 403, 413, 422, *errors), Error)
+    return {200: body} | dict.fromkeys((400, 401, 403, 413, 422, 429, 503, *errors), Error)
 
 
 class Paging(BaseModel):

@@ -11,7 +11,11 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from inbox import health
+from inbox.models import Site
 from inbox.refusals import Refusal
+
+PREPARING = 0x5E55_0002
 
 
 class SiteCommand(BaseCommand):
@@ -22,29 +26,80 @@ class SiteCommand(BaseCommand):
             return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(refusal) from None
+        except health.OUTAGES as error:
+            raise CommandError(f"The database failed ({brief(error)}); run `sessionsite doctor`.") from None
+        finally:
+            connection.close()
+            if settings.TEAM:
+                connection.close_pool()  # type: ignore[attr-defined]
 
 
-def prepare() -> None:
-    """Makes the data folder, for its owner alone, and brings the database up to date."""
+def brief(error: Exception) -> str:
+    return (getattr(error, "strerror", None) or str(error)).partition("\n")[0].lower()
+
+
+def make_folder() -> None:
+    """For its owner alone."""
     try:
         settings.DATA.mkdir(parents=True, exist_ok=True)
         settings.DATA.chmod(settings.DATA.stat().st_mode & 0o700)
-        os.umask(0o077)
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0)
+    except OSError as error:
+        raise unusable_folder(error) from None
+    os.umask(0o077)
+
+
+def unusable_folder(error: Exception) -> CommandError:
+    damaged = "malformed" in str(error) or "not a database" in str(error)
+    cure = "run `sessionsite restore` on a backup" if damaged else "set SESSIONSITE_DATA to one you can write"
+    return CommandError(f"Cannot use the data folder {settings.DATA} ({brief(error)}); {cure}.")
+
+
+def prepare(static_files: bool = False) -> None:
+    """Makes the data folder, and brings the database up to date."""
+    make_folder()
+    try:
+        with one_at_a_time():
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                call_command("migrate", verbosity=0)
+            Site.objects.get_or_create(id=1)
+            if static_files:
+                call_command("collectstatic", interactive=False, verbosity=0)
     except (OSError, DatabaseError) as error:
-        cause = getattr(error, "strerror", None) or str(error)
-        raise CommandError(
-            f"Cannot use the data folder {settings.DATA} ({cause.lower()}); set SESSIONSITE_DATA to one you can write."
-        ) from None
+        if settings.TEAM and isinstance(error, DatabaseError):
+            raise CommandError(
+                f"Cannot use PostgreSQL ({brief(error)}); check that it runs, and SESSIONSITE_DATABASE_URL."
+            ) from None
+        raise unusable_folder(error) from None
+
+
+@contextmanager
+def one_at_a_time() -> Iterator[None]:
+    """Workers that start together must not migrate together."""
+    if not settings.TEAM:
+        yield
+        return
+    import psycopg
+
+    # Not from the pool, which would say only that it had timed out.
+    options: dict[str, Any] = connection.get_connection_params() | {"options": "", "connect_timeout": 5}
+    with connection.wrap_database_errors, psycopg.connect(**options, autocommit=True) as held:
+        held.execute("SELECT pg_advisory_lock(%s)", [PREPARING])
+        yield
 
 
 @contextmanager
 def sole_site() -> Iterator[None]:
-    """Two sites on one database would each mark the other's servers as down, and send its messages."""
+    """Two sites on one SQLite file would each mark the other's servers as down, and send its messages."""
+    if settings.TEAM:
+        yield
+        return
     # SQLite's lock works on every platform, and ends with the process.
-    with closing(sqlite3.connect(settings.DATA / "serving.lock", timeout=0)) as lock:
+    try:
+        lock = sqlite3.connect(settings.DATA / "serving.lock", timeout=0)
+    except sqlite3.Error as error:
+        raise unusable_folder(error) from None
+    with closing(lock):
         try:
             lock.execute("BEGIN EXCLUSIVE")
         except sqlite3.OperationalError:

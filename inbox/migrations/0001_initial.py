@@ -91,6 +91,7 @@ class Migration(migrations.Migration):
                 ("archived", models.BooleanField(default=False)),
                 ("shelved", models.BooleanField(default=False)),
                 ("deleted", models.BooleanField(default=False)),
+                ("pruned", models.BooleanField(default=False)),
                 ("behind", models.BooleanField(default=False)),
                 ("run", models.TextField(default="idle")),
                 ("detail", models.TextField(default="")),

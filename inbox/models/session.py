@@ -27,6 +27,7 @@ class Session(models.Model):
     # Archived here, rather than in OpenCode.
     shelved = models.BooleanField(default=False)
     deleted = models.BooleanField(default=False)
+    pruned = models.BooleanField(default=False)
     behind = models.BooleanField(default=False)
 
     # The server's last word, and why. `state` adds what we know besides.

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from inbox import events
+from inbox import events, health
 from inbox.batch import Batch, writing
 from inbox.models import Server
 from inbox.projection import budgets, entries, requests, sessions
@@ -28,8 +28,22 @@ HANDLERS: dict[str, Callable[..., None]] = {
 
 def apply(server: Server, heard: Sequence[events.Heard]) -> None:
     for start in range(0, len(heard), BATCH):
+        apply_or_split(server, heard[start : start + BATCH])
+
+
+def apply_or_split(server: Server, heard: Sequence[events.Heard]) -> None:
+    """An event that breaks its batch in a way that we did not foresee is found by halving, and costs no other."""
+    try:
         with writing() as batch:
-            apply_in(batch, server, heard[start : start + BATCH])
+            apply_in(batch, server, heard)
+    except health.OUTAGES:
+        raise
+    except Exception:
+        if len(heard) == 1:
+            log.exception("Skipped a %s event from %s that could not be stored.", heard[0][1].type, server.name)
+            return
+        apply_or_split(server, heard[: len(heard) // 2])
+        apply_or_split(server, heard[len(heard) // 2 :])
 
 
 def apply_in(batch: Batch, server: Server, heard: Sequence[events.Heard]) -> None:

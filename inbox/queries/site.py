@@ -1,3 +1,7 @@
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from inbox import clock
 from inbox.models import Server, Site, Token
 
 
@@ -20,3 +24,14 @@ def latest_tokens(count: int) -> list[Token]:
 
 def all_servers() -> dict[int, Server]:
     return {server.id: server for server in Server.objects.order_by("id")}
+
+
+def credentials(viewer: Token) -> QuerySet[Token]:
+    """Those in force that this person may see."""
+    live = Token.objects.filter(Q(expires_at=0) | Q(expires_at__gt=clock.now()), revoked_at=0)
+    own = live if viewer.role == Token.Role.OPERATOR else live.filter(user=viewer.user_id)
+    return own.select_related("user", "server").order_by("-id")
+
+
+def has_passwords() -> bool:
+    return User.objects.filter(is_active=True).exclude(password__startswith="!").exists()

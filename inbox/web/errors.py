@@ -6,7 +6,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.html import format_html
 
-from inbox import limits
+from inbox import health, limits
+from inbox.queries import site
 from inbox.refusals import Refusal
 
 TOO_BIG = f"A request holds at most {limits.BODY_BYTES // 2**20} MB."
@@ -22,7 +23,20 @@ def answer(request: HttpRequest, status: int, message: str) -> HttpResponse:
         return JsonResponse({"detail": message}, status=status, headers=headers)
     if getattr(request, "htmx", False):
         return HttpResponse(format_html('<span class="problem">{}</span>', message), status=status)
-    return render(request, "sign_in.html" if status == 401 else "error.html", {"message": message}, status=status)
+    if status == 401:
+        return sign_in_page(request, message, status)
+    return render(request, "error.html", {"message": message}, status=status)
+
+
+def sign_in_page(request: HttpRequest, message: str, status: int, name: str = "") -> HttpResponse:
+    context = {"message": message, "name": name, "passwords": site.has_passwords()}
+    return render(request, "sign_in.html", context, status=status)
+
+
+def unavailable(request: HttpRequest, error: Exception) -> HttpResponse:
+    response = answer(request, 503, health.outage(error))
+    response._has_been_logged = True  # type: ignore[attr-defined]
+    return response
 
 
 def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:

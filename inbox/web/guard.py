@@ -4,11 +4,14 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
+from asgiref.sync import iscoroutinefunction
 from django.conf import settings
+from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port, validate_host
 from django.utils.deprecation import MiddlewareMixin
 
+from inbox import health, rates
 from inbox.actions import access
 from inbox.models import Token
 from inbox.refusals import Forbidden, Refusal, Unauthorized
@@ -101,11 +104,15 @@ class Guard(MiddlewareMixin):
     def process_view(self, request: Request, view: Callable[..., Any], *args: Any) -> HttpResponse | None:
         try:
             admit(request, view)
-        except Refusal as refusal:
-            return errors.refused(request, refusal)
+        except (Refusal, *health.OUTAGES) as error:
+            return self.process_exception(request, error)
+        if settings.TEAM and iscoroutinefunction(view) and not connection.in_atomic_block:
+            connection.close()  # or each long poll would keep one from the pool
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, health.OUTAGES):
+            return errors.unavailable(request, error)
         return errors.refused(request, error) if isinstance(error, Refusal) else None
 
 
@@ -130,4 +137,6 @@ def admit(request: Request, view: Callable[..., Any]) -> None:
         raise Forbidden("This browser has lost its key; run `sessionsite link` and sign in again.")
     if acts and token.role == Token.Role.VIEWER and not getattr(view, "for_viewers", False):
         raise Forbidden("A viewer can look, but not change anything.")
+    if token.role == Token.Role.AGENT:
+        rates.count_call(token.id)
     request.token = token

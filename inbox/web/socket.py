@@ -10,7 +10,7 @@ from django.conf import settings
 from django.http import QueryDict, parse_cookie
 from pydantic import BaseModel, Field, ValidationError
 
-from inbox import changes, limits
+from inbox import changes, health, limits
 from inbox.actions import access
 from inbox.models import Token
 from inbox.queries import site
@@ -45,6 +45,12 @@ class LiveConsumer(AsyncWebsocketConsumer):
         await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
+        try:
+            await self.subscribe()
+        except health.OUTAGES:
+            await self.close()  # the page tries again
+
+    async def subscribe(self) -> None:
         token = await run(readers, self.identify)
         asked = None
         with suppress(ValidationError):
@@ -71,8 +77,13 @@ class LiveConsumer(AsyncWebsocketConsumer):
 
     async def close_when_revoked(self, token_id: int) -> None:
         with changes.Watch("tokens") as watch:
-            while all(map(access.valid, await run(readers, site.tokens, [token_id]))):
-                await watch.wait()
+            while True:
+                try:
+                    if not all(map(access.valid, await run(readers, site.tokens, [token_id]))):
+                        break
+                    await watch.wait()
+                except health.OUTAGES:
+                    await asyncio.sleep(1)
         self.leave()
         await self.close(SIGNED_OUT)
 

@@ -39,6 +39,8 @@ urlpatterns = [
     path("settings/policies/", settings.set_policies, name="set_policies"),
     path("servers/<int:id>/plugin/", settings.plugin, name="plugin"),
     path("sign-in/<str:secret>/", access.use_link, name="use_link"),
-    path("sign-out/", access.sign_out, name="sign_out"),
+    path("sign-in/", access.sign_in, name="sign_in"),
+    path("access/", access.page, name="access"),
+    path("access/<int:id>/revoke/", access.revoke, name="revoke_token"),
     path("healthz", access.healthz, name="healthz"),
 ]

@@ -5,9 +5,9 @@ import logging
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 
-from inbox import changes, clock, projection, sources
+from inbox import changes, clock, health, projection, sources
 from inbox.actions import mirror, outbox, servers, tool_access
-from inbox.events import AnyEvent, Behind, Listed
+from inbox.events import AnyEvent, Behind, Heard, Listed
 from inbox.models import Server
 from inbox.threads import callers, run, writer
 
@@ -63,6 +63,7 @@ class Backlog:
         self.server = server
         self.translate: Callable[[str], list[AnyEvent]] = server.source.translator()
         self.raw: list[tuple[int, str]] = []
+        self.unwritten: list[Heard] = []
         self.bytes = 0
         self.filled, self.drained = asyncio.Event(), asyncio.Event()
         self.directories = changes.Watch("site")
@@ -93,6 +94,9 @@ class Backlog:
             self.bytes -= sum(len(text) for _, text in raw)
             self.drained.set()
             await run(writer, self.apply, raw)
+            while self.unwritten:
+                await asyncio.sleep(0.5)
+                await run(writer, self.store)
             if self.server.source.directories_changed:
                 self.server.source.directories_changed = False
                 self.directories.changed.set()
@@ -102,7 +106,16 @@ class Backlog:
         heard = [(stamp, event) for stamp, text in raw for event in self.translate(text)]
         if self.early is not None:
             self.early.update(event.session for _, event in heard if not isinstance(event, Listed))
-        projection.apply(self.server, heard)
+        self.unwritten = heard
+        self.store()
+
+    def store(self) -> None:
+        """Through an outage the batch is kept, since no snapshot repeats a binding."""
+        try:
+            projection.apply(self.server, self.unwritten)
+            self.unwritten = []
+        except health.OUTAGES as error:
+            health.outage(error)
 
     def close_gaps(self) -> None:
         """A session that the stream touched before the list did looks up to date, even if it is not."""

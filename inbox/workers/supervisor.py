@@ -5,38 +5,74 @@ import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from inbox import changes
-from inbox.models import Server
+from django.conf import settings
+
+from inbox import changes, health
+from inbox.actions import servers, upkeep
 from inbox.queries import site
-from inbox.threads import readers, run
+from inbox.threads import callers, readers, run, writer
+from inbox.workers import team
 from inbox.workers.discover import discover
 from inbox.workers.follow import follow
 from inbox.workers.watch import notify_people, sweep
 
 log = logging.getLogger(__name__)
 
-
-async def supervise(discovery: bool) -> None:
-    workers = [follow_all, poll, sweep, notify_people, *([discover] if discovery else [])]
-    await asyncio.gather(*(keep_running(work.__name__, work) for work in workers))
+Work = Callable[[], Awaitable[None]]
+STEADY_SECONDS = 5
 
 
-async def keep_running(name: str, work: Callable[[], Awaitable[None]]) -> None:
-    while True:
-        try:
-            await work()
-        except Exception:
-            log.exception("The worker “%s” failed, and starts again.", name)
-        await asyncio.sleep(1)
+async def supervise(local_url: str, discovery: bool) -> None:
+    async def lead() -> None:
+        if settings.TEAM:
+            await run(writer, servers.take_over, local_url)
+        workers: dict[str, Work] = {"servers": follow_all, "sweep": sweep, "notifications": notify_people}
+        await run_all(workers | ({"discovery": discover} if discovery else {}))
+
+    workers: dict[str, Work] = {"poll": poll, "probe": probe}
+    workers["lead"] = partial(team.when_leading, lead) if settings.TEAM else lead
+    await run_all(workers | ({"relay": team.relay_hints} if settings.REDIS_URL else {}))
+
+
+async def run_all(workers: dict[str, Work]) -> None:
+    async with asyncio.TaskGroup() as tasks:
+        for name, work in workers.items():
+            tasks.create_task(keep_running(name, work))
+
+
+async def keep_running(name: str, work: Work) -> None:
+    part = f"worker “{name}”"
+    try:
+        while True:
+            steady = asyncio.get_running_loop().call_later(STEADY_SECONDS, health.mend, part)
+            try:
+                await work()
+            except* health.OUTAGES as outages:
+                health.outage(outages.exceptions[0])
+            except* Exception:
+                if part not in health.problems:
+                    log.exception("The %s crashed.", part)
+                health.fail(part, f"The {part} crashed, and is being started again. Its terminal shows why.")
+            finally:
+                steady.cancel()
+            await asyncio.sleep(1)
+    finally:
+        health.problems.pop(part, None)
 
 
 async def poll() -> None:
-    """Commands write from processes of their own, which cannot hint to this one."""
+    """Commands write from processes of their own, which send no hints."""
     while True:
         revision = (await run(readers, site.current)).revision
         if revision != changes.latest:
-            changes.announce(revision)
+            changes.announce(revision, changes.TOPICS)
         await asyncio.sleep(1)
+
+
+async def probe() -> None:
+    while True:
+        await run(callers, upkeep.probe)
+        await asyncio.sleep(1 if health.problems else 5)
 
 
 async def follow_all() -> None:
@@ -44,12 +80,13 @@ async def follow_all() -> None:
     try:
         with changes.Watch("site") as watch:
             while True:
-                followed: list[Server] = await run(readers, site.servers)
-                wanted = {(server.id, server.url, server.password): server for server in followed}
+                wanted = {
+                    (server.id, server.url, server.password): server for server in await run(readers, site.servers)
+                }
                 for key in tasks.keys() - wanted.keys():
                     tasks.pop(key).cancel()
                 for key in wanted.keys() - tasks.keys():
-                    tasks[key] = asyncio.create_task(keep_running(wanted[key].name, partial(follow, wanted[key])))
+                    tasks[key] = asyncio.create_task(keep_running(f"server {key[0]}", partial(follow, wanted[key])))
                 await watch.wait()
     finally:
         for task in tasks.values():

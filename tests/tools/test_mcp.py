@@ -51,7 +51,7 @@ def test_only_a_live_tools_credential_on_our_own_host_gets_in(secret):
     assert post(secret, Origin="http://other.example").status_code == 403
     assert post(secret, Host="other.example").status_code == 403
     assert post(secret).status_code == 200
-    access.revoke(access.find(secret, "tools").id)
+    access.revoke(access.find(secret, "tools").id, by=access.find(access.new_token("operator"), "api"))
     assert post(secret).status_code == 401
 
 

@@ -8,7 +8,7 @@ from django.test import Client
 from django.urls import get_resolver
 
 from inbox.actions import access, tool_access
-from inbox.models import Site
+from inbox.models import Site, Token
 from inbox.web.socket import LiveConsumer
 
 pytest_plugins = ["tests.world"]
@@ -33,7 +33,7 @@ def walk(world):
 
     def walk(client, methods, skip=(), **headers):
         before, statuses = stored(), {}
-        for route in set(routes(get_resolver().url_patterns)) - {"/healthz", *skip}:
+        for route in set(routes(get_resolver().url_patterns)) - {"/healthz", "/sign-in/", *skip}:
             number = world.server.id if "servers" in route else world.entry("x", "x").id
             url = re.sub("<.*?>", "x", re.sub("<int:.*?>", str(number), route))
             for method in methods:
@@ -68,9 +68,9 @@ def test_a_cookie_without_its_key_can_read_but_not_act(world, walk):
 
 def test_a_viewer_can_read_and_sign_out_but_not_act(world, walk):
     for client in (world.program("viewer"), world.browser("viewer")):
-        assert walk(client, ACTS, [LINK, "/sign-out/"]).keys() == {403}
+        assert walk(client, ACTS, [LINK, "/access/<int:id>/revoke/"]).keys() == {403}
         assert client.get("/api/inbox").json()["count"] == 1
-    client.post("/sign-out/")
+    client.post(f"/access/{Token.objects.get(kind='browser').id}/revoke/")
     assert client.get("/").status_code == 401
 
 

@@ -1,3 +1,4 @@
+from argparse import ArgumentParser
 from typing import Any
 
 from inbox.actions import access
@@ -7,6 +8,9 @@ from inbox.management.base import SiteCommand, prepare
 class Command(SiteCommand):
     help = "Prints a new sign-in link, which works once."
 
-    def handle(self, *args: Any, **options: Any) -> str:
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--user", default=access.OWNER, help="whom it signs in (default: owner)")
+
+    def handle(self, *args: Any, user: str, **options: Any) -> str:
         prepare()
-        return access.new_link()
+        return access.new_link(user)

@@ -6,10 +6,11 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
+from django.db import connection
 
 from inbox import addresses
 from inbox.actions import access, servers
-from inbox.management.base import SiteCommand, prepare, sole_site
+from inbox.management.base import SiteCommand, make_folder, prepare, sole_site
 from inbox.workers.supervisor import supervise
 from sessionsite import serving
 
@@ -38,15 +39,17 @@ class Command(SiteCommand):
             raise CommandError(f"--opencode: {error}") from None
         # To a socket, a blank host means every network.
         listener = serving.listen(host.strip().strip("[]") or LOOPBACK, port)
-        prepare()
+        make_folder()
         with sole_site():
+            prepare(static_files=True)
             self.serve(listener, host, named, no_browser)
 
     def serve(self, listener: socket.socket, host: str, named: list[str], no_browser: bool) -> None:
         local_url = serving.local_url(listener)
         settings.ALLOWED_HOSTS += [addresses.host(local_url), host.strip(), socket.gethostname()]
-        servers.start(settings.PUBLIC_URL or local_url, local_url, named, settings.OPENCODE_PASSWORD)
+        servers.start(local_url, named, settings.OPENCODE_PASSWORD)
         link = access.new_link()
+        connection.close()
 
         def ready() -> None:
             self.stdout.write(f"Sessionsite is running. Sign in with this link, which works once:\n\n  {link}\n\n")
@@ -55,7 +58,7 @@ class Command(SiteCommand):
             if not no_browser:
                 threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
-        serving.run(listener, supervise(discovery=self.discovers and not named), ready)
+        serving.run(listener, supervise(local_url, discovery=self.discovers and not named), ready)
 
     def started(self, local_url: str) -> None:
         """Called once the site answers."""

@@ -6,8 +6,10 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from inbox import changes
+from inbox import changes, health
 from inbox.threads import readers, run
+from inbox.web.live import status
+from inbox.web.live.frames import Frame
 from inbox.web.live.page import LANES, Page
 
 log = logging.getLogger(__name__)
@@ -40,8 +42,12 @@ class Feed:
                 await self.watch.wait()
                 try:
                     parts = await self.send()
-                except Exception:
-                    log.exception("Could not update a page; trying again.")
+                except Exception as error:
+                    if isinstance(error, health.OUTAGES):
+                        health.outage(error)
+                        await self.send_trouble()
+                    else:
+                        log.exception("Could not update a page; trying again.")
                     await asyncio.sleep(1)
                     self.watch.changed.set()
                     continue
@@ -63,6 +69,12 @@ class Feed:
                 reader.unacknowledged += 1
                 await reader.send(text)
         return parts
+
+    async def send_trouble(self) -> None:
+        for reader in [reader for reader in self.readers if reader.unacknowledged < UNACKNOWLEDGED]:
+            status.trouble(frame := Frame(reader.revision))
+            reader.unacknowledged += 1
+            await reader.send(frame.json(lane=self.lane))
 
     def render(self, since: int) -> tuple[str, int, int]:
         frame = self.page.since(since, self.lane)

@@ -1,6 +1,6 @@
 """What every page shows at its top: the count, and each server's health."""
 
-from inbox import notices
+from inbox import health, notices
 from inbox.models import InboxItem, Server, Site
 from inbox.queries import inbox, trees
 from inbox.web.live.frames import Frame
@@ -11,6 +11,7 @@ def put(frame: Frame, page: str, site: Site, servers: list[Server]) -> None:
     draw = macros("status")
     frame.notes["count"] = count = inbox.count()
     frame.put("count", "nav-count", "", draw.count(count))
+    trouble(frame)
     frame.put("health", "status", "", draw.health(servers))
     if page == "servers":
         frame.put("server-list", "servers", "", draw.server_list(servers))
@@ -29,3 +30,8 @@ def announce(frame: Frame, since: int, changed: list[InboxItem]) -> None:
     found = [notices.waiting(item, sessions) for item in new] + [notices.finished(r) for r in trees.told_since(since)]
     if found:
         frame.notes["notices"] = found
+
+
+def trouble(frame: Frame) -> None:
+    """Needs no database, which may be the trouble."""
+    frame.put("trouble", "status", "z", macros("status").trouble(sorted(set(health.problems.copy().values()))))

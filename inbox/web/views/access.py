@@ -1,11 +1,18 @@
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.urls import reverse
-from django.views.decorators.http import require_GET, require_POST, require_safe
-from django_htmx.http import HttpResponseClientRedirect
+from django.views.decorators.http import require_GET, require_http_methods, require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
 
-from inbox.actions import access
+from inbox import health, limits
+from inbox.actions import access, people
+from inbox.queries import site
+from inbox.refusals import Refusal
+from inbox.web import errors
 from inbox.web.guard import Request, cookie_name, for_viewers, public
+from inbox.web.live.page import Page
+from inbox.web.views.acts import field
+from inbox.web.views.pages import show
 
 YEAR = 365 * 24 * 3600
 
@@ -13,7 +20,10 @@ YEAR = 365 * 24 * 3600
 @public
 @require_safe
 def healthz(request: HttpRequest) -> HttpResponse:
-    return JsonResponse({"ok": True})
+    problems = dict(health.problems)
+    # Without Redis a worker is slower but right, and a load balancer should keep it.
+    ok = not problems.keys() - {"Redis connection"}
+    return JsonResponse({"ok": ok, "problems": sorted(set(problems.values()))}, status=200 if ok else 503)
 
 
 @public
@@ -37,8 +47,24 @@ def signed_in(request: HttpRequest, cookie: str, key: str) -> HttpResponse:
     return response
 
 
+@public
+@require_http_methods(["GET", "POST"])
+def sign_in(request: Request) -> HttpResponse:
+    if request.method == "GET":
+        return errors.sign_in_page(request, "Sign in", 200)
+    try:
+        return signed_in(request, *people.sign_in(field(request, "name"), field(request, "password")))
+    except Refusal as refusal:
+        return errors.sign_in_page(request, str(refusal), refusal.status, field(request, "name"))
+
+
+@require_safe
+def page(request: Request) -> HttpResponse:
+    return show(request, Page("access"), tokens=site.credentials(request.token)[: limits.LIST_ITEMS])
+
+
 @for_viewers
 @require_POST
-def sign_out(request: Request) -> HttpResponse:
-    access.revoke(request.token.id)
-    return HttpResponseClientRedirect(reverse("overview"))
+def revoke(request: Request, id: int) -> HttpResponse:
+    access.revoke(id, request.token)
+    return HttpResponseClientRefresh()

@@ -1,10 +1,11 @@
+from contextlib import suppress
 from typing import Any
 
 from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_safe
 
-from inbox import limits
+from inbox import health, limits
 from inbox.actions import mirror
 from inbox.models import Token
 from inbox.projection.budgets import budget_of
@@ -39,9 +40,13 @@ def inbox_page(request: Request) -> HttpResponse:
 @require_safe
 def session(request: Request, id: str) -> HttpResponse:
     found = trees.session(id)
-    mirror.open_session(found)
-    if found.behind or (found.your_turn and request.token.role == Token.Role.OPERATOR):
-        mirror.mark_opened(id)
+    found.behind |= found.pruned and not found.server.is_agent
+    # While nothing can be written, what is stored can still be read.
+    with suppress(*health.OUTAGES):
+        if not health.problems.get("database"):
+            mirror.open_session(found)
+            if found.behind or (found.your_turn and request.token.role == Token.Role.OPERATOR):
+                mirror.mark_opened(id)
     root = trees.by_id([found.root_id])[found.root_id] if found.parent_id else found
     budget = budget_of(rules.budgets(root), root)
     return show(request, Page("session", id), session=found, budget=budget)

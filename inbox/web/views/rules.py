@@ -23,7 +23,7 @@ def page(request: Request) -> HttpResponse:
 
 @require_POST
 def revoke(request: Request, id: int) -> HttpResponse:
-    rules.revoke(id)
+    budgets.reconsider(rules.revoke(id), request.token.person)
     return HttpResponseClientRefresh()
 
 

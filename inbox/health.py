@@ -1,0 +1,44 @@
+"""What is wrong with this process now. It is kept in memory, since the database may be what is wrong.
+
+/healthz shows these to anyone, so they name no path, address or session.
+"""
+
+import logging
+
+from django.db import InterfaceError, OperationalError
+
+from inbox import changes
+
+log = logging.getLogger(__name__)
+
+# The database is unusable for now, as opposed to a query being wrong.
+OUTAGES = (OperationalError, InterfaceError)
+DISK_FULL = "The disk is full, so nothing can be stored. Free some space, or run `sessionsite prune`."
+
+problems: dict[str, str] = {}
+
+
+def fail(part: str, problem: str) -> None:
+    if problems.get(part) != problem:
+        problems[part] = problem
+        log.warning("%s", problem)
+        changes.wake(["site"])
+
+
+def mend(part: str) -> None:
+    if problems.pop(part, None):
+        log.info("The %s works again.", part)
+        changes.wake(["site"])
+
+
+def outage(error: BaseException) -> str:
+    """Notes that the database failed, and says how."""
+    cause = str(error).lower()
+    if "lock" in cause:
+        problem = "The database is locked by another program. Nothing is lost; it carries on once that lets go."
+    elif "full" in cause or "space" in cause or "disk i/o" in cause:
+        problem = DISK_FULL
+    else:
+        problem = "The database cannot be reached. It carries on once it is back; `sessionsite doctor` says more."
+    fail("database", problem)
+    return problem

@@ -1,0 +1,21 @@
+from argparse import ArgumentParser
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from inbox.actions import upkeep
+from inbox.management.base import SiteCommand, prepare
+
+
+class Command(SiteCommand):
+    help = "Copies the whole database to a new file, and prints its name. It is safe while the site serves."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("path", nargs="?", default=".", type=Path, help="a new file, or a folder (default: here)")
+
+    def handle(self, *args: Any, path: Path, **options: Any) -> str:
+        prepare()
+        path = path.expanduser()
+        file = path / f"sessionsite-{datetime.now():%Y%m%d-%H%M%S}.backup" if path.is_dir() else path
+        upkeep.backup(file)
+        return str(file)

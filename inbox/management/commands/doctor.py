@@ -1,0 +1,101 @@
+import shutil
+from collections.abc import Iterator
+from typing import Any
+
+import httpx2
+from django.conf import settings
+from django.core.management import CommandError
+from django.db import connection
+
+from inbox import addresses, sources
+from inbox.actions import tool_access
+from inbox.management.base import SiteCommand, prepare
+from inbox.models import Server
+from inbox.queries import rules, site
+from inbox.sources.opencode1 import plugin
+from inbox.summaries import counted
+
+# Whether it is well, and what to say.
+Findings = Iterator[tuple[bool, str]]
+LOW_MEGABYTES = 100
+
+
+class Command(SiteCommand):
+    help = "Checks each part, and says how to mend what is wrong."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        prepare()
+        faults = 0
+        for check in (storage, redis, serving, opencode, notifications):
+            for well, words in check():
+                faults += not well
+                self.stdout.write(f"{'ok   ' if well else 'FAULT'} {words}")
+        if faults:
+            raise CommandError(f"{counted(faults, 'fault')} to mend.")
+
+
+def storage() -> Findings:
+    free = shutil.disk_usage(settings.DATA).free // 2**20
+    cure = "" if free > LOW_MEGABYTES else " Free some space, or run `sessionsite prune`."
+    yield not cure, f"The data folder {settings.DATA} has {free:,} MB free.{cure}"
+    if settings.TEAM:
+        yield True, "PostgreSQL answers, and is up to date."
+        return
+    with connection.cursor() as cursor:
+        sound = cursor.execute("PRAGMA quick_check").fetchone() == ("ok",)
+    yield (
+        sound,
+        "The database is sound." if sound else "The database is damaged; run `sessionsite restore` on a backup.",
+    )
+
+
+def redis() -> Findings:
+    if settings.REDIS_URL:
+        from redis import Redis, RedisError
+
+        try:
+            yield bool(Redis.from_url(settings.REDIS_URL, socket_timeout=3).ping()), "Redis answers."
+        except (RedisError, ValueError):
+            yield False, "Redis does not answer; check that it runs, and SESSIONSITE_REDIS_URL."
+
+
+def serving() -> Findings:
+    local = site.current().local_url
+    if not local:
+        yield False, "No site has been served yet; run `sessionsite`."
+    for url in filter(None, (local, settings.PUBLIC_URL)):
+        try:
+            problems = httpx2.get(f"{url}/healthz", trust_env=False).json()["problems"]
+        except (httpx2.HTTPError, ValueError, LookupError, TypeError):
+            cure = "run `sessionsite`" if url == local else "check the proxy, its certificate, and SESSIONSITE_URL"
+            yield False, f"The site does not answer at {url}; {cure}."
+        else:
+            yield not problems, " ".join([f"The site answers at {url}.", *problems])
+
+
+def opencode() -> Findings:
+    servers = site.servers()
+    if not servers and not Server.objects.filter(origin=Server.Origin.AGENT).exists():
+        yield (
+            False,
+            "No OpenCode is followed; start OpenCode 2, or `opencode --port 4096` for 1.x, while the site runs.",
+        )
+    for server in servers:
+        try:
+            yield True, f"OpenCode {sources.probe(server.url, server.password)} answers at {server.url}."
+        except sources.SourceError as error:
+            yield False, str(error)
+        if site.current().tools != "on":
+            continue
+        if not tool_access.address(server):
+            yield False, f"{server.name} cannot reach the agent tools; set SESSIONSITE_URL to an address that it can."
+        elif server.version.startswith("1.") and addresses.is_local(server.url):
+            fits = tool_access.belongs(plugin.secrets().get(plugin.port(server.url), ""), server)
+            cure = "is in place." if fits else "is missing or out of date; run `sessionsite tools on`."
+            yield fits, f"The tools plugin for {server.name} {cure}"
+
+
+def notifications() -> Findings:
+    for address in rules.addresses():
+        if address.failed_at:
+            yield False, f"The last notification by {address.subject} failed; send a test from the Settings page."

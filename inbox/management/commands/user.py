@@ -1,0 +1,40 @@
+import sys
+from argparse import ArgumentParser
+from getpass import getpass
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from inbox.actions import access, people
+from inbox.management.base import SiteCommand, prepare
+from inbox.refusals import Refusal
+
+
+class Command(SiteCommand):
+    help = "Adds a person, or changes their role or password. With no name, lists everyone."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", nargs="?")
+        parser.add_argument("--role", type=str.lower, choices=["viewer", "operator"], help="for someone new: viewer")
+        parser.add_argument("--remove", action="store_true", help="end all their access; their decisions stay")
+
+    def handle(self, *args: Any, name: str | None, role: str | None, remove: bool, **options: Any) -> str:
+        prepare()
+        everyone = User.objects.filter(is_active=True).order_by("username")
+        if name is None:
+            return "\n".join(f"{user.username}\t{access.role_of(user)}" for user in everyone)
+        if remove:
+            people.remove(name)
+            return f"{name} has no access any more."
+        only_role = role and everyone.filter(username__iexact=name.strip()).exists()
+        user = people.save(name, role, None if only_role else read_password())
+        return f"{user.username} is {'an operator' if user.is_staff else 'a viewer'}."
+
+
+def read_password() -> str:
+    """Never from an argument, which other users of the machine could read."""
+    if not sys.stdin.isatty():
+        return sys.stdin.readline().rstrip("\r\n")
+    if (password := getpass()) != getpass("Again: "):
+        raise Refusal("Those two differ; nothing was changed.")
+    return password
