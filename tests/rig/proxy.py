@@ -20,7 +20,8 @@ class Proxy:
         self.requests = []
         self._links = set()
         self._listener = None
-        self._losing = None
+        self.losing = None
+        self._with_the_rest = False
         self.resume()
 
     def __enter__(self):
@@ -53,9 +54,12 @@ class Proxy:
         if cut:
             self.cut()
 
-    def lose_response(self, pattern):
-        """Pass on the next request that matches, but cut its connection in place of the response."""
-        self._losing = pattern
+    def lose_response(self, pattern, *, with_the_rest=False):
+        """Pass on the next request that matches, but cut its connection in place of the response.
+
+        `with_the_rest` first cuts every other, so that no event stream tells what came of it.
+        """
+        self.losing, self._with_the_rest = pattern, with_the_rest
 
     def resume(self):
         """Undo `stall` and `refuse`."""
@@ -102,8 +106,10 @@ class Proxy:
         if match := REQUEST_LINE.match(data):
             line = b" ".join(match.groups()).decode()
             self.requests.append(line)
-            if self._losing and re.search(self._losing, line):
-                self._losing, link.doomed = None, True
+            if self.losing and re.search(self.losing, line):
+                self.losing, link.doomed = None, True
+                for other in self._links - {link} if self._with_the_rest else ():
+                    other.close()
 
 
 class _Link:

@@ -1,0 +1,1 @@
+"""Real trees work and ask while Sessionsite, OpenCode and the line between them break at random."""

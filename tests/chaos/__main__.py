@@ -1,0 +1,36 @@
+"""The long run: `uv run python -m tests.chaos --faults 200 --seed 1`."""
+
+import argparse
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.chaos.run import Run
+from tests.rig.opencode import OpenCode
+from tests.rig.proxy import Proxy
+from tests.rig.site import Site
+
+
+def play(major, faults, seed):
+    with OpenCode(major) as oc, Proxy(oc) as proxy, Site(proxy) as site:
+        run = Run(oc, proxy, site, seed)
+        try:
+            return run.play(faults).problems
+        finally:
+            print(run.report(), flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.chaos", description="Break things, and count the harm.")
+    parser.add_argument("--faults", type=int, default=200, help="how many, split over both versions of OpenCode")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    began = time.monotonic()
+    shares = {1: options.faults // 2, 2: options.faults - options.faults // 2}
+    with ThreadPoolExecutor() as pool:
+        problems = sum(pool.map(lambda major: len(play(major, shares[major], options.seed)), shares))
+    print(f"{options.faults} faults in {time.monotonic() - began:.0f} s: {problems} problems")
+    return bool(problems)
+
+
+sys.exit(main())

@@ -1,0 +1,77 @@
+"""One run against one server. The seed fixes the faults and the plans; what each fault hits is left to timing."""
+
+import time
+from collections import Counter
+from contextlib import suppress
+from random import Random
+
+from tests.chaos import audit, faults, trees
+from tests.chaos.driver import Driver
+from tests.rig.wait import until
+
+TREES_AT_ONCE = 2
+
+
+class Run:
+    def __init__(self, oc, proxy, site, seed):
+        self.oc, self.proxy, self.site, self.seed = oc, proxy, site, seed
+        self.random = Random(f"{seed} faults {oc.major}")
+        self.trees, self.unfinished, self.problems = [], [], []
+        self.driver = Driver(site, self.trees, Random(f"{seed} driver"))
+        self.faults = Counter()
+
+    def play(self, count):
+        (self.oc.directory / "ran").touch()
+        self.top_up()
+        self.site.wait_inbox(3 * TREES_AT_ONCE, 60)
+        for number, fault in enumerate(faults.draw(count, self.random), 1):
+            self.top_up()
+            with self.driver.working():
+                time.sleep(self.random.uniform(0, 0.5))
+                fault(self)
+                time.sleep(self.random.uniform(0, 0.2))
+            self.faults[fault.__name__] += 1
+            self.check(f"after fault {number}, {fault.__name__}", audit.inbox, audit.states)
+        with suppress(TimeoutError):
+            until(self.drain, 90)
+        self.check("at the end", audit.inbox, audit.states, audit.messages, audit.decisions, audit.sessions)
+        self.problems += [(audit.UNTRUE, problem) for problem in self.driver.problems]
+        return self
+
+    def top_up(self):
+        running = self.oc.running()
+        self.unfinished = [tree for tree in self.unfinished if not self.ended(tree, running)]
+        while len(self.unfinished) < TREES_AT_ONCE:
+            tree = trees.start(self.oc, len(self.trees), Random(f"{self.seed} tree {len(self.trees)}"))
+            self.trees.append(tree)
+            self.unfinished.append(tree)
+
+    def ended(self, tree, running):
+        """A root that was just prompted may not run yet."""
+        return tree.root not in running and (tree.crashed or self.oc.model.requests(tree.root))
+
+    def drain(self):
+        self.driver.decide_one()
+        running = self.oc.running()
+        return not running and all(self.ended(tree, running) for tree in self.unfinished)
+
+    def check(self, when, *checks):
+        """A difference counts once it has outlasted the time that catching up may take."""
+        for check in checks:
+            try:
+                until(lambda check=check: not list(check(self)), 30)
+            except TimeoutError:
+                self.problems += [(kind, f"{when}: {what}") for kind, what in check(self)]
+
+    def report(self):
+        found = Counter(kind for kind, _ in self.problems)
+        kinds = ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in sorted(self.faults.items()))
+        return "\n  ".join(
+            [
+                f"OpenCode {self.oc.major}, seed {self.seed}: {self.faults.total()} faults ({kinds})",
+                f"{len(self.trees)} trees, {sum(tree.crashed for tree in self.trees)} of them hit by OpenCode's death",
+                f"{self.proxy.count('POST .*/reply')} decisions sent, {len(self.driver.accepted)} messages accepted",
+                *(f"{found[kind]} {kind}" for kind in audit.KINDS),
+                *(f"{kind}, {what}" for kind, what in self.problems),
+            ]
+        )
