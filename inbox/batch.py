@@ -19,6 +19,8 @@ from inbox.models.session import RUNNING
 # SQLite's own lock is polled with growing sleeps, so a busy stream could starve a person's click.
 _turn = threading.RLock()
 TURN_SECONDS = 10
+# A delivery that the server never confirmed may have reached it all the same.
+GIVEN_UP = ("cancelled", "declined", "failed")
 
 
 @contextmanager
@@ -169,7 +171,8 @@ class Batch:
     def load_messages(self, session_ids: Iterable[str]) -> None:
         if missing := set(session_ids) - self._with_messages:
             self._with_messages |= missing
-            self.adopt_messages(Message.objects.filter(state__in=OPEN, session_id__in=missing).order_by("created_at"))
+            rows = Message.objects.filter(state__in=(*OPEN, *GIVEN_UP), session_id__in=missing)
+            self.adopt_messages(rows.order_by("created_at"))
 
     def adopt_messages(self, rows: Iterable[Message]) -> list[Message]:
         own = [self._messages.setdefault(row.id, row) for row in rows]
@@ -184,6 +187,12 @@ class Batch:
         """Those that the session has yet to see."""
         self.load_messages([session_id])
         return [message for message in self._messages_of.get(session_id, {}).values() if message.state in OPEN]
+
+    def unplaced_message(self, session_id: str, id: str) -> Message | None:
+        """The message, unless it has been found in the transcript already."""
+        self.load_messages([session_id])
+        message = self._messages_of.get(session_id, {}).get(id)
+        return message if message and not message.order else None
 
     def save(self, row: Session | Entry | InboxItem | Message | Rule | Server | Token) -> None:
         row.revision = self.revision

@@ -108,12 +108,12 @@ def note_recent(session: Session, entry: Entry) -> None:
 
 def track_messages(batch: Batch, session: Session, entry: Entry, after: str | None) -> None:
     """A message is delivered once it is in the transcript, and seen once a step has started on it."""
+    if arrived := batch.unplaced_message(session.id, entry.key):
+        arrived.state, arrived.reason, arrived.order = "delivered", "", entry.order
+        arrived.delivered_at = arrived.delivered_at or clock.now()
+        batch.save(arrived)
     for message in batch.messages(session.id):
-        if entry.key == message.id and not message.order:
-            message.state, message.order = "delivered", entry.order
-            message.delivered_at = message.delivered_at or clock.now()
-            batch.save(message)
-        elif entry.kind == "step" and message.order:
+        if entry.kind == "step" and message.order:
             last_read = batch.entry(session.id, after) if after else entry
             if last_read and last_read.order >= message.order:
                 message.state = "seen"

@@ -7,8 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from pydantic import TypeAdapter
+
 from inbox import clock
-from inbox.events import AnyEvent, EntrySeen, Heard, Listed, RequestSeen, SessionDeleted, StateSeen
+from inbox.events import AnyEvent, EntrySeen, Heard, Listed, Path, RequestSeen, SessionDeleted, StateSeen
 from inbox.sources.client import Client
 from inbox.sources.interface import Gone, Ref, Rejected
 
@@ -16,6 +18,9 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Json = dict[str, Any]
+
+# For a project's path, which is kept: a malformed one would spoil each later session of that project.
+checked_path = TypeAdapter(Path).validate_python
 
 _pool = ThreadPoolExecutor(8, "snapshot")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from inbox.events import AnyEvent, EntrySeen, Prompted, Question, RequestSeen, SessionSeen, StateSeen, Status
-from inbox.sources.opencode import Json, exit_status, mapping, project_of
+from inbox.sources.opencode import Json, checked_path, exit_status, mapping, project_of
 
 SUBAGENT_SUFFIX = re.compile(r" \(@\S+ subagent\)$")
 ABORTED = "MessageAbortedError"
@@ -17,7 +17,7 @@ def session(info: Json, projects: dict[str, str]) -> SessionSeen:
     # Every folder outside git shares the project "global", but has nothing to do with the others.
     project = directory if info["projectID"] == "global" else worktree or project_of(directory, info.get("path", ""))
     if worktree:
-        projects[info["projectID"]] = worktree
+        projects[info["projectID"]] = checked_path(worktree)
     return SessionSeen(
         session=info["id"],
         parent=info.get("parentID"),

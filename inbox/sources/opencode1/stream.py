@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from inbox import clock, events, limits
 from inbox.events import AnyEvent, Behind, EntrySeen, RequestSettled, SessionDeleted, StateSeen
-from inbox.sources.opencode import Json, each
+from inbox.sources.opencode import Json, checked_path, each
 from inbox.sources.opencode1 import objects
 
 Events = Iterator[AnyEvent]
@@ -44,7 +44,7 @@ class Translator:
         return self.runs.get(id) or self.runs.setdefault(id, Run())
 
     def on_project_updated(self, id: None, data: Json) -> None:
-        self.projects[data["id"]] = data["worktree"]
+        self.projects[data["id"]] = checked_path(data["worktree"])
 
     def on_session_created(self, id: str, data: Json) -> Events:
         yield objects.session(data["info"], self.projects)
@@ -78,22 +78,26 @@ class Translator:
 
     def on_session_error(self, id: str | None, data: Json) -> Events:
         if id and (error := data.get("error")):
+            aborted = error["name"] == objects.ABORTED
+            failed = StateSeen(session=id, state="failed", detail=objects.error_text(error))
             if id not in self.idle:
                 self.run(id).error = error
-            elif error["name"] != objects.ABORTED:
-                yield StateSeen(session=id, state="failed", detail=objects.error_text(error))
+            elif not aborted:
+                yield failed
 
     def on_message_updated(self, id: str, data: Json) -> Events:
         info = data["info"]
         if info["role"] == "user":
             self.run(id).prompts.setdefault(info["id"], (info["time"]["created"], ""))
             return
+        # Read before it is remembered, or a malformed one would cost us the end of its run.
+        entries = list(objects.step(info))
         if id not in self.idle:
             run = self.run(id)
             if not run.step or run.step["id"] != info["id"]:
                 run.place = 1
             run.step = info
-        yield from objects.step(info)
+        yield from entries
 
     def on_message_part_updated(self, id: str, data: Json) -> Events:
         part, run = data["part"], self.runs.get(id) or Run()

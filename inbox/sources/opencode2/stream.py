@@ -15,7 +15,7 @@ from inbox.events import (
     SessionSeen,
     StateSeen,
 )
-from inbox.sources.opencode import Json, each
+from inbox.sources.opencode import Json, checked_path, each
 from inbox.sources.opencode2 import objects
 
 Events = Iterator[AnyEvent]
@@ -44,7 +44,7 @@ class Translator:
         return place
 
     def on_project_updated(self, id: None, data: Json, at: int) -> None:
-        self.projects[data["id"]] = data["canonical"]
+        self.projects[data["id"]] = checked_path(data["canonical"])
 
     def on_agent_updated(self, id: None, data: Json, at: int) -> None:
         """No event announces that a directory has booted, but each boot sends this one."""
