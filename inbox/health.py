@@ -4,6 +4,7 @@
 """
 
 import logging
+import re
 
 from django.db import InterfaceError, OperationalError
 
@@ -13,7 +14,7 @@ log = logging.getLogger(__name__)
 
 # The database is unusable for now, as opposed to a query being wrong.
 OUTAGES = (OperationalError, InterfaceError)
-DISK_FULL = "The disk is full, so nothing can be stored. Free some space, or run `sessionsite prune`."
+DISK_FULL = "The disk is full, so nothing can be stored. Free some space, and it carries on."
 
 problems: dict[str, str] = {}
 
@@ -34,10 +35,10 @@ def mend(part: str) -> None:
 def outage(error: BaseException) -> str:
     """Notes that the database failed, and says how."""
     cause = str(error).lower()
-    if "lock" in cause:
-        problem = "The database is locked by another program. Nothing is lost; it carries on once that lets go."
-    elif "full" in cause or "space" in cause or "disk i/o" in cause:
+    if re.search(r"\b(full|space|disk i/o)\b", cause):
         problem = DISK_FULL
+    elif re.search(r"\block(ed)?\b", cause):
+        problem = "The database is locked by another program. Nothing is lost; it carries on once that lets go."
     else:
         problem = "The database cannot be reached. It carries on once it is back; `sessionsite doctor` says more."
     fail("database", problem)

@@ -69,7 +69,11 @@ def find(secret: str, *kinds: str) -> Token | None:
     token = Token.objects.select_related("user", "server").filter(hash=digest(secret)).first() if secret else None
     if token is None or token.kind not in kinds or not valid(token):
         return None
-    # A credential never has more than its person has now, nor more than it was made with.
+    return capped(token)
+
+
+def capped(token: Token) -> Token:
+    """A credential never has more than its person has now, nor more than it was made with."""
     if token.role == Token.Role.OPERATOR and token.user:
         token.role = role_of(token.user)
     return token

@@ -14,10 +14,13 @@ from inbox.refusals import Refusal, Unauthorized
 
 def save(name: str, role: str | None, password: str | None) -> User:
     """Adds or changes a person. A new password signs their browsers out."""
+    owner = access.owner()
     user = User.objects.filter(username__iexact=name.strip()).first() or User(username=name.strip())
-    user.is_active = True
-    if role or not user.pk:
+    if user == owner and role == Token.Role.VIEWER:
+        raise Refusal("The owner is whoever can run these commands, and is always an operator.")
+    if role or not user.pk or not user.is_active:
         user.is_staff = role == Token.Role.OPERATOR
+    user.is_active = True
     try:
         if password is not None:
             validate_password(password, user)

@@ -50,6 +50,8 @@ def backup(file: Path) -> None:
     """One consistent moment, taken while the site goes on writing."""
     if file.exists():
         raise Refusal(f"{file} exists; name a new file, or a folder.")
+    if not settings.TEAM and not Path(connection.settings_dict["NAME"]).exists():
+        raise Refusal(f"{settings.DATA} holds no database; set SESSIONSITE_DATA to the site's data folder.")
     partial = file.with_name(f"{file.name}.partial")
     try:
         partial.write_bytes(b"")
@@ -70,21 +72,30 @@ def restore(file: Path) -> None:
     if settings.TEAM:
         postgres_tool("pg_restore", "--clean", "--if-exists", "--no-owner", "--single-transaction", file)
         return
+    database = Path(connection.settings_dict["NAME"])
+    # Copied whole before anything is moved, so that a failure leaves the old database in place.
+    partial = database.with_name(f"{database.name}.partial")
     try:
+        partial.write_bytes(b"")
         with closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)) as source:
             source.execute("SELECT revision FROM inbox_site")
             if source.execute("PRAGMA quick_check").fetchone() != ("ok",):
                 raise sqlite3.DatabaseError("it is damaged")
-            database = Path(connection.settings_dict["NAME"])
-            # Set aside unopened, since a damaged database is the usual reason to restore.
-            aside = f"{database.name}.replaced-{clock.now()}"
-            for suffix in ("", "-wal", "-shm"):
-                if (old := database.with_name(database.name + suffix)).exists():
-                    old.rename(database.with_name(aside + suffix))
-            with closing(sqlite3.connect(database)) as target:
+            with closing(sqlite3.connect(partial)) as target:
                 source.backup(target)
-    except sqlite3.Error as error:
-        raise Refusal(f"Cannot restore from {file} ({error}); name a file that `sessionsite backup` made.") from None
+        # Set aside unopened, since a damaged database is the usual reason to restore.
+        aside = f"{database.name}.replaced-{clock.now()}"
+        for suffix in ("", "-wal", "-shm"):
+            if (old := database.with_name(database.name + suffix)).exists():
+                old.rename(database.with_name(aside + suffix))
+        partial.rename(database)
+    except (OSError, sqlite3.Error) as error:
+        cause = str(getattr(error, "strerror", error))
+        full = isinstance(error, OSError) or "disk is full" in cause or "I/O" in cause
+        cure = f"make room in {settings.DATA}" if full else "name a file that `sessionsite backup` made"
+        raise Refusal(f"Cannot restore from {file} ({cause}); {cure}.") from None
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def prune(days: int) -> tuple[int, int]:

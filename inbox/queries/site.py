@@ -29,8 +29,10 @@ def all_servers() -> dict[int, Server]:
 def credentials(viewer: Token) -> QuerySet[Token]:
     """Those in force that this person may see."""
     live = Token.objects.filter(Q(expires_at=0) | Q(expires_at__gt=clock.now()), revoked_at=0)
-    own = live if viewer.role == Token.Role.OPERATOR else live.filter(user=viewer.user_id)
-    return own.select_related("user", "server").order_by("-id")
+    if viewer.role != Token.Role.OPERATOR:
+        # A viewer's token that an operator handed out is not that operator.
+        live = live.filter(id=viewer.id) if viewer.user and viewer.user.is_staff else live.filter(user=viewer.user_id)
+    return live.select_related("user", "server").order_by("-id")
 
 
 def has_passwords() -> bool:

@@ -74,7 +74,10 @@ class Client:
             raise Unreachable(f"Nothing answers at {self.url}; start OpenCode there, or check the address.") from None
         except httpx2.TimeoutException:
             raise SourceError(f"OpenCode at {self.url} has gone silent; check that it still runs.") from None
-        except httpx2.HTTPError:
+        except httpx2.HTTPError as error:
+            if isinstance(error, httpx2.SSEError) and "limit" in str(error):
+                size = f"{limits.EVENT_BYTES // 2**20} MB"
+                raise SourceError(f"OpenCode at {self.url} sent an event of more than {size}; it is skipped.") from None
             raise SourceError(f"The connection to {self.url} broke; check that OpenCode runs there.") from None
 
 

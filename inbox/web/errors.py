@@ -29,7 +29,10 @@ def answer(request: HttpRequest, status: int, message: str) -> HttpResponse:
 
 
 def sign_in_page(request: HttpRequest, message: str, status: int, name: str = "") -> HttpResponse:
-    context = {"message": message, "name": name, "passwords": site.has_passwords()}
+    try:
+        context = {"message": message, "name": name, "passwords": site.has_passwords()}
+    except health.OUTAGES as error:
+        return unavailable(request, error)
     return render(request, "sign_in.html", context, status=status)
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from inbox.actions import upkeep
-from inbox.management.base import SiteCommand, prepare
+from inbox.management.base import SiteCommand, make_folder
 
 
 class Command(SiteCommand):
@@ -14,7 +14,7 @@ class Command(SiteCommand):
         parser.add_argument("path", nargs="?", default=".", type=Path, help="a new file, or a folder (default: here)")
 
     def handle(self, *args: Any, path: Path, **options: Any) -> str:
-        prepare()
+        make_folder()  # no migration: a backup made before an upgrade must be of the old database
         path = path.expanduser()
         file = path / f"sessionsite-{datetime.now():%Y%m%d-%H%M%S}.backup" if path.is_dir() else path
         upkeep.backup(file)

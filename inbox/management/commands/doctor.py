@@ -1,15 +1,15 @@
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import httpx2
 from django.conf import settings
 from django.core.management import CommandError
-from django.db import connection
+from django.db import DatabaseError, connection
 
-from inbox import addresses, sources
+from inbox import addresses, health, sources
 from inbox.actions import tool_access
-from inbox.management.base import SiteCommand, prepare
+from inbox.management.base import SiteCommand, brief, prepare
 from inbox.models import Server
 from inbox.queries import rules, site
 from inbox.sources.opencode1 import plugin
@@ -18,6 +18,7 @@ from inbox.summaries import counted
 # Whether it is well, and what to say.
 Findings = Iterator[tuple[bool, str]]
 LOW_MEGABYTES = 100
+DAMAGED = "The database is damaged; run `sessionsite restore` on a backup."
 
 
 class Command(SiteCommand):
@@ -27,26 +28,32 @@ class Command(SiteCommand):
         prepare()
         faults = 0
         for check in (storage, redis, serving, opencode, notifications):
-            for well, words in check():
+            for well, words in findings(check):
                 faults += not well
                 self.stdout.write(f"{'ok   ' if well else 'FAULT'} {words}")
         if faults:
             raise CommandError(f"{counted(faults, 'fault')} to mend.")
 
 
+def findings(check: Callable[[], Findings]) -> Findings:
+    try:
+        yield from check()
+    except health.OUTAGES as error:
+        yield False, f"The database failed ({brief(error)})."
+    except DatabaseError:
+        yield False, DAMAGED
+
+
 def storage() -> Findings:
     free = shutil.disk_usage(settings.DATA).free // 2**20
-    cure = "" if free > LOW_MEGABYTES else " Free some space, or run `sessionsite prune`."
+    cure = "" if free > LOW_MEGABYTES else " Free some space; `sessionsite prune` slows its growth."
     yield not cure, f"The data folder {settings.DATA} has {free:,} MB free.{cure}"
     if settings.TEAM:
         yield True, "PostgreSQL answers, and is up to date."
         return
     with connection.cursor() as cursor:
         sound = cursor.execute("PRAGMA quick_check").fetchone() == ("ok",)
-    yield (
-        sound,
-        "The database is sound." if sound else "The database is damaged; run `sessionsite restore` on a backup.",
-    )
+    yield sound, "The database is sound." if sound else DAMAGED
 
 
 def redis() -> Findings:

@@ -18,5 +18,7 @@ class Command(SiteCommand):
     def handle(self, *args: Any, role: str | None, user: str, project: str, **options: Any) -> str:
         if project and role != Token.Role.AGENT:
             raise Refusal("Only an agent's token is limited to a project; add --role agent, or leave --project out.")
+        if role == Token.Role.AGENT and user != access.OWNER:
+            raise Refusal("An agent's token acts in no person's name; leave --user out.")
         prepare()
         return agents.new_token(project) if role == Token.Role.AGENT else access.new_token(role, user)

@@ -19,7 +19,10 @@ class Command(SiteCommand):
         parser.add_argument("--remove", action="store_true", help="end all their access; their decisions stay")
 
     def handle(self, *args: Any, name: str | None, role: str | None, remove: bool, **options: Any) -> str:
+        if name is None and (role or remove):
+            raise Refusal("Say whom you mean, as in `sessionsite user ada --role operator`.")
         prepare()
+        access.owner()
         everyone = User.objects.filter(is_active=True).order_by("username")
         if name is None:
             return "\n".join(f"{user.username}\t{access.role_of(user)}" for user in everyone)
@@ -35,6 +38,10 @@ def read_password() -> str:
     """Never from an argument, which other users of the machine could read."""
     if not sys.stdin.isatty():
         return sys.stdin.readline().rstrip("\r\n")
-    if (password := getpass()) != getpass("Again: "):
+    try:
+        password, again = getpass(), getpass("Again: ")
+    except (EOFError, KeyboardInterrupt):
+        raise Refusal("Nothing was changed.") from None
+    if password != again:
         raise Refusal("Those two differ; nothing was changed.")
     return password

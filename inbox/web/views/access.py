@@ -60,7 +60,8 @@ def sign_in(request: Request) -> HttpResponse:
 
 @require_safe
 def page(request: Request) -> HttpResponse:
-    return show(request, Page("access"), tokens=site.credentials(request.token)[: limits.LIST_ITEMS])
+    tokens = site.credentials(request.token)[: limits.LIST_ITEMS]
+    return show(request, Page("access"), tokens=[access.capped(token) for token in tokens])
 
 
 @for_viewers
