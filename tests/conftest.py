@@ -1,18 +1,25 @@
 """Fixtures for tests against real servers and a real browser. `-m "not real"` leaves those tests out."""
 
 import asyncio
+import os
+import runpy
 from contextlib import ExitStack, contextmanager
+from unittest.mock import patch
 
 import pytest
+from django.conf import settings as django_settings
+from django.db import connections
 from hypothesis import settings
 
 from tests.rig.browser import Browser, launch_chromium
 from tests.rig.opencode import OpenCode
 from tests.rig.proxy import Proxy
+from tests.rig.services import Postgres
 from tests.rig.site import Site
 from tests.rig.wait import until
 
 REAL_FIXTURES = {"shared_opencode", "new_opencode", "new_site", "chromium"}
+ON_BOTH_DATABASES = {"test_main_job", "test_decisions", "test_asking", "test_grants", "test_looking_back"}
 SITES = pytest.StashKey[list]()
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None)
@@ -20,13 +27,29 @@ settings.register_profile("thorough", max_examples=2000, deadline=None)
 settings.load_profile("quick")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="put the test database and every Site on PostgreSQL")
+
+
 def pytest_configure(config):
+    config.addinivalue_line("markers", "sqlite: is about SQLite itself; under --postgres its Sites keep SQLite")
+    config.addinivalue_line("markers", "both_databases: a real test that CI runs again under --postgres")
     config.addinivalue_line("markers", "real: runs a real OpenCode, Sessionsite or browser")
 
 
 def pytest_itemcollected(item):
     if REAL_FIXTURES.intersection(getattr(item, "fixturenames", ())):
         item.add_marker("real")
+    if item.path.stem in ON_BOTH_DATABASES and "v1" not in item.name and "oc1" not in item.fixturenames:
+        item.add_marker("both_databases")
+
+
+def pytest_collection_modifyitems(config, items):
+    """A process has one test database, so those that need it to be SQLite run only without --postgres."""
+    if config.getoption("postgres"):
+        left = [item for item in items if item.get_closest_marker("sqlite") and "new_site" not in item.fixturenames]
+        config.hook.pytest_deselected(items=left)
+        items[:] = [item for item in items if item not in left]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -35,6 +58,30 @@ def pytest_runtest_makereport(item, call):
     if report.failed and call.when == "call":
         report.sections += [(f"Sessionsite at {site.url}", site.log) for site in item.stash.get(SITES, [])]
     return report
+
+
+@pytest.fixture(scope="session")
+def shared_postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request, django_db_modify_db_settings):
+    """Under --postgres, the database is set up just as SESSIONSITE_DATABASE_URL would have it."""
+    if request.config.getoption("postgres"):
+        url = request.getfixturevalue("shared_postgres").new_database()
+        with patch.dict(os.environ, {"SESSIONSITE_DATABASE_URL": url}, clear=True):
+            team = runpy.run_path(str(request.config.rootpath / "sessionsite/settings.py"))
+        django_settings.TEAM = True
+        connections.settings["default"].update(connections.configure_settings(team["DATABASES"])["default"])
+        del connections["default"]
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(request, django_db_keepdb):
+    """PostgreSQL will not drop a database that a thread is still connected to, and the whole server goes anyway."""
+    return django_db_keepdb or request.config.getoption("postgres")
 
 
 @pytest.fixture(scope="session")
@@ -96,8 +143,11 @@ def new_site(request):
         if name in request.fixturenames:
             request.getfixturevalue(name)
 
+    on_postgres = request.config.getoption("postgres") and not request.node.get_closest_marker("sqlite")
+    postgres = request.getfixturevalue("shared_postgres") if on_postgres else None
+
     def make(*servers, start=True, **options):
-        site = Site(*servers, **options)
+        site = Site(*servers, postgres=postgres, **options)
         stack.callback(site.close)
         request.node.stash.setdefault(SITES, []).append(site)
         return site.start() if start else site

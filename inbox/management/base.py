@@ -14,6 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 from inbox import health
 from inbox.models import Site
 from inbox.refusals import Refusal
+from inbox.workers.team import LEADING
 
 PREPARING = 0x5E55_0002
 
@@ -79,12 +80,30 @@ def one_at_a_time() -> Iterator[None]:
     if not settings.TEAM:
         yield
         return
+    with own_connection() as held:
+        held.execute("SELECT pg_advisory_lock(%s)", [PREPARING])
+        yield
+
+
+@contextmanager
+def own_connection() -> Iterator[Any]:
+    """To PostgreSQL. Not from the pool, which would keep its locks, and on failing say only that it had timed out."""
     import psycopg
 
-    # Not from the pool, which would say only that it had timed out.
     options: dict[str, Any] = connection.get_connection_params() | {"options": "", "connect_timeout": 5}
     with connection.wrap_database_errors, psycopg.connect(**options, autocommit=True) as held:
-        held.execute("SELECT pg_advisory_lock(%s)", [PREPARING])
+        yield held
+
+
+@contextmanager
+def nobody_serving() -> Iterator[None]:
+    if not settings.TEAM:
+        with sole_site():
+            yield
+        return
+    with own_connection() as held:
+        if held.execute("SELECT pg_try_advisory_lock(%s)", [LEADING]).fetchone() != (True,):
+            raise CommandError("Another Sessionsite already serves this database; stop every worker first.")
         yield
 
 

@@ -11,6 +11,7 @@ from inbox import changes, health
 
 LEADING = 0x5E55_0001
 GROUP = "changes"
+PATIENCE_SECONDS = 3
 NO_REDIS = "Redis cannot be reached, so other workers' changes take up to a second longer to show."
 
 
@@ -57,11 +58,13 @@ async def relay_hints() -> None:
 
     async def send(channel: str) -> None:
         while True:
-            await written.wait()
+            # A lost subscription raises nothing, so a worker that is not writing sends empty hints to find out.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(written.wait(), PATIENCE_SECONDS)
             written.clear()
             hint = {"type": "hint", "from": channel, "topics": list(pending)}
             pending.clear()
-            await layer.group_send(GROUP, hint)
+            await asyncio.wait_for(layer.group_send(GROUP, hint), PATIENCE_SECONDS)
             health.mend("Redis connection")
 
     async def receive(channel: str) -> None:

@@ -78,6 +78,7 @@ def test_a_title_is_matched_exactly_and_only_among_those_who_can_be_asked(world)
         assert world.item(ask(target=title)).detail["target_id"] == id
 
 
+@pytest.mark.sqlite
 def test_a_title_is_looked_up_without_walking_the_project():
     with CaptureQueriesContext(connection) as queries:
         ask(target="Backend")

@@ -2,6 +2,7 @@
 
 from importlib.metadata import version
 
+import pytest
 from django.core.management import get_commands
 
 from tests.rig.ports import free_port, reserve_port
@@ -66,6 +67,7 @@ def test_a_server_that_cannot_be_followed_gets_one_sentence(oc1, oc2, new_site):
     assert "not-the-one" not in site.log
 
 
+@pytest.mark.sqlite
 def test_a_start_that_cannot_work_gets_one_sentence(new_site):
     site = new_site()
     assert site.data.stat().st_mode & 0o077 == 0

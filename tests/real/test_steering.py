@@ -54,6 +54,7 @@ def test_stopping_one_child_leaves_its_sibling_and_parent_running(oc, site):
     assert [(oc.directory / name).exists() for name in "ab"] == [False, True]
 
 
+@pytest.mark.sqlite
 def test_a_message_keeps_the_agent_and_model_and_is_seen_at_the_next_step(oc, site):
     root = oc.start("Root", {"hold": "first"}, agent="plan", model={"providerID": "rig", "id": "second"})
     until(lambda: oc.model.holding("first"))

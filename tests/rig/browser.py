@@ -17,8 +17,9 @@ FLAGS = [
     "--disable-quic",
     "--no-proxy-server",
     # Playwright's routing could block other hosts too, but it turns the HTTP cache off.
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+    "--host-resolver-rules=MAP example.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
+OWN_HOSTS = ("127.0.0.1", "localhost", "example.test")
 DESKTOP = {"viewport": {"width": 1440, "height": 900}}
 PHONE = {"viewport": {"width": 390, "height": 844}, "device_scale_factor": 2, "is_mobile": True, "has_touch": True}
 TIMEOUT_MS = 15_000
@@ -41,7 +42,8 @@ def launch_chromium():
 def sign_in(page, site):
     """Open a sign-in link, and wait until it has led to the overview with the second secret stored."""
     page.goto(site.link())
-    page.wait_for_url(lambda url: urlsplit(url).path == "/")
+    overview = urlsplit(site.env.get("SESSIONSITE_URL", "")).path.rstrip("/") + "/"
+    page.wait_for_url(lambda url: urlsplit(url).path == overview)
     assert page.evaluate("localStorage.length"), "Signing in left nothing in localStorage"
 
 
@@ -102,5 +104,5 @@ class Browser:
             (self.faults if message.text.startswith(VIOLATION) else self.console_errors).append(message.text)
 
     def _note_request(self, request):
-        if request.url.startswith("http") and urlsplit(request.url).hostname not in ("127.0.0.1", "localhost"):
+        if request.url.startswith("http") and urlsplit(request.url).hostname not in OWN_HOSTS:
             self.faults.append(f"A request to another host: {request.url}")

@@ -20,10 +20,10 @@ XDG = {"CONFIG": ".config", "DATA": ".local/share", "STATE": ".local/state", "CA
 
 
 class Site:
-    def __init__(self, *servers, env=None, flags=(), command="serve", program=COMMAND):
+    def __init__(self, *servers, env=None, flags=(), command="serve", program=COMMAND, postgres=None):
         """Follows `servers`: each an OpenCode, a Proxy or an address. With none, discovery finds nothing."""
         self.servers, self.flags, self.command = list(servers), list(flags), command
-        self.program = program
+        self.program, self.postgres = program, postgres
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.home = Path(tempfile.mkdtemp(prefix="sessionsite-rig-")).resolve()
@@ -44,6 +44,7 @@ class Site:
             # The default is where the developer's own OpenCode listens.
             "SESSIONSITE_DISCOVER_URL": f"http://127.0.0.1:{self._nowhere.getsockname()[1]}",
             **({"SESSIONSITE_OPENCODE_PASSWORD": password} if password else {}),
+            **self._new_database(),
             **(env or {}),
         }
         (self.home / "site.log").touch()
@@ -96,6 +97,7 @@ class Site:
     def wipe(self):
         """Remove the data of a site that is not running, and with it every token and sign-in."""
         shutil.rmtree(self.data)
+        self.env |= self._new_database()
         self._forget_token()
 
     def close(self, *, check=True):
@@ -206,6 +208,9 @@ class Site:
 
     def stop_session(self, session):
         return self.api.post(f"/api/sessions/{session}/stop")
+
+    def _new_database(self):
+        return {"SESSIONSITE_DATABASE_URL": self.postgres.new_database()} if self.postgres else {}
 
     def _list(self, path, **query):
         return self.get(path, **{"limit": 1000} | query)["items"]

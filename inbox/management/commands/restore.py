@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from inbox.actions import upkeep
-from inbox.management.base import SiteCommand, make_folder, prepare, sole_site
+from inbox.management.base import SiteCommand, make_folder, nobody_serving, prepare
 
 
 class Command(SiteCommand):
@@ -14,7 +14,7 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, file: Path, **options: Any) -> str:
         make_folder()
-        with sole_site():
+        with nobody_serving():
             upkeep.restore(file.expanduser())
             prepare()
         return f"Restored {file}."
