@@ -52,7 +52,8 @@ def storage() -> Findings:
         yield True, "PostgreSQL answers, and is up to date."
         return
     with connection.cursor() as cursor:
-        sound = cursor.execute("PRAGMA quick_check").fetchone() == ("ok",)
+        cursor.execute("PRAGMA quick_check")
+        sound = cursor.fetchone() == ("ok",)
     yield sound, "The database is sound." if sound else DAMAGED
 
 
