@@ -40,8 +40,8 @@ def pytest_configure(config):
 def pytest_itemcollected(item):
     if REAL_FIXTURES.intersection(getattr(item, "fixturenames", ())):
         item.add_marker("real")
-    if item.path.stem in ON_BOTH_DATABASES and "v1" not in item.name and "oc1" not in item.fixturenames:
-        item.add_marker("both_databases")
+        if item.path.stem in ON_BOTH_DATABASES and "v1" not in item.name and "oc1" not in item.fixturenames:
+            item.add_marker("both_databases")
 
 
 def pytest_collection_modifyitems(config, items):

@@ -203,6 +203,9 @@ class OpenCode(Server, Steps):
         if self.major == 1:
             self.api("POST", "/global/dispose")
         else:
+            for project in self.api("GET", "/api/project"):
+                for rule in self._data("GET", "/permission/saved", projectID=project["id"]):
+                    self.api("DELETE", f"/api/permission/saved/{rule['id']}")
             for location in self.api("GET", "/api/debug/location"):
                 self.api("DELETE", "/api/debug/location", directory=location["directory"])
         shutil.rmtree(self._workspace, ignore_errors=True)
