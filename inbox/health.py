@@ -32,6 +32,11 @@ def mend(part: str) -> None:
         changes.wake(["site"])
 
 
+def will_pass(error: Exception) -> bool:
+    """PostgreSQL reports a row that is too large for an index (class 54) as it does an outage."""
+    return isinstance(error, OUTAGES) and not (getattr(error.__cause__, "sqlstate", None) or "").startswith("54")
+
+
 def outage(error: BaseException) -> str:
     """Notes that the database failed, and says how."""
     cause = str(error).lower()

@@ -27,6 +27,8 @@ def find_project(typed: str) -> str:
     name = typed.strip().rstrip("/\\") or typed.strip()
     if not name:
         raise Refusal("An agent's token needs --project: the project's folder, or its name.")
+    if len(name.encode()) > limits.PROJECT_BYTES:
+        raise Refusal(f"A project's name or folder holds at most {limits.PROJECT_BYTES:,} bytes.")
     known = rules.projects()
     alike = [name] if name in known else [p for p in known if project_name(p).casefold() == name.casefold()]
     if len(alike) > 1:

@@ -36,9 +36,9 @@ def apply_or_split(server: Server, heard: Sequence[events.Heard]) -> None:
     try:
         with writing() as batch:
             apply_in(batch, server, heard)
-    except health.OUTAGES:
-        raise
-    except Exception:
+    except Exception as error:
+        if health.will_pass(error):
+            raise
         if len(heard) == 1:
             log.exception("Skipped a %s event from %s that could not be stored.", heard[0][1].type, server.name)
             return
