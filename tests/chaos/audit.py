@@ -32,9 +32,20 @@ def states(run):
             yield UNTRUE, f"{tree.root} reads {state}; running in OpenCode: {tree.root in running}"
 
 
+def replies(run):
+    """What OpenCode answered to each try at each reply."""
+    tries = {}
+    for line, status in run.proxy.exchanges:
+        if re.match(r"POST .*/reply", line):
+            tries.setdefault(line.partition("?")[0], []).append(status)
+    return tries
+
+
 def decisions(run):
-    replies = Counter(line.partition("?")[0] for line in run.proxy.requests if re.match(r"POST .*/reply", line))
-    yield from ((TWICE, line) for line, count in replies.items() if count > 1)
+    for line, statuses in replies(run).items():
+        # A reply that the line lost must be repeated. OpenCode takes the repeat only if it never took the first.
+        if any(statuses[:-1]) or (statuses[1:] and statuses[-1] not in (200, 204, None)):
+            yield TWICE, f"{line} was answered {statuses}"
     yield from ((TWICE, id) for id, count in Counter(run.driver.confirmed).items() if count > 1)
     ran = Counter((run.oc.directory / "ran").read_text().split())
     # One that was made and ended while we were away has no summary.
@@ -80,6 +91,9 @@ def messages(run):
     stored = set()
     for tree in run.trees:
         transcript = json.dumps(run.oc.messages(tree.root))
+        if tree.crashed and run.oc.major == 2:
+            # What its run had not read when it died waits there for the next.
+            transcript += json.dumps(run.oc.api("GET", f"/api/session/{tree.root}/inbox"))
         for message in run.site.get(f"/api/sessions/{tree.root}/messages", limit=1000)["items"]:
             stored.add(message["text"])
             count = transcript.count(message["text"])

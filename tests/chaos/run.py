@@ -65,12 +65,14 @@ class Run:
 
     def report(self):
         found = Counter(kind for kind, _ in self.problems)
+        replies = audit.replies(self).values()
         kinds = ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in sorted(self.faults.items()))
         return "\n  ".join(
             [
                 f"OpenCode {self.oc.major}, seed {self.seed}: {self.faults.total()} faults ({kinds})",
                 f"{len(self.trees)} trees, {sum(tree.crashed for tree in self.trees)} of them hit by OpenCode's death",
-                f"{self.proxy.count('POST .*/reply')} decisions sent, {len(self.driver.accepted)} messages accepted",
+                f"{len(replies)} decisions sent, {sum(len(tries) > 1 for tries in replies)} again after a break",
+                f"{len(self.driver.accepted)} messages accepted",
                 *(f"{found[kind]} {kind}" for kind in audit.KINDS),
                 *(f"{kind}, {what}" for kind, what in self.problems),
             ]

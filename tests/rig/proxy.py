@@ -18,6 +18,8 @@ class Proxy:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.requests = []
+        # For each request, [its line, the status that the server answered or None].
+        self.exchanges = []
         self._links = set()
         self._listener = None
         self.losing = None
@@ -92,6 +94,8 @@ class Proxy:
         with suppress(OSError):
             while True:
                 data = source.recv(65536)
+                if source is link.server and link.exchange and data.startswith(b"HTTP/1."):
+                    link.exchange[1], link.exchange = int(data.split()[1]), None
                 link.flowing.wait()
                 if not data or link.closed or (source is link.server and link.doomed):
                     break
@@ -106,6 +110,8 @@ class Proxy:
         if match := REQUEST_LINE.match(data):
             line = b" ".join(match.groups()).decode()
             self.requests.append(line)
+            link.exchange = [line, None]
+            self.exchanges.append(link.exchange)
             if self.losing and re.search(self.losing, line):
                 self.losing, link.doomed = None, True
                 for other in self._links - {link} if self._with_the_rest else ():
@@ -116,6 +122,7 @@ class _Link:
     def __init__(self, client, server):
         self.client, self.server = client, server
         self.closed = self.doomed = False
+        self.exchange = None
         self.flowing = threading.Event()
         self.flowing.set()
         for end in (client, server):
