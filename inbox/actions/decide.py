@@ -139,7 +139,7 @@ def accepted(batch: Batch, item: InboxItem, decision: dict) -> None:
         rules.grant(batch, item, steer.own_session(batch, item.session_id), action, by)
 
 
-def send(item: InboxItem) -> None:
+def send(item: InboxItem, again: bool = False) -> None:
     action = item.decision["action"]
     text = item.decision["text"] or DEFAULT_REASONS.get(action, "")
     reply = "allow" if action in rules.GRANTS else action
@@ -147,6 +147,10 @@ def send(item: InboxItem) -> None:
     try:
         item.server.source.reply(item.session.ref, decision)
     except sources.Gone:
+        # What settled it may have been our own first try, so the claim stands and the call's fate decides.
+        if again:
+            check_again(item.id)
+            return
         raise Conflict(f"Too late. {lost(item.id).outcome}") from None
     except (sources.Unreachable, sources.Rejected) as error:
         release(item.id)
@@ -154,12 +158,16 @@ def send(item: InboxItem) -> None:
             raise Refusal(str(error)) from None
         raise NotTaken(f"Nothing was sent. {error}") from None
     except sources.SourceError as error:
-        with writing() as batch:
-            own(batch, item.id).resend_at = 0
-            batch.topics.add("outbox")
+        check_again(item.id)
         raise NotTaken(f"OpenCode did not confirm it; it is sent again if it is still needed. {error}") from None
     with writing() as batch:
         accepted(batch, own(batch, item.id), item.decision)
+
+
+def check_again(id: str) -> None:
+    with writing() as batch:
+        own(batch, id).resend_at = 0
+        batch.topics.add("outbox")
 
 
 def own(batch: Batch, id: str) -> InboxItem:
@@ -225,4 +233,4 @@ def resume(item: InboxItem) -> None:
             return
         item.resend_at = clock.now() + CLAIM_LIFE
     with suppress(Refusal):
-        send(item)
+        send(item, again=True)

@@ -1,5 +1,7 @@
 """Sessions: what they are, where they stand in their tree, and whether they run."""
 
+from contextlib import suppress
+
 from inbox import clock, events, limits
 from inbox.batch import Batch
 from inbox.models import Entry, InboxItem, Server, Session
@@ -29,7 +31,9 @@ def outdated(stamp: int, newest: int) -> bool:
 def seen(batch: Batch, server: Server, stamp: int, session: Session, event: events.SessionSeen) -> None:
     label = (session.title, session.project, session.path)
     if event.parent and not session.parent_id:
-        join(batch, session, find(batch, server, event.parent))
+        # An agent is told. OpenCode cannot be, so its session stands as a tree of its own.
+        with suppress(*() if server.is_agent else (Refusal,)):
+            join(batch, session, find(batch, server, event.parent))
     if not session.known and (
         event.created_at is not None or event.title is not None or event.parent or server.is_agent
     ):

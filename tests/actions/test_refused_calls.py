@@ -1,7 +1,10 @@
 """What a server refuses for one session costs no other."""
 
+import pytest
+
 from inbox import sources
-from inbox.actions import outbox, steer
+from inbox.actions import decide, outbox, steer
+from inbox.refusals import NotTaken
 
 pytest_plugins = ["tests.world"]
 
@@ -23,3 +26,17 @@ def test_a_stop_goes_on_past_a_session_that_is_gone(world):
     world.source.interrupt.side_effect = [sources.Gone("OpenCode answered 404.", 404), None]
     steer.stop("root")
     assert [call.args[0].id for call in world.source.interrupt.call_args_list] == ["root", "child"]
+
+
+def test_a_resend_that_meets_its_own_first_try_is_still_credited_to_the_person(world):
+    world.start("root")
+    world.ask("root", "request")
+    world.source.reply.side_effect = [sources.SourceError("Timed out."), sources.Gone("OpenCode answered 404.", 404)]
+    world.source.is_pending.side_effect = [True, False]
+    with pytest.raises(NotTaken):
+        decide.decide("request", "allow", "ada")
+
+    outbox.flush(world.server)
+    outbox.flush(world.server)
+
+    assert world.item("request").outcome == "Allowed by ada."

@@ -104,3 +104,10 @@ def test_a_session_belongs_to_the_server_that_last_ran_it(world):
     world.run("a", "idle")
     world.run("a", "working", server=other)
     assert [session.server for session in Session.objects.all()] == [other]
+
+
+def test_a_session_past_the_deepest_level_stands_as_a_tree_of_its_own(world):
+    for level in range(limits.TREE_DEPTH + 2):
+        world.start(f"s{level}", f"s{level - 1}" if level else None)
+    deepest, beyond = (world.session(f"s{limits.TREE_DEPTH + extra}") for extra in (0, 1))
+    assert (deepest.root_id, beyond.root_id, beyond.known) == ("s0", beyond.id, True)
