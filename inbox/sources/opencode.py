@@ -125,6 +125,10 @@ class OpenCode(ABC):
         entries += gather(lambda pair: self.message(*pair), older)
         entries = [event for event in entries if not isinstance(event, StateSeen)]
         ended = gather(self.end_or_deletion, (asking | {ref.id for ref in watched}) - busy)
+        if any(isinstance(event, StateSeen) and event.state == "stopped" for event in ended):
+            # A run that began just now has an unfinished step too, and looks like one that was cut off.
+            started = {state.session: state for state in self.running(directories)}
+            ended = [started.get(event.session, event) if isinstance(event, StateSeen) else event for event in ended]
         listed = Listed(requests={request.id for request in requests})
         return stamped(stamp, [*sessions, *running, *entries, *ended, *requests, listed])
 

@@ -73,7 +73,8 @@ class Translator:
             last = run.step or {"role": "assistant", "time": {"created": 0}, "finish": "stop"}
             ended = objects.ending(id, last | {"error": run.error} if run.error else last)
             yield ended.model_copy(update={"at": clock.now()})
-            if not run.step:
+            # Unless we saw how it ended, that was a guess, which its transcript will correct.
+            if not run.step or (ended.state == "stopped" and not run.error):
                 yield Behind(session=id)
 
     def on_session_error(self, id: str | None, data: Json) -> Events:
@@ -96,7 +97,8 @@ class Translator:
             run = self.run(id)
             if not run.step or run.step["id"] != info["id"]:
                 run.place = 1
-            run.step = info
+            if not run.step or info["time"]["created"] >= run.step["time"]["created"]:
+                run.step = info
         yield from entries
 
     def on_message_part_updated(self, id: str, data: Json) -> Events:
