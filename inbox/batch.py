@@ -1,19 +1,18 @@
 """The one write path: a transaction with a revision, which keeps every tree's sums true."""
 
 import heapq
-import json
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache, cached_property
-from operator import attrgetter
+from functools import cached_property
 from typing import NamedTuple
 
 from django.db import OperationalError, connection, models, transaction
 
 from inbox import changes, clock, health
-from inbox.models import Entry, InboxItem, Message, Rule, Server, Session, Site, Token
+from inbox.models import Entry, InboxItem, Message, Project, Rule, Server, Session, Site, Token
 from inbox.models.message import OPEN
+from inbox.models.rows import having, upsert, where
 from inbox.models.session import RUNNING
 
 # SQLite's own lock is polled with growing sleeps, so a busy stream could starve a person's click.
@@ -71,6 +70,7 @@ class Batch:
         self.topics: set[str] = set()
         self.sessions: dict[str, Session | None] = {}
         self.entries: dict[str, Entry | None] = {}
+        self._projects: set[tuple[str, int]] = set()
         self.spenders: list[Session] = []  # those whose cost rose in this batch
         self.parents: set[str] = set()  # those that gained a child in this batch
         self._items: dict[str, InboxItem | None] = {}
@@ -80,13 +80,18 @@ class Batch:
         self._with_items: set[str] = set()
         self._with_messages: set[str] = set()
         self._counted: dict[str, tuple[str, Share]] = {}
+        self._places: dict[str, tuple[str, int]] = {}
         self._blocking: set[str] = set()
         self._changed: dict[type, dict[str, models.Model]] = {Session: {}, Entry: {}, InboxItem: {}, Message: {}}
 
     @cached_property
     def rules(self) -> list[Rule]:
         """The grants and budgets in force."""
-        return list(Rule.objects.filter(models.Q(kind="budget") | models.Q(expires_at__gt=clock.now())))
+        return where(Rule, "kind = 'budget' OR expires_at > %s", clock.now())
+
+    @cached_property
+    def servers(self) -> dict[int, Server]:
+        return Server.objects.in_bulk()
 
     def forget_rules(self) -> None:
         vars(self).pop("rules", None)
@@ -95,7 +100,7 @@ class Batch:
         """Loads their ancestors too, since any change may reach the root."""
         if missing := {id for id in ids if id not in self.sessions}:
             self.sessions.update(dict.fromkeys(missing))
-            self.adopt(Session.objects.filter(id__in=missing))
+            self.adopt(having(Session, "id", missing))
 
     def adopt(self, rows: Iterable[Session]) -> list[Session]:
         """This batch's own copies of the rows of a query."""
@@ -104,6 +109,7 @@ class Batch:
             session = self.sessions.get(row.id)
             if session is None:
                 session = self.sessions[row.id] = row
+                self._places[row.id] = row.project, row.server_id
                 self._counted[row.id] = (row.parent_id, share(row))
             own.append(session)
         self.load_sessions(id for session in own for id in session.ancestor_ids)
@@ -124,7 +130,7 @@ class Batch:
     def load_entries(self, refs: Iterable[str]) -> None:
         if missing := {ref for ref in refs if ref not in self.entries}:
             self.entries.update(dict.fromkeys(missing))
-            self.entries.update((entry.ref, entry) for entry in Entry.objects.filter(ref__in=missing))
+            self.entries.update((entry.ref, entry) for entry in having(Entry, "ref", missing))
 
     def entry(self, session_id: str, key: str) -> Entry | None:
         ref = f"{session_id}/{key}"
@@ -141,7 +147,7 @@ class Batch:
     def load_items(self, ids: Iterable[str]) -> None:
         if missing := {id for id in ids if id not in self._items}:
             self._items.update(dict.fromkeys(missing))
-            self.adopt_items(InboxItem.objects.filter(id__in=missing))
+            self.adopt_items(having(InboxItem, "id", missing))
 
     def adopt_items(self, rows: Iterable[InboxItem]) -> list[InboxItem]:
         own = []
@@ -162,7 +168,7 @@ class Batch:
     def load_pending(self, session_ids: Iterable[str]) -> None:
         if missing := set(session_ids) - self._with_items:
             self._with_items |= missing
-            self.adopt_items(InboxItem.objects.filter(state="pending", session_id__in=missing))
+            self.adopt_items(having(InboxItem, "session_id", missing, "state = 'pending'"))
 
     def pending(self, session_id: str) -> list[InboxItem]:
         self.load_pending([session_id])
@@ -171,8 +177,9 @@ class Batch:
     def load_messages(self, session_ids: Iterable[str]) -> None:
         if missing := set(session_ids) - self._with_messages:
             self._with_messages |= missing
-            rows = Message.objects.filter(state__in=(*OPEN, *GIVEN_UP), session_id__in=missing)
-            self.adopt_messages(rows.order_by("created_at"))
+            self.adopt_messages(
+                having(Message, "session_id", missing, f"state IN {OPEN + GIVEN_UP} ORDER BY created_at")
+            )
 
     def adopt_messages(self, rows: Iterable[Message]) -> list[Message]:
         own = [self._messages.setdefault(row.id, row) for row in rows]
@@ -215,7 +222,10 @@ class Batch:
     def _count(self, item: InboxItem) -> None:
         self.topics.add("items")
         item.born = item.born or self.revision
-        if item.blocks != (item.id in self._blocking) and (session := self.session(item.session_id)):
+        session = self.session(item.session_id)
+        assert session
+        item.project = session.project
+        if item.blocks != (item.id in self._blocking):
             self._blocking ^= {item.id}
             session.requests += 1 if item.blocks else -1
             session.progress_at = clock.now()
@@ -226,6 +236,8 @@ class Batch:
         for model, rows in self._changed.items():
             if rows:
                 upsert(model, rows.values())
+        new = [Project(path=path, server_id=server_id) for path, server_id in self._projects]
+        Project.objects.bulk_create(new, ignore_conflicts=True)
 
     def roll_up(self) -> None:
         """Passes each change up its own branch, deepest first, so the cost never depends on the tree's size."""
@@ -254,6 +266,9 @@ class Batch:
 
     def _derive(self, session: Session, own: Share) -> None:
         self.topics.add("sessions")
+        place = session.project, session.server_id
+        if session.project and not session.parent_id and place != self._places.get(session.id):
+            self._projects.add(place)
         if not (session.active and own.below_active):
             session.moved = self.revision
         if not session.parent_id and session.active != (own.below_active > 0):
@@ -265,30 +280,3 @@ class Batch:
             self.topics.add("outbox")
         if session.behind:
             self.topics.add("history")
-
-
-def upsert(model: type[models.Model], rows: Collection[models.Model]) -> None:
-    """`bulk_create(update_conflicts=True)` in one prepared statement, which is several times faster."""
-    statement, values = _upsert(model)
-    with connection.cursor() as cursor:
-        cursor.executemany(statement, [values(row) for row in rows])
-
-
-@cache
-def _upsert(model: type[models.Model]) -> tuple[str, Callable[[models.Model], list]]:
-    fields = [field for field in model._meta.concrete_fields if not field.auto_created]
-    columns = [f'"{field.column}"' for field in fields]
-    statement = (
-        f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"
-        f" ON CONFLICT ({columns[0]}) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in columns[1:])}"
-    )
-    read = attrgetter(*(field.attname for field in fields))
-    encoded = [index for index, field in enumerate(fields) if isinstance(field, models.JSONField)]
-
-    def values(row: models.Model) -> list:
-        cells = list(read(row))
-        for index in encoded:
-            cells[index] = json.dumps(cells[index])
-        return cells
-
-    return statement, values

@@ -5,11 +5,14 @@ import contextlib
 import gc
 import ipaddress
 import socket
+import sys
 from collections.abc import Callable, Coroutine
 from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
+from django.template.loader import get_template
+from django.urls import reverse
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -29,6 +32,13 @@ def local_url(listener: socket.socket) -> str:
     return f"http://{address}:{port}" if address.version == 4 else f"http://[{address}]:{port}"
 
 
+def warm_up() -> None:
+    """Does now what the first page would otherwise wait for."""
+    reverse("overview")
+    for file in (settings.ASSETS / "templates").rglob("*.html"):
+        get_template(file.relative_to(settings.ASSETS / "templates").as_posix())
+
+
 def run(listener: socket.socket, workers: Coroutine[Any, Any, None], ready: Callable[[], None]) -> None:
     from daphne.server import Server, twisted_loop  # installs Twisted's reactor, so not at import
 
@@ -43,8 +53,12 @@ def run(listener: socket.socket, workers: Coroutine[Any, Any, None], ready: Call
             listener.setblocking(False)
             reactor.adoptStreamPort(listener.fileno(), listener.family, self.http_factory)
             listener.close()
+            warm_up()
             # What start-up made lives for good; scanning it again would stall every live page.
             gc.freeze()
+            gc.set_threshold(20_000)
+            # SQLite gives up the GIL for each row, and a request must not wait 5 ms each time to get it back.
+            sys.setswitchinterval(0.0005)
             ready()
 
     # Daphne insists on an endpoint, but the socket is already open.

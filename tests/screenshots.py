@@ -19,12 +19,24 @@ def overview(page):
 
 def session(page):
     overview(page)
-    row(page, "Port the cart").get_by_role("link", name="Port the cart").click()
-    expect(page.get_by_role("heading", name="Port the cart")).to_be_visible()
+    row(page, "Ship the checkout page").get_by_role("link", name="Ship the checkout page").click()
+    expect(page.get_by_role("heading", name="Ship the checkout page")).to_be_visible()
+
+
+def timeline(page):
+    overview(page)
+    row(page, "Ship the checkout page").get_by_role("link", name="Ship the checkout page").click()
+    page.get_by_role("link", name="Timeline").click()
+    expect(page.get_by_text("waiting on a person").first).to_be_visible()
 
 
 # A file's name, the way there from the overview, and the browser's options.
-PICTURES = [("overview", overview, {}), ("session", session, {}), ("phone", overview, PHONE)]
+PICTURES = [
+    ("overview", overview, {}),
+    ("session", session, {}),
+    ("timeline", timeline, {"viewport": {"width": 1200, "height": 380}}),
+    ("phone", overview, PHONE),
+]
 
 
 def main():

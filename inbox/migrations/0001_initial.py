@@ -199,6 +199,7 @@ class Migration(migrations.Migration):
                 ("id", models.TextField(primary_key=True, serialize=False)),
                 ("kind", models.TextField()),
                 ("state", models.TextField(default="pending")),
+                ("project", models.TextField(default="")),
                 ("call", models.TextField(default="")),
                 ("summary", models.TextField(default="")),
                 ("detail", models.JSONField(default=dict)),
@@ -303,6 +304,22 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Project",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("path", models.TextField()),
+                (
+                    "server",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="inbox.server"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("path", "server"), name="project_once")],
+            },
+        ),
         migrations.AddIndex(
             model_name="session",
             index=models.Index(fields=["revision"], name="session_changes"),
@@ -313,7 +330,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="session",
-            index=models.Index(fields=["parent_id", "tree_updated_at"], name="session_children"),
+            index=models.Index(fields=["parent_id", "tree_updated_at", "known", "deleted"], name="session_children"),
         ),
         migrations.AddIndex(
             model_name="session",
@@ -336,6 +353,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="session",
             index=models.Index(condition=models.Q(("finish_told__gt", 0)), fields=["finish_told"], name="session_told"),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(
+                condition=models.Q(("run", "failed"), ("run", "stopped"), _connector="OR"),
+                fields=["run", "tree_updated_at"],
+                name="session_cut_short",
+            ),
         ),
         migrations.AddIndex(
             model_name="session",
@@ -365,7 +390,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="inboxitem",
-            index=models.Index(fields=["state", "created_at"], name="item_list"),
+            index=models.Index(fields=["state", "created_at", "id", "kind"], name="item_list"),
+        ),
+        migrations.AddIndex(
+            model_name="inboxitem",
+            index=models.Index(fields=["project", "decided_at", "state"], name="item_project"),
         ),
         migrations.AddIndex(
             model_name="inboxitem",

@@ -1,10 +1,11 @@
 from inbox.models.entry import Entry
 from inbox.models.item import InboxItem
 from inbox.models.message import Message
+from inbox.models.project import Project
 from inbox.models.rule import Rule
 from inbox.models.server import Server
 from inbox.models.session import Session
 from inbox.models.site import Site
 from inbox.models.token import Token
 
-__all__ = ["Entry", "InboxItem", "Message", "Rule", "Server", "Session", "Site", "Token"]
+__all__ = ["Entry", "InboxItem", "Message", "Project", "Rule", "Server", "Session", "Site", "Token"]

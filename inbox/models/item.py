@@ -17,6 +17,10 @@ OUTCOMES = {
 }
 
 
+def answer_text(decision: dict) -> str:
+    return "; ".join(", ".join(values) for values in decision.get("answers") or () if values)
+
+
 class InboxItem(models.Model):
     """Something that waits on a person. Once settled, it is the record of what was decided, by whom and why."""
 
@@ -25,6 +29,7 @@ class InboxItem(models.Model):
     state = models.TextField(default="pending")
     session = models.ForeignKey("Session", models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
     server = models.ForeignKey("Server", models.PROTECT, related_name="+", db_index=False)
+    project = models.TextField(default="")
     call = models.TextField(default="")
     summary = models.TextField(default="")
     # All that the card shows. It is a copy, so the record outlives the transcript.
@@ -54,7 +59,8 @@ class InboxItem(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["revision"], name="item_changes"),
-            models.Index(fields=["state", "created_at"], name="item_list"),
+            models.Index(fields=["state", "created_at", "id", "kind"], name="item_list"),
+            models.Index(fields=["project", "decided_at", "state"], name="item_project"),
             models.Index(fields=["session", "kind"], name="item_session"),
             models.Index(fields=["likeness"], condition=Q(state="pending"), name="item_alike"),
             models.Index(fields=["decided_at"], name="item_history"),
@@ -92,7 +98,7 @@ class InboxItem(models.Model):
 
     @property
     def answer(self) -> str:
-        return "; ".join(", ".join(values) for values in self.decision.get("answers") or () if values)
+        return answer_text(self.decision)
 
     @property
     def outcome(self) -> str:

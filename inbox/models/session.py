@@ -4,6 +4,7 @@ from django.db.models import Q
 from inbox import sources
 
 RUNNING = ("working", "retrying")
+CUT_SHORT = Q(run="failed") | Q(run="stopped")
 
 
 class Session(models.Model):
@@ -91,11 +92,13 @@ class Session(models.Model):
         indexes = [
             models.Index(fields=["revision"], name="session_changes"),
             models.Index(fields=["root_id"], name="session_tree"),
-            models.Index(fields=["parent_id", "tree_updated_at"], name="session_children"),
+            # With the last two, counting the trees reads no row.
+            models.Index(fields=["parent_id", "tree_updated_at", "known", "deleted"], name="session_children"),
             models.Index(fields=["project", "tree_updated_at"], condition=Q(parent_id=""), name="session_peers"),
             models.Index(fields=["project", "title"], condition=Q(parent_id=""), name="session_titles"),
             models.Index(fields=["finished_at"], condition=Q(finished_at__gt=0), name="session_finished"),
             models.Index(fields=["finish_told"], condition=Q(finish_told__gt=0), name="session_told"),
+            models.Index(fields=["run", "tree_updated_at"], condition=CUT_SHORT, name="session_cut_short"),
             models.Index(fields=["root_id"], condition=Q(active=True), name="session_active"),
             models.Index(fields=["opened_at", "updated_at"], condition=Q(behind=True), name="session_behind"),
         ]

@@ -8,8 +8,8 @@ from inbox.projection import grants
 from inbox.refusals import Refusal
 
 
-def elsewhere(item: InboxItem) -> str:
-    return "its agent" if item.server.is_agent else "OpenCode"
+def elsewhere(batch: Batch, item: InboxItem) -> str:
+    return "its agent" if batch.servers[item.server_id].is_agent else "OpenCode"
 
 
 def find(batch: Batch, server: Server, session: Session, id: str) -> InboxItem:
@@ -60,7 +60,7 @@ def settled(batch: Batch, server: Server, stamp: int, session: Session, event: e
     if item.server_id == server.id and item.state in ("", "pending", "expired") and item.state != event.state:
         settle_as_told(batch, item, event.state, stamp)
         if event.answers and not item.decision:
-            item.decision = {"action": "answer", "answers": event.answers, "by": elsewhere(item)}
+            item.decision = {"action": "answer", "answers": event.answers, "by": elsewhere(batch, item)}
 
 
 def settle_as_told(batch: Batch, item: InboxItem, state: str, stamp: int) -> None:
@@ -74,7 +74,7 @@ def settle_as_told(batch: Batch, item: InboxItem, state: str, stamp: int) -> Non
         settle(batch, item, state, cause.decision["by"], f"along with {summaries.line(cause.summary)}", stamp)
     else:
         item.decision, item.cause_id = {}, ""
-        settle(batch, item, state, "" if state == "expired" else elsewhere(item), stamp=stamp)
+        settle(batch, item, state, "" if state == "expired" else elsewhere(batch, item), stamp=stamp)
 
 
 def settle(batch: Batch, item: InboxItem, state: str, by: str = "", reason: str = "", stamp: int = 0) -> None:

@@ -102,9 +102,9 @@ def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event
         return
     if session.server_id != server.id:
         # Servers that share a home list the same sessions, and each knows only its own runs.
-        if not starts and session.running and Server.objects.get(id=session.server_id).followed:
+        if not starts and session.running and batch.servers[session.server_id].followed:
             return
-        if starts or session.running or not Server.objects.get(id=session.server_id).up:
+        if starts or session.running or not batch.servers[session.server_id].up:
             session.server_id = server.id
     at = event.at or clock.now()
     if starts and not session.running:

@@ -3,7 +3,7 @@ from django.db.models import Max, QuerySet
 from inbox.models import InboxItem, Session, Token
 from inbox.queries import trees
 
-FILTERS = {"project": "session__project", "state": "state", "kind": "kind", "by": "decided_by__istartswith"}
+FILTERS = {"project": "project", "state": "state", "kind": "kind", "by": "decided_by__istartswith"}
 
 
 def decisions(since: int = 0, **chosen: str) -> QuerySet[InboxItem]:

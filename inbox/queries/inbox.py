@@ -1,12 +1,15 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from inbox.models import InboxItem, Message, Session
-from inbox.models.session import RUNNING
+from inbox.models.rows import having, where
+from inbox.queries import trees
 from inbox.refusals import NotFound
 from inbox.sources.wildcards import matches
+
+PENDING = "state = 'pending'"
 
 
 def items() -> QuerySet[InboxItem]:
@@ -27,20 +30,19 @@ def pending(root_id: str = "") -> QuerySet[InboxItem]:
 
 
 def changed(since: int) -> list[InboxItem]:
-    return list(InboxItem.objects.filter(revision__gt=since).exclude(kind=""))
+    return where(InboxItem, "revision > %s AND kind <> ''", since)
 
 
 def drawn_with(changed: list[InboxItem]) -> list[InboxItem]:
     """The pending items whose cards may have changed: a card names its like, and its session's other requests."""
-    found = InboxItem.objects.filter(state="pending")
-    near = list(found.filter(session_id__in={item.session_id for item in changed}))
+    near = having(InboxItem, "session_id", {item.session_id for item in changed}, PENDING)
     likenesses = {item.likeness for item in (*changed, *near)} - {""}
-    return list({item.id: item for item in (*near, *found.filter(likeness__in=likenesses))}.values())
+    return list({item.id: item for item in (*near, *having(InboxItem, "likeness", likenesses, PENDING))}.values())
 
 
 def permissions_in(session_ids: Iterable[str]) -> Counter[str]:
-    pending = InboxItem.objects.filter(state="pending", kind="permission", session_id__in=set(session_ids))
-    return Counter(pending.values_list("session_id", flat=True))
+    pending = having(InboxItem, "session_id", set(session_ids), PENDING)
+    return Counter(item.session_id for item in pending if item.kind == "permission")
 
 
 def count() -> int:
@@ -66,7 +68,10 @@ def also_settled(item: InboxItem, action: str) -> list[InboxItem]:
 
 def unread() -> list[Message]:
     """Messages that lie with an idle session, which nothing will wake."""
-    messages = Message.objects.filter(state="delivered", session__deleted=False)
-    messages = messages.exclude(session__run__in=RUNNING)
-    messages = messages.filter(Q(kind="answer", wake=False) | Q(woken=True))
-    return list(messages.select_related("session").order_by("-created_at")[:20])
+    messages = where(
+        Message, "state = 'delivered' AND (woken OR kind = 'answer' AND NOT wake) ORDER BY created_at DESC"
+    )
+    readers = trees.by_id(message.session_id for message in messages)
+    for message in messages:
+        message.session = readers[message.session_id]
+    return [message for message in messages if not message.session.running and not message.session.deleted][:20]

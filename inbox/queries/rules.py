@@ -1,7 +1,7 @@
 from django.db.models import Q
 
 from inbox import clock
-from inbox.models import Rule, Session
+from inbox.models import Project, Rule, Session
 from inbox.models.rule import GOVERNED
 from inbox.models.session import project_name
 
@@ -14,8 +14,8 @@ def policy(project: str, tool: str) -> str:
 
 
 def projects() -> list[str]:
-    roots = Session.objects.filter(parent_id="").exclude(project="").values_list("project", flat=True)
-    return sorted(roots.distinct(), key=lambda project: (project_name(project).casefold(), project))
+    paths = set(Project.objects.values_list("path", flat=True))
+    return sorted(paths, key=lambda project: (project_name(project).casefold(), project))
 
 
 def policies() -> dict[str, dict[str, str]]:

@@ -8,7 +8,7 @@ from inbox.models import Entry, Session
 from inbox.queries import trees
 
 HITS = 50
-REACHABLE = Q(unreachable_since=0)
+REACHABLE = Q(active=True, unreachable_since=0)
 STATES = {
     "waiting": REACHABLE & Q(requests__gt=0),
     "working": REACHABLE & Q(requests=0, run="working"),
@@ -16,7 +16,7 @@ STATES = {
     "idle": Q(requests=0, run="idle"),
     "failed": Q(requests=0, run="failed"),
     "stopped": Q(requests=0, run="stopped"),
-    "unknown": ~REACHABLE & (Q(requests__gt=0) | Q(run__in=("working", "retrying"))),
+    "unknown": Q(active=True, unreachable_since__gt=0) & (Q(requests__gt=0) | Q(run__in=("working", "retrying"))),
     "archived": Q(archived=True) | Q(shelved=True),
 }
 
@@ -46,7 +46,9 @@ def find(
     """One page of hits, titles first and then the newest, and whether there are more."""
     sessions, start = narrowed(project, server, state), (page - 1) * HITS
     if not typed.strip():
-        latest = (sessions if state else sessions.filter(parent_id="")).order_by("-tree_updated_at")
+        latest = (sessions.filter(parent_id="") if state in ("", "idle", "archived") else sessions).order_by(
+            "-tree_updated_at"
+        )
         found = list(latest[start : start + HITS + 1])
         return [Hit(session) for session in found[:HITS]], len(found) > HITS
     words = fulltext.phrases(typed)

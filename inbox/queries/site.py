@@ -3,10 +3,11 @@ from django.db.models import Q, QuerySet
 
 from inbox import clock
 from inbox.models import Server, Site, Token
+from inbox.models.rows import where
 
 
 def current() -> Site:
-    return Site.objects.filter(id=1).first() or Site(id=1)
+    return next(iter(where(Site, "id = 1")), None) or Site(id=1)
 
 
 def servers() -> list[Server]:
@@ -23,7 +24,7 @@ def latest_tokens(count: int) -> list[Token]:
 
 
 def all_servers() -> dict[int, Server]:
-    return {server.id: server for server in Server.objects.order_by("id")}
+    return {server.id: server for server in where(Server, "true ORDER BY id")}
 
 
 def credentials(viewer: Token) -> QuerySet[Token]:

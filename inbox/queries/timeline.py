@@ -8,6 +8,7 @@ from django.db.models import Q
 from inbox import clock
 from inbox.models import Entry, InboxItem, Message, Session
 from inbox.models.item import REQUESTS
+from inbox.models.rows import where
 
 LANES = 300
 # Where two overlap, the later one is what was really happening: a step lasts as long as its calls.
@@ -50,7 +51,7 @@ def length(spans: list[Span]) -> int:
 
 def depth_first(root_id: str) -> tuple[list[Session], int]:
     """In a tree too large to draw, the costliest branches."""
-    members = Session.objects.filter(root_id=root_id, deleted=False).defer("recent", "open_entries", "last_words")
+    members = where(Session, "root_id = %s AND NOT deleted", root_id)
     ranked = sorted(members, key=lambda session: (-session.tree_cost, len(session.path)))
     born = {session.id: session.created_at for session in ranked}
     order = sorted(ranked[:LANES], key=lambda s: [(born.get(id, 0), id) for id in (*s.ancestor_ids, s.id)])

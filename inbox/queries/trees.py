@@ -2,7 +2,8 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
-from inbox.models import Server, Session
+from inbox.models import Project, Server, Session
+from inbox.models.rows import having, where
 from inbox.refusals import NotFound
 
 
@@ -14,7 +15,7 @@ def session(id: str) -> Session:
 
 
 def by_id(ids: Iterable[str]) -> dict[str, Session]:
-    return {session.id: session for session in Session.objects.filter(id__in=set(ids) - {""})}
+    return {session.id: session for session in having(Session, "id", set(ids) - {""})}
 
 
 def with_ancestors(ids: Iterable[str]) -> dict[str, Session]:
@@ -35,13 +36,12 @@ def finished_roots(count: int) -> list[Session]:
 
 
 def active(root_id: str = "") -> list[Session]:
-    found = Session.objects.filter(active=True)
-    return list(found.filter(root_id=root_id) if root_id else found)
+    return where(Session, "active AND root_id = %s", root_id) if root_id else where(Session, "active")
 
 
 def changed(since: int, root_id: str = "") -> list[Session]:
     # Filtered here, not in SQL, so that the database reads what changed and never the whole tree.
-    rows = Session.objects.filter(revision__gt=since)
+    rows = where(Session, "revision > %s", since)
     return [session for session in rows if not root_id or session.root_id == root_id]
 
 
@@ -50,20 +50,15 @@ def finished_children(parent_ids: Iterable[str], count: int) -> list[Session]:
     return list(children.order_by("-tree_updated_at")[:count])
 
 
-def active_children(parent: Session) -> list[Session]:
-    return list(Session.objects.filter(active=True, root_id=parent.root_id, parent_id=parent.id))
-
-
 def on_server(server_id: int, id: str) -> Session | None:
     return Session.objects.select_related("server").filter(id=id, server=server_id, known=True, deleted=False).first()
 
 
 def told_since(since: int) -> list[Session]:
-    return list(Session.objects.filter(finish_told__gt=since).filter(finish_told__gt=0))
+    return where(Session, "finish_told > %s AND finish_told > 0", since)
 
 
 def places() -> list[tuple[Server, str]]:
     """Each project, with each OpenCode server that has had a session in it."""
-    servers = Server.objects.filter(followed=True).exclude(origin=Server.Origin.AGENT).in_bulk()
-    pairs = Session.objects.filter(parent_id="").exclude(project="").values_list("project", "server_id").distinct()
-    return [(servers[id], project) for project, id in sorted(pairs) if id in servers]
+    found = Project.objects.filter(server__followed=True).exclude(server__origin=Server.Origin.AGENT)
+    return [(project.server, project.path) for project in found.select_related("server").order_by("path", "server")]

@@ -5,7 +5,7 @@
   const byId = id => document.getElementById(id)
   const entries = byId("entries"), older = byId("older"), scroller = document.querySelector(".transcript")
   const reached = { inbox: revision, trees: revision }, drawn = new WeakMap(), parser = document.createElement("template")
-  let morph, readingBack = false
+  let morph, turn = Promise.resolve(), readingBack = false
   htmx.registerExtension("live", { init: api => (morph = api.morph) })
 
   function place(element, slot, order) {
@@ -83,8 +83,10 @@
       pause = 100
       byId("offline").hidden = true
     }
-    socket.onmessage = ({ data }) => {
-      const frame = JSON.parse(data)
+    // A large frame comes compressed, and those behind it wait their turn.
+    const read = data => (typeof data === "string" ? JSON.parse(data) : new Response(data.stream().pipeThrough(new DecompressionStream("deflate"))).json())
+    socket.onmessage = ({ data }) => (turn = turn.then(() => read(data)).then(show).catch(reportError))
+    const show = frame => {
       apply(frame)
       reached[frame.lane] = frame.revision
       socket.send(frame.lane)

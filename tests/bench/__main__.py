@@ -1,13 +1,13 @@
-"""Times Sessionsite beside OpenCode 2's own web app, on the same sessions in one run."""
+"""Times Sessionsite beside OpenCode 2's own web app, under load, and with a long history."""
 
 import argparse
 import os
 import platform
 
-from tests.bench import pages, tools
+from tests.bench import load, pages, stored, tools
 from tests.bench.report import table
 
-SUITES = [pages, tools]
+SUITES = [pages, tools, load, stored]
 
 
 def main():
@@ -16,6 +16,7 @@ def main():
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"default: all of {', '.join(names)}")
     parser.add_argument("--runs", type=int, default=3, help="report the median of this many runs (default: 3)")
     parser.add_argument("--only", choices=["ours", "peer"], help="measure one side alone")
+    parser.add_argument("--soak", type=float, default=20, help="how many minutes the soak lasts (default: 20)")
     options = parser.parse_args()
     if unknown := [row for row in options.rows if row not in names]:
         parser.error(f"no row is called {unknown[0]}; choose from {', '.join(names)}")

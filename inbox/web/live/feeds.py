@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+import zlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
@@ -18,11 +19,12 @@ log = logging.getLogger(__name__)
 UNACKNOWLEDGED = 4
 # Rows may come in a burst at once. A steady flood is merged into fewer frames.
 PARTS_A_SECOND, BURST_SECONDS, LONGEST_PAUSE = 120, 0.5, 1.0
+COMPRESS_OVER = 32_000
 
 
 @dataclass(eq=False)
 class Reader:
-    send: Callable[[str], Awaitable[None]]
+    send: Callable[..., Awaitable[None]]
     revision: int
     unacknowledged: int = 0
     missed: bool = False
@@ -67,7 +69,7 @@ class Feed:
             reader.revision = revision
             if text:
                 reader.unacknowledged += 1
-                await reader.send(text)
+                await (reader.send(bytes_data=text) if isinstance(text, bytes) else reader.send(text))
         return parts
 
     async def send_trouble(self) -> None:
@@ -76,9 +78,11 @@ class Feed:
             reader.unacknowledged += 1
             await reader.send(frame.json(lane=self.lane))
 
-    def render(self, since: int) -> tuple[str, int, int]:
+    def render(self, since: int) -> tuple[str | bytes, int, int]:
         frame = self.page.since(since, self.lane)
-        return frame.json(lane=self.lane) if frame else "", frame.revision, len(frame.parts)
+        text = frame.json(lane=self.lane) if frame else ""
+        # Once for all the tabs, which the websocket's own compression would do for each.
+        return zlib.compress(text.encode(), 1) if len(text) > COMPRESS_OVER else text, frame.revision, len(frame.parts)
 
     def acknowledge(self, reader: Reader) -> None:
         reader.unacknowledged = max(reader.unacknowledged - 1, 0)

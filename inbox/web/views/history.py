@@ -1,18 +1,21 @@
 import csv
+import io
 import re
 from datetime import UTC, datetime
+from itertools import starmap
 
 from django.http import HttpResponse
 from django.views.decorators.http import require_safe
 
 from inbox.actions import access
-from inbox.models import InboxItem
+from inbox.models.item import answer_text
 from inbox.queries import history, rules, site
 from inbox.web.guard import Request
 from inbox.web.live.page import Page
 from inbox.web.views.pages import number, show
 
 PAGE = 50
+COUNTED = 1000
 COLUMNS = (
     "decided",
     "project",
@@ -42,7 +45,7 @@ def page(request: Request) -> HttpResponse:
     context = {
         "since": since,
         "ended": history.ended_since(since, PAGE),
-        "decided": history.decisions(since).count(),
+        "decided": history.decisions(since)[:COUNTED].count(),
         "items": items[:PAGE],
         "more": len(items) > PAGE,
         "number": start // PAGE + 1,
@@ -55,13 +58,9 @@ def page(request: Request) -> HttpResponse:
     return show(request, Page("history"), **context)
 
 
-def row(item: InboxItem) -> list[str]:
-    cells = [
-        datetime.fromtimestamp(item.decided_at / 1000, UTC).isoformat(timespec="seconds"),
-        *(item.session.project, item.session.name, item.session_id, item.kind, item.summary),
-        *(item.state, item.decided_by, item.reason, item.answer),
-        str(max(item.decided_at - item.created_at, 0) // 1000),
-    ]
+def row(decided: int, asked: int, decision: dict, *texts: str) -> list[str]:
+    when = datetime.fromtimestamp(decided / 1000, UTC).isoformat(timespec="seconds")
+    cells = [when, *texts, answer_text(decision), str(max(decided - asked, 0) // 1000)]
     # A spreadsheet would run it otherwise.
     return [f"'{cell}" if FORMULA.match(cell) else cell for cell in cells]
 
@@ -70,8 +69,10 @@ def row(item: InboxItem) -> list[str]:
 def export(request: Request) -> HttpResponse:
     headers = {"Content-Disposition": 'attachment; filename="sessionsite-decisions.csv"'}
     # Without the mark, Excel does not read it as UTF-8.
-    response = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8", headers=headers)
-    writer = csv.writer(response, quoting=csv.QUOTE_ALL)
+    file = io.TextIOWrapper(body := io.BytesIO(), "utf-8-sig", newline="", write_through=True)
+    writer = csv.writer(file, quoting=csv.QUOTE_ALL)
     writer.writerow(COLUMNS)
-    writer.writerows(map(row, history.decisions(0, **chosen(request)).defer("detail").iterator()))
-    return response
+    texts = ("project", "session__title", "session_id", "kind", "summary", "state", "decided_by", "reason")
+    decisions = history.decisions(0, **chosen(request)).values_list("decided_at", "created_at", "decision", *texts)
+    writer.writerows(starmap(row, decisions.iterator()))
+    return HttpResponse(body.getvalue(), content_type="text/csv; charset=utf-8", headers=headers)

@@ -1,0 +1,83 @@
+"""Whole rows in and out, for the paths that every event takes.
+
+The ORM would compile the same wide statement for each batch, and check each value on its way, which is most of a
+batch's cost. These give and take the same model instances.
+"""
+
+import json
+from collections.abc import Callable, Collection
+from functools import cache
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from django.db import connection
+from django.db.models import JSONField, Model
+from django.db.models.base import ModelState
+
+M = TypeVar("M", bound=Model)
+
+
+def where(model: type[M], condition: str, *values: Any) -> list[M]:
+    """`condition` is SQL of our own, with a `%s` for each value."""
+    statement, names, encoded = _select(model)
+    with connection.cursor() as cursor:
+        cursor.execute(statement + condition, values)
+        found = cursor.fetchall()
+    rows = []
+    for cells in found:
+        row, state = model.__new__(model), ModelState()
+        state.adding, state.db = False, connection.alias
+        fields: dict[str, Any] = dict(zip(names, cells, strict=True), _state=state)
+        row.__dict__ = fields
+        for name in encoded:
+            fields[name] = _decode(fields[name])[0]
+        rows.append(row)
+    return rows
+
+
+def having(model: type[M], column: str, values: Collection[Any], also: str = "") -> list[M]:
+    """The rows whose column holds one of these values."""
+    return (
+        where(model, f"{column} IN ({', '.join(['%s'] * len(values))}){also and ' AND '}{also}", *values)
+        if values
+        else []
+    )
+
+
+def upsert(model: type[Model], rows: Collection[Model]) -> None:
+    """Inserts each row, or replaces the one with the same first field."""
+    statement, values = _upsert(model)
+    with connection.cursor() as cursor:
+        cursor.executemany(statement, [values(row) for row in rows])
+
+
+_decode = json.JSONDecoder().raw_decode
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+@cache
+def _select(model: type[Model]) -> tuple[str, list[str], list[str]]:
+    fields = model._meta.concrete_fields
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    encoded = [field.attname for field in fields if isinstance(field, JSONField)]
+    return f"SELECT {columns} FROM {model._meta.db_table} WHERE ", [field.attname for field in fields], encoded
+
+
+@cache
+def _upsert(model: type[Model]) -> tuple[str, Callable[[Model], list]]:
+    fields = [field for field in model._meta.concrete_fields if not field.auto_created]
+    columns = [f'"{field.column}"' for field in fields]
+    statement = (
+        f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"
+        f" ON CONFLICT ({columns[0]}) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in columns[1:])}"
+    )
+    read = attrgetter(*(field.attname for field in fields))
+    encoded = [index for index, field in enumerate(fields) if isinstance(field, JSONField)]
+
+    def values(row: Model) -> list:
+        cells = list(read(row))
+        for index in encoded:
+            cells[index] = _encode(cells[index])
+        return cells
+
+    return statement, values
