@@ -44,10 +44,10 @@
     const card = cards.selected()
     if (key === "r") return (card?.querySelector("textarea, input[name=text]") ?? document.querySelector(".reply textarea"))?.focus()
     if (!card && cards.list) return cards.step(1)
-    // A held key must not run down the inbox, nor a key decide a card that is out of sight.
+    // A held key must not run down the inbox, nor a key decide a card whose end is out of sight.
     if (!card?.dataset.item || card.hasAttribute("data-user-sent") || event.repeat) return
-    const box = card.getBoundingClientRect()
-    if (box.bottom < 60 || box.top > innerHeight - 60) return card.scrollIntoView({ block: "nearest" })
+    const buttons = card.querySelector(".buttons"), box = buttons.getBoundingClientRect()
+    if (box.top < 45 || box.top > innerHeight - 10) return buttons.scrollIntoView({ block: "center" })
     if (key === "o") card.querySelector(".path a:last-child").click()
     else if (key === "Enter") card.querySelector("[data-send]")?.click()
     else if (key >= "1" && key <= "9") choose(card, +key)
