@@ -5,7 +5,6 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import NamedTuple
 
 from django.db import OperationalError, connection, models, transaction
 
@@ -13,7 +12,7 @@ from inbox import changes, clock, health
 from inbox.models import Entry, InboxItem, Message, Project, Rule, Server, Session, Site, Token
 from inbox.models.message import OPEN
 from inbox.models.rows import having, upsert, where
-from inbox.models.session import RUNNING
+from inbox.models.shares import Share, replace_share, share
 
 # SQLite's own lock is polled with growing sleeps, so a busy stream could starve a person's click.
 _turn = threading.RLock()
@@ -41,27 +40,6 @@ def writing() -> Iterator["Batch"]:
     health.mend("database")
 
 
-class Share(NamedTuple):
-    """What a session adds to its parent's columns of the same names."""
-
-    below_cost: float = 0
-    below_waiting: int = 0
-    below_working: int = 0
-    below_active: int = 0
-    done_count: int = 0
-    done_cost: float = 0
-    done_failed: int = 0
-
-
-def share(session: Session) -> Share:
-    if session.deleted:
-        return Share()
-    state, cost = session.state, session.tree_cost
-    active = session.below_active + (session.running or session.requests > 0)
-    waiting, working = session.below_waiting + (state == "waiting"), session.below_working + (state in RUNNING)
-    return Share(cost, waiting, working, active, not active, 0 if active else cost, not active and state == "failed")
-
-
 class Batch:
     """Rows are read once, changed in memory, marked with `save`, and written together."""
 
@@ -70,18 +48,18 @@ class Batch:
         self.topics: set[str] = set()
         self.sessions: dict[str, Session | None] = {}
         self.entries: dict[str, Entry | None] = {}
-        self._projects: set[tuple[str, int]] = set()
         self.spenders: list[Session] = []  # those whose cost rose in this batch
         self.parents: set[str] = set()  # those that gained a child in this batch
         self._items: dict[str, InboxItem | None] = {}
         self._items_of: dict[str, dict[str, InboxItem]] = {}
         self._messages_of: dict[str, dict[str, Message]] = {}
         self._messages: dict[str, Message] = {}
-        self._with_items: set[str] = set()
-        self._with_messages: set[str] = set()
-        self._counted: dict[str, tuple[str, Share]] = {}
-        self._places: dict[str, tuple[str, int]] = {}
-        self._blocking: set[str] = set()
+        self._with_items: set[str] = set()  # sessions whose pending items are all loaded
+        self._with_messages: set[str] = set()  # likewise, their messages
+        self._counted: dict[str, tuple[str, Share]] = {}  # each session's parent, and what that has summed of it
+        self._places: dict[str, tuple[str, int]] = {}  # each session's project and server, as they were loaded
+        self._projects: set[tuple[str, int]] = set()  # the places that may be new
+        self._blocking: set[str] = set()  # items that their session's `requests` counts
         self._changed: dict[type, dict[str, models.Model]] = {Session: {}, Entry: {}, InboxItem: {}, Message: {}}
 
     @cached_property
@@ -119,6 +97,9 @@ class Batch:
         if id not in self.sessions:
             self.load_sessions([id])
         return self.sessions[id]
+
+    def root_of(self, session: Session) -> Session:
+        return self.session(session.root_id) or session
 
     def subtree(self, top: Session) -> list[Session]:
         """The session and its descendants, parents first."""
@@ -256,9 +237,7 @@ class Batch:
                 before = Share()
             if parent is None or (before == after and session.tree_updated_at <= parent.tree_updated_at):
                 continue
-            for name, old, new in zip(Share._fields, before, after, strict=True):
-                if old != new:
-                    setattr(parent, name, round(getattr(parent, name) + new - old, 9))
+            replace_share(parent, before, after)
             parent.tree_updated_at = max(parent.tree_updated_at, session.tree_updated_at)
             if parent.id not in changed:
                 self.save(parent)

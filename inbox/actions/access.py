@@ -6,6 +6,7 @@ import secrets
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from inbox import clock
@@ -112,6 +113,12 @@ def revoke(token_id: int, by: Token) -> None:
         token = site.credentials(by).filter(id=token_id).first()
         if token is None:
             raise NotFound("That credential is no longer in force, or is not yours.")
+        token.revoked_at = clock.now()
+        batch.save(token)
+
+
+def revoke_all(batch: Batch, tokens: QuerySet[Token]) -> None:
+    for token in tokens.filter(revoked_at=0):
         token.revoked_at = clock.now()
         batch.save(token)
 

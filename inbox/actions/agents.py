@@ -7,7 +7,8 @@ from inbox import clock, events, framing, limits, projection
 from inbox.actions import access, outbox, servers, spawn
 from inbox.batch import Batch, writing
 from inbox.models import InboxItem, Message, Server, Session, Token
-from inbox.models.session import RUNNING, project_name
+from inbox.models.item import REQUESTS
+from inbox.models.session import project_name
 from inbox.projection import budgets
 from inbox.queries import rules
 from inbox.refusals import Forbidden, NotFound, Refusal
@@ -97,7 +98,7 @@ def notice_silence() -> None:
 
 
 def request(server: Server, id: str) -> InboxItem:
-    item = InboxItem.objects.filter(id=id, server=server, kind__in=("permission", "question")).first()
+    item = InboxItem.objects.filter(id=id, server=server, kind__in=REQUESTS).first()
     if item is None:
         raise NotFound("You have made no request with that id.")
     return item
@@ -105,12 +106,12 @@ def request(server: Server, id: str) -> InboxItem:
 
 def stops(server: Server) -> list[str]:
     marked = Session.objects.filter(active=True, server=server, stopped_at__gt=0)
-    return [session.id for session in marked if session.run in RUNNING or session.requests]
+    return [session.id for session in marked if session.running or session.requests]
 
 
 def messages(server: Server, session_id: str = "") -> list[Message]:
     spawn.relay_results(server)
-    return [message for message in outbox.sort(server) if session_id in ("", message.session_id)]
+    return [message for message in outbox.hold_or_release(server) if session_id in ("", message.session_id)]
 
 
 def acknowledge(server: Server, message_ids: list[str], stopped: list[str]) -> None:

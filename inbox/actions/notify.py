@@ -69,9 +69,8 @@ def send_due() -> tuple[bool, bool]:
     sessions, current = trees.with_ancestors(item.session_id for item in items), site.current()
     results = []
     for rule in Rule.objects.filter(kind="notify"):
-        all_of = [notices.waiting(item, sessions, rule.with_commands) for item in items] + [
-            notices.finished(r) for r in roots
-        ]
+        all_of = [notices.waiting(item, sessions, rule.with_commands) for item in items]
+        all_of += [notices.finished(root) for root in roots]
         lines = [f"{notice.text}\n{notices.absolute(current, notice.path)}" for notice in all_of[:LINES]]
         more = [f"and {len(all_of) - LINES} more"] if len(all_of) > LINES else []
         results.append(post(rule, notices.heading(len(items), len(roots)), "\n\n".join(lines + more)))

@@ -1,13 +1,8 @@
 """The only way into a session. Pending work is a row, so a crash loses none of it."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from functools import partial
-from itertools import groupby
-
 from inbox import clock, framing, sources
-from inbox.actions import decide, spawn, steer
+from inbox.actions import interrupts, replies, spawn, steer
+from inbox.actions.passing import passing_over
 from inbox.batch import writing
 from inbox.models import InboxItem, Message, Server, Session
 from inbox.models.message import UNSENT
@@ -15,62 +10,22 @@ from inbox.models.session import RUNNING
 
 # Long enough for the start of a run to have reached us.
 STRANDED_AFTER = 2 * clock.SECOND
-SIDE_BY_SIDE = 16
 
 
 def flush(server: Server) -> bool:
     """One pass; says whether another is due soon. Stops go first, so that none lands on a person's later prompt."""
-    stopping = interrupt_marked(server)
+    stopping = interrupts.send_due(server)
     claims = InboxItem.objects.filter(state="pending", server=server, resend_at__lt=clock.now()).exclude(decision={})
     for item in claims.select_related("session", "server"):
         with passing_over():
-            decide.resume(item)
+            replies.resume(item)
     spawn.relay_results(server)
-    for message in sort(server):
+    for message in hold_or_release(server):
         deliver(server, message)
     return wake_stranded(server) or stopping
 
 
-@contextmanager
-def passing_over() -> Iterator[None]:
-    """What the server refuses is tried again on the next pass, and must not hold up other sessions."""
-    try:
-        yield
-    except sources.SourceError as error:
-        if not error.isolated:
-            raise
-
-
-def interrupt_marked(server: Server) -> bool:
-    marked = Session.objects.filter(active=True, server=server, stopped_at__gt=0, run__in=RUNNING)
-    told = list(marked.values_list("interrupted_at", flat=True))
-    if told and min(told) < clock.now() - steer.INTERRUPT_AGAIN:
-        with writing() as batch:
-            due = steer.claim_interrupts(batch, batch.adopt(marked))
-        with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
-            for level in levels(due):
-                list(pool.map(partial(interrupt, server.source), [s.ref for s in level if steer.must_stop(s)]))
-    return bool(told)
-
-
-def levels(sessions: list[Session]) -> list[list[Session]]:
-    """Whoever is stopped takes with it the children that it waits on. Any other child goes before its parent, which
-    its end would otherwise wake for one more step."""
-    awaited = {line[3] for session in sessions for line in session.open_entries.values() if line[3:]}
-
-    def turn(session: Session) -> int:
-        depth = len(session.ancestor_ids)
-        return depth if session.id in awaited else -depth
-
-    return [list(level) for _, level in groupby(sorted(sessions, key=turn), turn)]
-
-
-def interrupt(source: sources.Source, session: sources.Ref) -> None:
-    with passing_over():
-        source.interrupt(session)
-
-
-def sort(server: Server) -> list[Message]:
+def hold_or_release(server: Server) -> list[Message]:
     """Holds what cannot go now, and releases what can. Returns the latter, oldest first."""
     unsent = Message.objects.filter(state__in=UNSENT, session__server=server).select_related("session")
     messages = list(unsent.order_by("created_at", "id"))

@@ -5,9 +5,9 @@ from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 
-from inbox import clock, limits, rates
+from inbox import limits, rates
 from inbox.actions import access
-from inbox.batch import Batch, writing
+from inbox.batch import writing
 from inbox.models import Token
 from inbox.refusals import Refusal, Unauthorized
 
@@ -32,7 +32,7 @@ def save(name: str, role: str | None, password: str | None) -> User:
         user.save()
         batch.topics.add("tokens")
         if password is not None:
-            revoke_all(batch, user, Token.Kind.BROWSER, Token.Kind.LINK)
+            access.revoke_all(batch, Token.objects.filter(user=user, kind__in=(Token.Kind.BROWSER, Token.Kind.LINK)))
     return user
 
 
@@ -44,13 +44,7 @@ def remove(name: str) -> None:
             raise Refusal("The owner is whoever can run these commands, and cannot be removed.")
         user.is_active = False
         user.save()
-        revoke_all(batch, user, *Token.Kind.values)
-
-
-def revoke_all(batch: Batch, user: User, *kinds: str) -> None:
-    for token in Token.objects.filter(user=user, kind__in=kinds, revoked_at=0):
-        token.revoked_at = clock.now()
-        batch.save(token)
+        access.revoke_all(batch, Token.objects.filter(user=user))
 
 
 def sign_in(name: str, password: str) -> tuple[str, str]:

@@ -3,28 +3,38 @@
 from inbox import limits
 from inbox.actions import asks, budgets, rules, steer
 from inbox.batch import Batch
-from inbox.models import InboxItem
+from inbox.models import InboxItem, Session
 from inbox.models.item import OUTCOMES
 from inbox.projection import loops, requests
 from inbox.projection.sessions import mark_stopped
 from inbox.refusals import Refusal, TooLarge
 from inbox.summaries import money
 
+CURED = {"tell": "it was told the way out", "stop": "it was stopped"}
+
 
 def decide(batch: Batch, item: InboxItem, action: str, by: str, text: str) -> None:
     session = steer.own_session(batch, item.session_id)
     if item.kind == "alert":
-        cure = CURED.get(action, "")
-        if action == "raise":
-            cure = f"the budget was raised to {money(budgets.raise_and_resume(batch, session, text, by))}"
-        requests.settle(batch, item, "dismissed", by, cure)
-        if action == "stop":
-            mark_stopped(batch, session)
-        if action == "tell":
-            loops.show_way_out(batch, session, wake=True)
-        if item.detail["about"] == "talk":
-            loops.reset_talk(batch, session)
-        return
+        decide_alert(batch, item, session, action, by, text)
+    else:
+        decide_message(batch, item, session, action, by, text)
+
+
+def decide_alert(batch: Batch, item: InboxItem, session: Session, action: str, by: str, text: str) -> None:
+    cure = CURED.get(action, "")
+    if action == "raise":
+        cure = f"the budget was raised to {money(budgets.raise_and_resume(batch, session, text, by))}"
+    requests.settle(batch, item, "dismissed", by, cure)
+    if action == "stop":
+        mark_stopped(batch, session)
+    if action == "tell":
+        loops.show_way_out(batch, session, wake=True)
+    if item.detail["about"] == "talk":
+        loops.reset_talk(batch, session)
+
+
+def decide_message(batch: Batch, item: InboxItem, session: Session, action: str, by: str, text: str) -> None:
     text = plain(text)
     limit = limits.SPAWN_PROMPT if item.kind == "spawn" else limits.AGENT_TEXT
     if len(text) > limit:
@@ -46,9 +56,6 @@ def decide(batch: Batch, item: InboxItem, action: str, by: str, text: str) -> No
         asks.tell_sender(batch, item, f"was {'declined' if action == 'deny' else 'dismissed'} by the user{why}")
     item.decision = {"action": action, "by": by} | ({"answers": [[text]]} if action == "answer" else {})
     requests.settle(batch, item, OUTCOMES[action], by, text if action in ("deny", "dismiss") else "")
-
-
-CURED = {"tell": "it was told the way out", "stop": "it was stopped"}
 
 
 def plain(text: str) -> str:

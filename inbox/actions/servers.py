@@ -10,6 +10,7 @@ from inbox.batch import Batch, writing
 from inbox.models import InboxItem, Server, Session, Site
 from inbox.models.item import REQUESTS
 from inbox.projection import requests
+from inbox.queries import site
 from inbox.refusals import NotFound, Refusal
 
 
@@ -19,13 +20,10 @@ def start(local_url: str, named: Sequence[str], password: str) -> None:
         Site.objects.update(url=settings.PUBLIC_URL or local_url)
         # Beside other workers, what this one was not told of may still be wanted, and claims may still be alive.
         if not settings.TEAM:
-            for server in Server.objects.filter(followed=True).exclude(origin=Server.Origin.AGENT):
+            for server in site.servers():
                 listed = any(addresses.same(server.url, address) for address in named)
-                if (
-                    not listed
-                    and server.origin != Server.Origin.PAGE
-                    and (named or server.origin == Server.Origin.FLAG)
-                ):
+                replaced = server.origin == Server.Origin.FLAG or (named and server.origin != Server.Origin.PAGE)
+                if replaced and not listed:
                     drop(batch, server)
             for item in batch.adopt_items(InboxItem.objects.filter(state="pending", resend_at__gt=0)):
                 item.resend_at = 0
@@ -40,7 +38,7 @@ def take_over(local_url: str) -> None:
     """What the last follower knew is out of date until each server has been heard again."""
     with writing() as batch:
         Site.objects.update(url=settings.PUBLIC_URL or local_url, local_url=local_url)
-        for server in Server.objects.filter(followed=True).exclude(origin=Server.Origin.AGENT):
+        for server in site.servers():
             go_down(batch, server, "")
 
 

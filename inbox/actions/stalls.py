@@ -10,7 +10,7 @@ from inbox.models import InboxItem, Session
 
 def is_stalled(session: Session) -> bool:
     """Waiting on a person, a child or a retry is not stalling."""
-    delegating = session.below_active and any(line[3:] and line[3] for line in session.open_entries.values())
+    delegating = session.below_active and session.awaited_ids
     quiet = clock.now() - session.progress_at > settings.STALL_SECONDS * clock.SECOND
     return session.state == "working" and quiet and not delegating
 

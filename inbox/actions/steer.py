@@ -3,14 +3,12 @@
 from contextlib import suppress
 
 from inbox import clock, limits, sources
+from inbox.actions import interrupts
 from inbox.batch import Batch, writing
 from inbox.models import Message, Session
-from inbox.models.session import RUNNING
 from inbox.projection import loops
 from inbox.projection.sessions import clear_stop, mark_stopped
 from inbox.refusals import Conflict, NotFound, NotTaken, Refusal, TooLarge
-
-INTERRUPT_AGAIN = 3 * clock.SECOND
 
 
 def own_session(batch: Batch, id: str) -> Session:
@@ -22,28 +20,13 @@ def own_session(batch: Batch, id: str) -> Session:
 
 def stop(id: str) -> None:
     with writing() as batch:
-        running = claim_interrupts(batch, mark_stopped(batch, own_session(batch, id)))
+        running = interrupts.claim(batch, mark_stopped(batch, own_session(batch, id)))
     try:
-        for session in filter(must_stop, running):
+        for session in filter(interrupts.must_stop, running):
             with suppress(sources.Gone):
                 session.server.source.interrupt(session.ref)
     except sources.SourceError as error:
         raise NotTaken(f"It has not stopped yet, but will once its server answers. {error}") from None
-
-
-def claim_interrupts(batch: Batch, sessions: list[Session]) -> list[Session]:
-    due = [
-        session for session in sessions if session.running and session.interrupted_at < clock.now() - INTERRUPT_AGAIN
-    ]
-    for session in due:
-        session.interrupted_at = clock.now()
-        batch.save(session)
-    return due
-
-
-def must_stop(session: Session) -> bool:
-    # Its parent's interrupt may have ended it, or a person's prompt cleared its mark.
-    return Session.objects.filter(id=session.id, stopped_at__gt=0, run__in=RUNNING).exists()
 
 
 def check_text(text: str) -> None:
@@ -95,7 +78,7 @@ def disposition(message: Message, target: Session) -> tuple[str, str]:
     if target.stopped_at and not message.from_person:
         return "held", "a person has stopped that session"
     # A reply to it could take the place of the subagent's result.
-    interrupts = message.sender_id and message.kind != Message.Kind.SPAWN and target.waits_until < clock.now()
-    if interrupts and target.parent_id and target.running:
+    intrudes = message.sender_id and message.kind != Message.Kind.SPAWN and target.waits_until < clock.now()
+    if intrudes and target.parent_id and target.running:
         return "held", "that subagent is running, and gets it when its run ends"
     return "queued", ""

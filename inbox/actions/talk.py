@@ -13,6 +13,7 @@ from inbox.queries import peers, rules
 from inbox.refusals import Refusal
 
 END_TURN = "Your tree has sent too many messages, and a person has been told. Send no more; end your turn now."
+BLOCKED = " Your parent is blocked on you, and reads nothing until you end. Do not wait for a reply."
 
 
 def checked(text: str, what: str, limit: int = limits.AGENT_TEXT) -> str:
@@ -32,18 +33,14 @@ def speaking(caller_id: str) -> Iterator[tuple[Batch, Session]]:
     except Refusal:
         with writing() as batch:
             caller = steer.own_session(batch, caller_id)
-            if root_of(batch, caller).talk > limits.TALK:
+            if batch.root_of(caller).talk > limits.TALK:
                 count(batch, caller)
         raise
 
 
-def root_of(batch: Batch, session: Session) -> Session:
-    return batch.session(session.root_id) or session
-
-
 def count(batch: Batch, caller: Session) -> bool:
     """Counts one more for the caller's tree, and says whether that is past the limit."""
-    root = root_of(batch, caller)
+    root = batch.root_of(caller)
     root.talk, root.talk_since = root.talk + 1, root.talk_since or clock.now()
     batch.save(root)
     summary = (
@@ -155,15 +152,14 @@ def report(caller_id: str, text: str) -> str:
             raise Refusal("You are a top-level session and have no parent. Say it to the user in your answer instead.")
         parent = steer.own_session(batch, caller.parent_id)
         message = post(batch, caller, parent.id, Message.Kind.REPORT, text, review=False)
-        blocked = any(line[3:] == [caller.id] for line in parent.open_entries.values())
-        then = " Your parent is blocked on you, and reads nothing until you end. Do not wait for a reply." * blocked
+        then = BLOCKED if caller.id in parent.awaited_ids else ""
         return f"Your report is for session {parent.id}, and the user can see it now. {status(message)}{then}"
 
 
 def begin_wait(caller_id: str) -> bool:
     """While it waits, even a subagent takes messages. Says whether waiting can be of any use."""
     with speaking(caller_id) as (batch, caller):
-        over = root_of(batch, caller).talk > limits.TALK and count(batch, caller)
+        over = batch.root_of(caller).talk > limits.TALK and count(batch, caller)
         caller.waits_until = clock.now() + limits.WAIT_SECONDS * clock.SECOND
         batch.save(caller)
         batch.topics.add("outbox")

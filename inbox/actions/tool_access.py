@@ -3,11 +3,10 @@
 import logging
 
 from django.conf import settings
-from django.db.models import QuerySet
 
-from inbox import addresses, clock
+from inbox import addresses
 from inbox.actions import access
-from inbox.batch import Batch, writing
+from inbox.batch import writing
 from inbox.models import Server, Site, Token
 from inbox.queries import site
 from inbox.refusals import Conflict, NotFound, Refusal
@@ -24,7 +23,7 @@ def switch(on: bool) -> str:
         Site.objects.update(tools="on" if on else "off")
         batch.topics.add("site")
         if not on:
-            revoke(batch, Token.objects.filter(kind=Token.Kind.TOOLS))
+            access.revoke_all(batch, Token.objects.filter(kind=Token.Kind.TOOLS))
     said = f"The agent tools are {'on' if on else 'off'}."
     try:
         changed = sync_plugin()
@@ -35,12 +34,6 @@ def switch(on: bool) -> str:
     if changed:
         return f"{said} {'Wrote' if on else 'Removed'} {plugin.path()}; restart OpenCode 1 for that to take effect."
     return said
-
-
-def revoke(batch: Batch, tokens: QuerySet[Token]) -> None:
-    for token in tokens.filter(revoked_at=0):
-        token.revoked_at = clock.now()
-        batch.save(token)
 
 
 def issue(server: Server) -> str:
@@ -110,5 +103,5 @@ def register(server: Server, done: set[str]) -> bool:
         )
         if earlier.filter(revoked_at=0).exists():
             with writing() as batch:
-                revoke(batch, earlier)
+                access.revoke_all(batch, earlier)
     return ready

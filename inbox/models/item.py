@@ -2,9 +2,9 @@ from django.db import models
 from django.db.models import Q
 
 from inbox import clock
+from inbox.events import Question
 
 REQUESTS = ("permission", "question")
-STATES = ("pending", "allowed", "denied", "answered", "dismissed", "expired")
 OUTCOMES = {
     "allow": "allowed",
     "always": "allowed",
@@ -93,8 +93,12 @@ class InboxItem(models.Model):
         if self.kind != "permission":
             return ["allow", "always", "deny"]
         allowing = ["allow", "always"] if self.detail.get("always") else ["allow"]
-        allowing += ["allow_call", *["allow_edits"] * bool(self.detail.get("inside"))]
+        allowing += ["allow_call", "allow_edits"] if self.detail.get("inside") else ["allow_call"]
         return [*(allowing if self.ready else []), "deny", "deny_and_stop"]
+
+    @property
+    def questions(self) -> list[Question]:
+        return [Question.model_validate(question) for question in self.detail.get("questions", ())]
 
     @property
     def answer(self) -> str:

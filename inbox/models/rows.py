@@ -36,12 +36,11 @@ def where(model: type[M], condition: str, *values: Any) -> list[M]:
 
 
 def having(model: type[M], column: str, values: Collection[Any], also: str = "") -> list[M]:
-    """The rows whose column holds one of these values."""
-    return (
-        where(model, f"{column} IN ({', '.join(['%s'] * len(values))}){also and ' AND '}{also}", *values)
-        if values
-        else []
-    )
+    """The rows whose column holds one of these values, and that meet the SQL condition `also`."""
+    if not values:
+        return []
+    condition = f"{column} IN ({', '.join(['%s'] * len(values))})"
+    return where(model, f"{condition} AND {also}" if also else condition, *values)
 
 
 def upsert(model: type[Model], rows: Collection[Model]) -> None:

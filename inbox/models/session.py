@@ -116,6 +116,16 @@ class Session(models.Model):
         return self.path.split("/")[:-1]
 
     @property
+    def running_calls(self) -> list[list]:
+        """Each as [order, tool, summary, child id]. Any other open entry is only [order]."""
+        return [line for line in self.open_entries.values() if len(line) > 1]
+
+    @property
+    def awaited_ids(self) -> set[str]:
+        """The children that its running calls wait on."""
+        return {child_id for *_, child_id in self.running_calls if child_id}
+
+    @property
     def running(self) -> bool:
         return self.run in RUNNING
 

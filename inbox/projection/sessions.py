@@ -1,7 +1,5 @@
 """Sessions: what they are, where they stand in their tree, and whether they run."""
 
-from contextlib import suppress
-
 from inbox import clock, events, limits
 from inbox.batch import Batch
 from inbox.models import Entry, InboxItem, Server, Session
@@ -31,9 +29,12 @@ def outdated(stamp: int, newest: int) -> bool:
 def seen(batch: Batch, server: Server, stamp: int, session: Session, event: events.SessionSeen) -> None:
     label = (session.title, session.project, session.path)
     if event.parent and not session.parent_id:
-        # An agent is told. OpenCode cannot be, so its session stands as a tree of its own.
-        with suppress(*() if server.is_agent else (Refusal,)):
+        try:
             join(batch, session, find(batch, server, event.parent))
+        except Refusal:
+            # An agent is told. OpenCode cannot be, so its session stands as a tree of its own.
+            if server.is_agent:
+                raise
     if not session.known and (
         event.created_at is not None or event.title is not None or event.parent or server.is_agent
     ):
@@ -156,7 +157,7 @@ def behind(batch: Batch, server: Server, stamp: int, session: Session, event: ev
 
 
 def prompted(batch: Batch, server: Server, stamp: int, session: Session, event: events.Prompted) -> None:
-    root = batch.session(session.root_id) or session
+    root = batch.root_of(session)
     stopped, counted = 0 < session.stopped_at < event.at, 0 < root.talk_since < event.at
     if (stopped or counted) and not sent_by_agent(batch, session, event):
         if stopped:

@@ -30,11 +30,9 @@ def duration(milliseconds: int) -> str:
 
 
 def state(session: Session) -> str:
-    return (
-        "new"
-        if session.state == "idle" and not session.ended_at and not session.cost
-        else STATES.get(session.state, session.state)
-    )
+    if session.state == "idle" and not session.ended_at and not session.cost:
+        return "new"
+    return STATES.get(session.state, session.state)
 
 
 def below(session: Session) -> str:
@@ -43,8 +41,8 @@ def below(session: Session) -> str:
 
 
 def running_calls(session: Session) -> list[list]:
-    """Each as [order, tool, summary, child id], oldest first. Those that delegate come before the rest."""
-    return sorted((line for line in session.open_entries.values() if len(line) > 1), key=lambda c: (not c[3], c[0]))
+    """Oldest first. Those that delegate come before the rest."""
+    return sorted(session.running_calls, key=lambda c: (not c[3], c[0]))
 
 
 def model(name: str) -> str:

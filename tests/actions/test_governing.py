@@ -83,7 +83,7 @@ def test_past_fifty_a_tree_is_held_with_one_alert_until_a_person_steps_in(world,
     assert "end your turn" in talk.report("child", "Too much")
     talk.answer("a", question, "Yes")
     talk.send("b", "a", "Another tree")
-    outbox.sort(world.server)
+    outbox.hold_or_release(world.server)
     assert [message.text for message in Message.objects.filter(state="held")] == ["Too much"] * 4
     assert world.session("a").talk == 54
     alert = InboxItem.objects.get(kind="alert")
@@ -93,7 +93,7 @@ def test_past_fifty_a_tree_is_held_with_one_alert_until_a_person_steps_in(world,
         steer.send_message("child", "Go on", "owner")
     else:
         world.tell(Prompted(session="a", key="msg_typed", text="Go on", at=clock.now() + 1))
-    outbox.sort(world.server)
+    outbox.hold_or_release(world.server)
     assert (set(states()), world.session("a").talk, world.item(alert.id).pending) == ({"queued"}, 0, False)
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from inbox import clock, sources
-from inbox.actions import decide, rules
+from inbox.actions import decide, replies, rules
 from inbox.events import RequestSeen
 from inbox.models import Rule
 from inbox.refusals import NotTaken, Refusal
@@ -41,7 +41,7 @@ def test_an_exact_call_grant_passes_that_call_in_that_tree_and_directory_alone(w
     assert not ask(world, "stranger", "tree")
     assert not ask(world, "moved", "directory")
     assert ask(world, "c", "same")
-    decide.send(world.item("same"))
+    replies.send(world.item("same"))
     assert world.item("same").outcome.startswith("Allowed by ann’s grant")
     assert Rule.objects.count() == 1
 
@@ -74,7 +74,7 @@ def test_revoking_a_grant_also_takes_back_what_it_has_not_yet_sent(world):
     rules.revoke(Rule.objects.get().id)
     assert not ask(world, "c", "later")
     world.source.reply.reset_mock()
-    decide.resume(world.item("unsent"))
+    replies.resume(world.item("unsent"))
     world.source.reply.assert_not_called()
     assert "allow" in world.item("unsent").actions
 

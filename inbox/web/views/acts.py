@@ -22,7 +22,7 @@ def done(words: str = "") -> HttpResponse:
 @require_POST
 def decide_item(request: Request, id: str) -> HttpResponse:
     item, action, answers = inbox.item(id), field(request, "action") or "answer", []
-    for index, question in enumerate(decide.questions(item)):
+    for index, question in enumerate(item.questions):
         chosen, own = storable(request.POST.getlist(f"q{index}")), field(request, f"own{index}").strip()
         if picked := field(request, "pick"):
             chosen, own = [picked], ""

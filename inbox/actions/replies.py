@@ -1,0 +1,143 @@
+"""Sends a claimed decision to its server, and finishes a claim whose answer was lost."""
+
+import time
+from contextlib import suppress
+from itertools import islice
+
+from inbox import clock, projection, sources
+from inbox.actions import rules, steer
+from inbox.batch import Batch, writing
+from inbox.models import InboxItem
+from inbox.models.item import OUTCOMES
+from inbox.projection import grants, requests
+from inbox.queries import inbox
+from inbox.refusals import Conflict, NotTaken, Refusal
+
+DEFAULT_REASONS = {
+    "deny": "The user denied this. Do not try it again; carry on another way, or say what you need.",
+    "dismiss": "The user dismissed this question. Carry on with your best judgement.",
+}
+# Longer than any one call to a server may take.
+CLAIM_LIFE = 25 * clock.SECOND
+
+
+def send_all(items: list[InboxItem]) -> None:
+    for index, item in enumerate(items):
+        try:
+            # An earlier reply may have settled it along the way.
+            if index == 0 or inbox.item(item.id).claimed:
+                send(item)
+        except Conflict:
+            if len(items) == 1:
+                raise
+        except Refusal as refusal:
+            for unsent in items[index + 1 :]:
+                release(unsent.id)
+            if index:
+                raise NotTaken(f"Only {index} of {len(items)} were settled. For the rest: {refusal}") from None
+            raise
+
+
+def send(item: InboxItem, again: bool = False) -> None:
+    action = item.decision["action"]
+    text = item.decision["text"] or DEFAULT_REASONS.get(action, "")
+    reply = "allow" if action in rules.GRANTS else action
+    decision = sources.Decision(item.id, item.kind, reply, text, item.decision.get("answers", []), item.questions)
+    try:
+        item.server.source.reply(item.session.ref, decision)
+    except sources.Gone:
+        # What settled it may have been our own first try, so the claim stands and the call's fate decides.
+        if again:
+            check_again(item.id)
+            return
+        raise Conflict(f"Too late. {lost(item.id).outcome}") from None
+    except (sources.Unreachable, sources.Rejected) as error:
+        release(item.id)
+        if error.status == 400:
+            raise Refusal(str(error)) from None
+        raise NotTaken(f"Nothing was sent. {error}") from None
+    except sources.SourceError as error:
+        check_again(item.id)
+        raise NotTaken(f"OpenCode did not confirm it; it is sent again if it is still needed. {error}") from None
+    with writing() as batch:
+        accepted(batch, to_change(batch, item.id), item.decision)
+
+
+def accepted(batch: Batch, item: InboxItem, decision: dict) -> None:
+    action, by = decision["action"], decision["by"]
+    requests.settle(batch, item, OUTCOMES[action], by, decision["text"])
+    if action in rules.GRANTS:
+        rules.grant(batch, item, steer.own_session(batch, item.session_id), action, by)
+
+
+def check_again(id: str) -> None:
+    with writing() as batch:
+        to_change(batch, id).resend_at = 0
+        batch.topics.add("outbox")
+
+
+def to_change(batch: Batch, id: str) -> InboxItem:
+    """The batch's own copy, already marked to be written."""
+    item = batch.item(id)
+    assert item
+    batch.save(item)
+    return item
+
+
+def release(id: str) -> None:
+    with writing() as batch:
+        if (item := to_change(batch, id)).pending:
+            item.decision = {}
+        for other in batch.adopt_items(InboxItem.objects.filter(state="pending", cause_id=id)):
+            other.cause_id = ""
+            batch.save(other)
+
+
+def lost(id: str) -> InboxItem:
+    """The server no longer had the request, so whatever settled it was not our reply."""
+    # The stream is about to say what did, and the loser should be told.
+    deadline = time.monotonic() + 1
+    while inbox.item(id).pending and time.monotonic() < deadline:
+        time.sleep(0.02)
+    release(id)
+    with writing() as batch:
+        item = to_change(batch, id)
+        item.decision = {}
+        if item.pending:
+            requests.settle(batch, item, "expired", reason="it was no longer pending in OpenCode")
+        elif item.state != "expired":
+            requests.settle_as_told(batch, item, item.state, 0)
+        return item
+
+
+def resume(item: InboxItem) -> None:
+    """Finishes a claim whose sender timed out or crashed."""
+    source, session = item.server.source, item.session.ref
+    try:
+        live = source.is_pending(session, item.id)
+        for page in islice(source.transcript(session), 1):
+            projection.apply(item.server, page)
+    except sources.Gone:
+        live = False
+    with writing() as batch:
+        item = to_change(batch, item.id)
+        if not item.claimed:
+            return
+        call = batch.entry(item.session_id, item.call)
+        # OpenCode 1 goes on listing a request whose call was aborted.
+        if not live or (call and call.status != "running"):
+            outcome = OUTCOMES[item.decision["action"]]
+            expected = ("failed",) if outcome in ("denied", "dismissed") else ("running", "completed")
+            if call and call.status in expected:
+                requests.settle_as_told(batch, item, outcome, 0)
+            else:
+                requests.settle(batch, item, "expired", reason="outcome unknown")
+            return
+        asker = steer.own_session(batch, item.session_id)
+        # While the server was out of reach, the grant may have been revoked or have run out.
+        if item.decision.get("with") == "grant" and not grants.covering(batch, asker, item):
+            item.decision = {}
+            return
+        item.resend_at = clock.now() + CLAIM_LIFE
+    with suppress(Refusal):
+        send(item, again=True)
