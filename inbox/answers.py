@@ -17,7 +17,9 @@ def clean(questions: list[Question], answers: list[list[str]]) -> list[list[str]
     for question, typed in zip(questions, answers, strict=True):
         values = []
         if all(holds(condition, given) for condition in question.when):
-            values = [text.strip() for text in typed if text.strip()] or (defaults(question) * question.hidden)
+            values = [text.strip() for text in typed if text.strip()]
+            if question.hidden and not values:
+                values = defaults(question)
             values = list(dict.fromkeys(value(question, text) for text in values))
             if question.required and not values:
                 raise Refusal(f"“{question.text}” needs an answer.")

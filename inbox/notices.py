@@ -20,10 +20,10 @@ class Notice(NamedTuple):
 def waiting(item: InboxItem, sessions: dict[str, Session], with_command: bool = False) -> Notice:
     asker = sessions[item.session_id]
     root = sessions[asker.root_id]
-    who = " › ".join(line(name, 60) for name in (root.project_name, root.name, *[asker.name] * (asker is not root)))
-    text = f"{who} {WANTS.get(item.kind, 'waits for your review')}" + (
-        f": {line(item.summary)}" if with_command else ""
-    )
+    names = [root.project_name, root.name] if asker is root else [root.project_name, root.name, asker.name]
+    text = f"{' › '.join(line(name, 60) for name in names)} {WANTS.get(item.kind, 'waits for your review')}"
+    if with_command:
+        text += f": {line(item.summary)}"
     return Notice(item.id, text, f"{reverse('inbox')}#item-{item.id}")
 
 
@@ -33,7 +33,8 @@ def finished(root: Session) -> Notice:
 
 
 def heading(items: int, trees: int) -> str:
-    parts = [f"{counted(items, 'request')} waiting"] * bool(items) + [f"{counted(trees, 'tree')} ended"] * bool(trees)
+    counts = ((items, "request", "waiting"), (trees, "tree", "ended"))
+    parts = [f"{counted(number, noun)} {state}" for number, noun, state in counts if number]
     return f"Sessionsite: {', '.join(parts)}"
 
 

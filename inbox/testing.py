@@ -20,18 +20,20 @@ from sessionsite.client import Agent, Request, Session
 
 # Yours stay in force for everything else, the database included.
 OUR_SETTINGS = (
-    *(
-        "DATA",
-        "OPENCODE_FOLDER",
-        "PUBLIC_URL",
-        "SUB_PATH",
-        "ASSETS",
-        "TEAM",
-        "CACHES",
-        "STALL_SECONDS",
-        "NOTIFY_SECONDS",
-    ),
-    *("ROOT_URLCONF", "MIDDLEWARE", "TEMPLATES", "STATIC_URL", "DATA_UPLOAD_MAX_MEMORY_SIZE"),
+    "DATA",
+    "OPENCODE_FOLDER",
+    "PUBLIC_URL",
+    "SUB_PATH",
+    "ASSETS",
+    "TEAM",
+    "CACHES",
+    "STALL_SECONDS",
+    "NOTIFY_SECONDS",
+    "ROOT_URLCONF",
+    "MIDDLEWARE",
+    "TEMPLATES",
+    "STATIC_URL",
+    "DATA_UPLOAD_MAX_MEMORY_SIZE",
 )
 
 

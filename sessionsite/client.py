@@ -236,9 +236,8 @@ class Call:
     def approve(self, diff: str = "") -> Decision:
         """Blocks until a person allows or denies this call. `diff` is the unified diff of an edit."""
         self.diff = diff
-        decision = Request(
-            self.session, {"kind": "permission", "action": self.tool, "call": self.key, "diff": diff}
-        ).wait()
+        fields = {"kind": "permission", "action": self.tool, "call": self.key, "diff": diff}
+        decision = Request(self.session, fields).wait()
         if not decision:
             self.refused, self.output = True, f"{decision.state.capitalize()}. {decision.reason}".strip()
         return decision
@@ -272,6 +271,6 @@ class Request:
         self.session._check(outcome)
         if outcome["action"] == "deny_and_stop":
             raise Stopped(self.session)
-        return (
-            None if outcome["state"] == "pending" else Decision(outcome["state"], outcome["text"], outcome["answers"])
-        )
+        if outcome["state"] == "pending":
+            return None
+        return Decision(outcome["state"], outcome["text"], outcome["answers"])

@@ -13,11 +13,6 @@ others = {name: value for name, value in os.environ.items() if not name.startswi
 own = {"SESSIONSITE_DATA": folder.name, "SESSIONSITE_OPENCODE_FOLDER": f"{folder.name}/opencode"}
 
 with patch.dict(os.environ, others | own, clear=True):
-    globals().update(
-        {
-            name: value
-            for name, value in runpy.run_path(str(Path(__file__).with_name("settings.py"))).items()
-            if name.isupper()
-        }
-    )
+    usual = runpy.run_path(str(Path(__file__).with_name("settings.py")))
+globals().update({name: value for name, value in usual.items() if name.isupper()})
 THROW_AWAY = True

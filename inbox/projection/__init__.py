@@ -7,6 +7,7 @@ from typing import Any
 from inbox import events, health
 from inbox.batch import Batch, writing
 from inbox.models import Server
+from inbox.models.session import RUNNING
 from inbox.projection import budgets, entries, requests, sessions
 from inbox.refusals import Refusal
 
@@ -82,7 +83,7 @@ def preload(batch: Batch, heard: Sequence[Any]) -> None:
             ids.add(event.parent)
         elif kind == "state":
             readers.add(event.session)
-            if event.state not in ("working", "retrying"):
+            if event.state not in RUNNING:
                 ended.add(event.session)
         if kind in ("request", "settled"):
             items.add(event.id)

@@ -18,7 +18,7 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
     if entry is None:
         order = (event.at or clock.now()) * Entry.PLACES + min(event.place, Entry.PLACES - 1)
         entry = Entry(ref=f"{session.id}/{event.key}", session_id=session.id, kind=event.kind, order=order)
-    before = progress(entry)
+    before, was_running = progress(entry), entry.status == "running"
     # An interruption with no end time is our own guess, which the server's word replaces.
     settled = entry.status not in ("", "running") and entry.ended_at > 0
     if not settled:
@@ -40,7 +40,7 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         session.progress_at = clock.now()
         changed(batch, server, stamp, session, entry)
         # Only calls that we watched end: old failures in a transcript are no loop.
-        if entry.kind == "call" and before[0] == "running" != entry.status:
+        if entry.kind == "call" and was_running and entry.status != "running":
             loops.call_ended(batch, session, entry, event.exit)
     if entry.kind in ("prompt", "note", "step"):
         track_messages(batch, session, entry, event.after)

@@ -5,6 +5,7 @@ from django.db.models import Q, QuerySet
 
 from inbox import fulltext
 from inbox.models import Entry, Session
+from inbox.models.session import RUNNING
 from inbox.queries import trees
 
 HITS = 50
@@ -16,7 +17,7 @@ STATES = {
     "idle": Q(requests=0, run="idle"),
     "failed": Q(requests=0, run="failed"),
     "stopped": Q(requests=0, run="stopped"),
-    "unknown": Q(active=True, unreachable_since__gt=0) & (Q(requests__gt=0) | Q(run__in=("working", "retrying"))),
+    "unknown": Q(active=True, unreachable_since__gt=0) & (Q(requests__gt=0) | Q(run__in=RUNNING)),
     "archived": Q(archived=True) | Q(shelved=True),
 }
 
@@ -30,9 +31,9 @@ class Hit:
     def text(self) -> str:
         if self.entry is None or self.entry.kind == "title":
             return ""
-        return (
-            str(self.entry.input.get("command") or self.entry.summary) if self.entry.kind == "call" else self.entry.text
-        )
+        if self.entry.kind == "call":
+            return str(self.entry.input.get("command") or self.entry.summary)
+        return self.entry.text
 
 
 def narrowed(project: str, server: int | None, state: str) -> QuerySet[Session]:
@@ -46,10 +47,9 @@ def find(
     """One page of hits, titles first and then the newest, and whether there are more."""
     sessions, start = narrowed(project, server, state), (page - 1) * HITS
     if not typed.strip():
-        latest = (sessions.filter(parent_id="") if state in ("", "idle", "archived") else sessions).order_by(
-            "-tree_updated_at"
-        )
-        found = list(latest[start : start + HITS + 1])
+        if state in ("", "idle", "archived"):
+            sessions = sessions.filter(parent_id="")
+        found = list(sessions.order_by("-tree_updated_at")[start : start + HITS + 1])
         return [Hit(session) for session in found[:HITS]], len(found) > HITS
     words = fulltext.phrases(typed)
     ids: list[int] = []

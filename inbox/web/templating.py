@@ -17,11 +17,9 @@ from inbox.web import diffs, text, words
 class Templates(Environment):
     def getattr(self, obj: Any, attribute: str) -> Any:
         # Agents choose the keys of some dicts, and Jinja would look for a method of that name first.
-        return (
-            obj.get(attribute, "")
-            if type(obj) is dict and attribute not in ("items", "values")
-            else getattr(obj, attribute)
-        )
+        if type(obj) is dict and attribute not in ("items", "values"):
+            return obj.get(attribute, "")
+        return getattr(obj, attribute)
 
 
 def environment(**options: Any) -> Environment:

@@ -70,7 +70,9 @@ def outside(spans: list[tuple[int, int]], holes: list[tuple[int, int]]) -> list[
     for start, end in spans:
         for hole in holes[max(bisect_right(holes, (start, start)) - 1, 0) : bisect_right(holes, (end, end))]:
             if hole[1] > start:
-                kept += [(start, hole[0])] * (hole[0] > start)
+                if hole[0] > start:
+                    kept.append((start, hole[0]))
                 start = hole[1]
-        kept += [(start, end)] * (end >= start)
+        if end >= start:
+            kept.append((start, end))
     return kept

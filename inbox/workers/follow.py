@@ -68,6 +68,7 @@ class Backlog:
         self.filled, self.drained = asyncio.Event(), asyncio.Event()
         self.directories = changes.Watch("site")
         self.error: sources.SourceError | None = None
+        # The sessions that the stream has touched, until the session list is in.
         self.early: set[str] | None = set()
 
     async def read(self, stream: AsyncGenerator[str, None]) -> None:

@@ -45,5 +45,6 @@ def put(
         path = [sessions[id] for id in (*asker.ancestor_ids, asker.id)]
         alike = [(other, sessions[other.session_id]) for other in group[1:]]
         others = sum(asked[id] for id in {each.session_id for each in group}) - len(group)
-        html = macros("cards").card(item, path, server, max(others, 0) * server.source.cascades, alike)
+        settled_too = max(others, 0) if server.source.cascades else 0
+        html = macros("cards").card(item, path, server, settled_too, alike)
         frame.put(f"item-{item.id}", "cards", order(item), html)

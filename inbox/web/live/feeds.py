@@ -64,12 +64,12 @@ class Feed:
         ready = [reader for reader in self.readers if not reader.missed]
         if not ready:
             return 0
-        text, revision, parts = await run(readers, self.render, min(reader.revision for reader in ready))
+        data, revision, parts = await run(readers, self.render, min(reader.revision for reader in ready))
         for reader in ready:
             reader.revision = revision
-            if text:
+            if data:
                 reader.unacknowledged += 1
-                await (reader.send(bytes_data=text) if isinstance(text, bytes) else reader.send(text))
+                await (reader.send(bytes_data=data) if isinstance(data, bytes) else reader.send(data))
         return parts
 
     async def send_trouble(self) -> None:
@@ -82,7 +82,8 @@ class Feed:
         frame = self.page.since(since, self.lane)
         text = frame.json(lane=self.lane) if frame else ""
         # Once for all the tabs, which the websocket's own compression would do for each.
-        return zlib.compress(text.encode(), 1) if len(text) > COMPRESS_OVER else text, frame.revision, len(frame.parts)
+        data = zlib.compress(text.encode(), 1) if len(text) > COMPRESS_OVER else text
+        return data, frame.revision, len(frame.parts)
 
     def acknowledge(self, reader: Reader) -> None:
         reader.unacknowledged = max(reader.unacknowledged - 1, 0)

@@ -23,7 +23,9 @@ def show(request: Request, page: Page, **context: Any) -> HttpResponse:
 
 def number(request: Request, name: str, default: int) -> int:
     asked = request.GET.get(name, "").strip()
-    return int(asked) or default if asked.isdecimal() and len(asked) < 16 else default
+    if not asked.isdecimal() or len(asked) >= 16:
+        return default
+    return int(asked) or default
 
 
 @require_safe
