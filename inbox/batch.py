@@ -2,6 +2,7 @@
 
 import heapq
 import threading
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -205,7 +206,6 @@ class Batch:
         item.born = item.born or self.revision
         session = self.session(item.session_id)
         assert session
-        item.project = session.project
         if item.blocks != (item.id in self._blocking):
             self._blocking ^= {item.id}
             session.requests += 1 if item.blocks else -1
@@ -214,11 +214,24 @@ class Batch:
 
     def flush(self) -> None:
         self.roll_up()
+        self._file_items()
         for model, rows in self._changed.items():
             if rows:
                 upsert(model, rows.values())
         new = [Project(path=path, server_id=server_id) for path, server_id in self._projects]
         Project.objects.bulk_create(new, ignore_conflicts=True)
+
+    def _file_items(self) -> None:
+        """Items bear their session's project, which may change, or be heard of only after they are settled."""
+        for item in self._items.values():
+            if item and (session := self.sessions[item.session_id]):
+                item.project = session.project
+        moved = defaultdict(list)
+        for id, (project, _) in self._places.items():
+            if (session := self.sessions[id]) and session.project != project:
+                moved[session.project].append(id)
+        for project, ids in moved.items():
+            InboxItem.objects.filter(session_id__in=ids).update(project=project)
 
     def roll_up(self) -> None:
         """Passes each change up its own branch, deepest first, so the cost never depends on the tree's size."""

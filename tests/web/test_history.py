@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from inbox import clock
+from inbox import clock, events
 from inbox.actions import decide
 
 pytest_plugins = ["tests.world"]
@@ -53,3 +53,15 @@ def test_news_is_what_ended_or_was_settled_since_the_last_look_from_any_browser(
 @pytest.mark.parametrize("value", ["9" * 15, "-1", "x"])
 def test_a_mistyped_address_still_shows_the_page(world, name, value):
     assert world.browser().get("/history/", {name: value}).status_code == 200
+
+
+def test_a_decision_is_filed_under_the_project_that_its_session_turns_out_to_have(world):
+    asked = events.RequestSeen(session="b", id="per_2", kind="permission")
+    allowed = events.RequestSettled(session="b", id="per_2", state="allowed")
+    world.tell(asked, allowed, events.SessionSeen(session="b", title="b", project="/shop"))
+    world.run("a", "working")
+    settle(world, "per_1", "touch a")
+    world.start("a")
+    assert {row["session id"] for row in exported(world, project="/shop")} == {"a", "b"}
+    world.start("a", project="/billing")
+    assert {row["session id"]: row["project"] for row in exported(world)} == {"a": "/billing", "b": "/shop"}

@@ -1,0 +1,22 @@
+import pytest
+
+from inbox.actions import budgets, steer
+from inbox.models import Entry, InboxItem, Message, Rule, Server, Session, Site
+from inbox.models.rows import where
+
+pytest_plugins = ["tests.world"]
+
+
+def typed(row):
+    return {name: (type(value), value) for name, value in vars(row).items() if name != "_state"}
+
+
+@pytest.mark.parametrize("model", [Entry, InboxItem, Message, Rule, Server, Session, Site])
+def test_prepared_sql_reads_the_same_values_and_types_as_the_orm(world, model):
+    world.start("a")
+    world.ask("a", "per_1", "echo '100%s' “é”")
+    steer.send_message("a", "Hello", "owner")
+    budgets.set_budget("2.50", "owner", session_id="a")
+    expected = [typed(row) for row in model.objects.order_by("id")]
+    assert expected
+    assert [typed(row) for row in where(model, "true ORDER BY id")] == expected
