@@ -23,5 +23,8 @@ async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
     # Some proxies strip the sub-path, and callers on this machine never knew it.
     if not f"{scope['path']}/".startswith(f"{settings.SUB_PATH}/"):
         scope = scope | {"path": settings.SUB_PATH + scope["path"]}
-    for_tools = scope["type"] == "http" and scope["path"].rstrip("/") == f"{settings.SUB_PATH}/mcp"
+    # Pages end in a slash and these do not, but a typed one should do no harm.
+    if scope["path"].removeprefix(settings.SUB_PATH).startswith(("/api/", "/healthz", "/mcp")):
+        scope = scope | {"path": scope["path"].rstrip("/")}
+    for_tools = scope["type"] == "http" and scope["path"] == f"{settings.SUB_PATH}/mcp"
     await (gate.application if for_tools else router)(scope, receive, send)

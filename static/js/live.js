@@ -85,7 +85,9 @@
     }
     // A large frame comes compressed, and those behind it wait their turn.
     const read = data => (typeof data === "string" ? JSON.parse(data) : new Response(data.stream().pipeThrough(new DecompressionStream("deflate"))).json())
-    socket.onmessage = ({ data }) => (turn = turn.then(() => read(data)).then(show).catch(reportError))
+    // A frame that could not be applied would leave the page wrong for good.
+    const startAfresh = error => (reportError(error), setTimeout(() => location.reload(), 2000))
+    socket.onmessage = ({ data }) => (turn = turn.then(() => read(data)).then(show).catch(startAfresh))
     const show = frame => {
       apply(frame)
       reached[frame.lane] = frame.revision

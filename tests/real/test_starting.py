@@ -83,3 +83,9 @@ def test_a_start_that_cannot_work_gets_one_sentence(new_site):
     for folder in ("file", "file/below", "damaged"):
         site.env["SESSIONSITE_DATA"] = str(site.home / folder)
         assert "Cannot use the data folder" in complaint(site, *serve)
+
+
+def test_an_api_address_works_with_a_trailing_slash(new_site):
+    site = new_site()
+    assert site.api.get("/api/trees/").json() == {"items": [], "count": 0}
+    assert site.api.get("/healthz/").status_code == 200

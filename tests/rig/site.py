@@ -18,6 +18,10 @@ from tests.rig.wait import until
 COMMAND = [sys.executable, "-m", "sessionsite"]
 XDG = {"CONFIG": ".config", "DATA": ".local/share", "STATE": ".local/state", "CACHE": ".cache"}
 
+# A shell's background job ignores SIGINT, and so would the sites that it starts. Only the main thread may undo that.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
 
 class Site:
     def __init__(self, *servers, env=None, flags=(), command="serve", program=COMMAND, postgres=None):
@@ -63,9 +67,6 @@ class Site:
         """Serve, on the same port and data as before, and wait until it answers."""
         follow = [word for server in self.servers for word in ("--opencode", getattr(server, "url", server))]
         args = [*self.program, self.command, "--no-browser", "--port", str(self.port), *follow, *self.flags]
-        # A shell's background job ignores SIGINT, and so would the site that it starts.
-        if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
         with open(self.home / "site.log", "ab") as log:
             self.process = subprocess.Popen(
                 args, cwd=self.home, env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
