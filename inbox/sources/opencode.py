@@ -46,6 +46,10 @@ def exit_status(metadata: Any) -> int:
     return status if isinstance(status, int) else 0
 
 
+def attachment(session: str, key: str, name: str, at: int) -> EntrySeen:
+    return EntrySeen(session=session, key=key, kind="note", text=f"Attached: {name}", at=at)
+
+
 def gather(fetch: Callable[[Any], Iterable[T]], things: Iterable[Any]) -> list[T]:
     """Fetches side by side. One directory or session that is gone or broken must not hide the rest."""
 

@@ -7,10 +7,12 @@ A step may hold, in the order in which they are played:
   hold   a name: wait, before answering, until `model.release(name)`
   sleep  seconds to wait
   fail   an HTTP status to answer with, instead of the rest
+  think  reasoning to stream
   say    text to stream
   drip   seconds between the words of `say`
   pause  a name: wait as `hold` does, with the text streamed but not ended
   calls  [{"tool": name, "args": {...}, "id": optional call id}, ...], run in parallel
+  then   a step whose `think` and `say` are streamed after the calls, in the same turn
 
 The step `{"again": n}` goes back to step n (from 0), so its script never ends.
 
@@ -109,9 +111,7 @@ class Handler(BaseHTTPRequestHandler):
             return
         self.begin(200, "text/event-stream")
         self.chunk({"role": "assistant"})
-        for word in re.findall(r"\S+\s*", step.get("say", "")):
-            self.chunk({"content": word})
-            time.sleep(step.get("drip", 0))
+        self.speak(step)
         if "pause" in step:
             self.server.hold(step["pause"])
         seen = "\n".join(text_of(message).partition(MARK)[0] for message in messages)
@@ -119,8 +119,15 @@ class Handler(BaseHTTPRequestHandler):
             function = {"name": item["tool"], "arguments": json.dumps(fill(item["args"], seen))}
             call_id = item.get("id") or f"call_{uuid.uuid4().hex[:12]}"
             self.chunk({"tool_calls": [{"index": index, "id": call_id, "type": "function", "function": function}]})
+        self.speak(step.get("then", {}))
         self.chunk({}, "tool_calls" if step.get("calls") else "stop", usage=USAGE)
         self.wfile.write(b"data: [DONE]\n\n")
+
+    def speak(self, step):
+        for name, field in (("think", "reasoning_content"), ("say", "content")):
+            for word in re.findall(r"\S+\s*", step.get(name, "")):
+                self.chunk({field: word})
+                time.sleep(step.get("drip", 0))
 
     def begin(self, status, content_type):
         self.send_response(status)

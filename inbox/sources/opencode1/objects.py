@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from inbox.events import AnyEvent, EntrySeen, Prompted, Question, RequestSeen, SessionSeen, StateSeen, Status
-from inbox.sources.opencode import Json, checked_path, exit_status, mapping, project_of
+from inbox.sources.opencode import Json, attachment, checked_path, exit_status, mapping, project_of
 
 SUBAGENT_SUFFIX = re.compile(r" \(@\S+ subagent\)$")
 ABORTED = "MessageAbortedError"
@@ -53,6 +53,12 @@ def ending(id: str, last: Json | None) -> StateSeen:
     return StateSeen(session=id, state="idle" if is_final(last) and not error else "stopped", at=at)
 
 
+def with_finish(info: Json, first_part: str) -> Json:
+    """A person's `!command` is a step that opens with its call. No model gives it a `finish`, yet it is not cut off."""
+    by_hand = first_part == "tool" and "completed" in info["time"]
+    return {"finish": "stop"} | info if by_hand else info
+
+
 def is_final(info: Json) -> bool:
     return bool(info.get("error")) or info.get("finish") not in (None, "tool-calls", "unknown")
 
@@ -83,6 +89,10 @@ def prompt(part: Json, first: bool, at: int, heard_at: int) -> Iterator[AnyEvent
     if not part.get("synthetic"):
         yield Prompted(session=id, key=key, text=part["text"], at=heard_at)
     yield EntrySeen(session=id, key=key, kind="note" if part.get("synthetic") else "prompt", text=part["text"], at=at)
+
+
+def file(part: Json, at: int) -> EntrySeen:
+    return attachment(part["sessionID"], f"{part['messageID']}/{part['id']}", part.get("filename") or part["mime"], at)
 
 
 def output(part: Json, at: int, place: int, unfinished: Status = "running") -> Iterator[EntrySeen]:
@@ -127,6 +137,7 @@ def message(body: Json, newest: bool) -> Iterator[AnyEvent]:
         texts = [part for part in body["parts"] if part["type"] == "text"]
         for part in texts:
             yield from prompt(part, part is texts[0], at, at)
+        yield from (file(part, at) for part in body["parts"] if part["type"] == "file")
         return
     unfinished: Status = "running" if newest and "completed" not in info["time"] else "interrupted"
     yield from step(info, unfinished)

@@ -76,15 +76,15 @@ class OpenCode1(OpenCode):
         return self.listing([self.get(f"/session/{id}")])
 
     def ending(self, id: str) -> list[AnyEvent]:
-        steps = [body["info"] for body in self.get(f"/session/{id}/message", limit=5) if is_step(body)]
+        steps = [step_of(body) for body in self.get(f"/session/{id}/message", limit=5) if is_step(body)]
         return each(lambda last: [objects.ending(id, last)], steps[-1:] or [None])
 
     def page(self, id: str, cursor: str | None, limit: int) -> tuple[list[AnyEvent], str | None]:
         bodies, headers = self.client.request("GET", f"/session/{id}/message", limit=limit, before=cursor)
         newest = None if cursor else next(filter(is_step, reversed(bodies)), None)
         entries = each(lambda body: objects.message(body, body is newest), bodies)
-        if newest and newest is bodies[-1] and objects.is_final(newest["info"]):
-            entries += each(lambda last: [objects.ending(id, last)], [newest["info"]])
+        if newest and newest is bodies[-1] and objects.is_final(step_of(newest)):
+            entries += each(lambda last: [objects.ending(id, last)], [step_of(newest)])
         return entries, headers.get("x-next-cursor")
 
     def message(self, id: str, message: str) -> list[AnyEvent]:
@@ -179,6 +179,10 @@ class OpenCode1(OpenCode):
 
     def withdraw_tools(self) -> None:
         """The plugin's secret has been revoked, and its tools go when the server restarts."""
+
+
+def step_of(body: Json) -> Json:
+    return objects.with_finish(body["info"], next((part["type"] for part in body.get("parts", [])), ""))
 
 
 def is_step(body: Json) -> bool:

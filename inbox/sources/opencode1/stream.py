@@ -16,6 +16,7 @@ class Run:
     """What later events leave out, and so must be remembered until the session goes idle."""
 
     step: Json | None = None
+    first_part: str = ""
     error: Json | None = None
     place: int = 1
     texts: dict[str, str] = field(default_factory=dict)
@@ -71,6 +72,7 @@ class Translator:
             if unread := {key: prompt for key, prompt in run.prompts.items() if not prompt[1]}:
                 self.runs[id] = Run(prompts=unread)
             last = run.step or {"role": "assistant", "time": {"created": 0}, "finish": "stop"}
+            last = objects.with_finish(last, run.first_part)
             ended = objects.ending(id, last | {"error": run.error} if run.error else last)
             yield ended.model_copy(update={"at": clock.now()})
             # Unless we saw how it ended, that was a guess, which its transcript will correct.
@@ -96,7 +98,7 @@ class Translator:
         if id not in self.idle:
             run = self.run(id)
             if not run.step or run.step["id"] != info["id"]:
-                run.place = 1
+                run.place, run.first_part = 1, ""
             if not run.step or info["time"]["created"] >= run.step["time"]["created"]:
                 run.step = info
         yield from entries
@@ -108,8 +110,11 @@ class Translator:
                 at, first = run.prompts[part["messageID"]]
                 run.prompts[part["messageID"]] = at, first or part["id"]
                 yield from objects.prompt(part, first in ("", part["id"]), at, clock.now())
+            elif part["type"] == "file":
+                yield objects.file(part, run.prompts[part["messageID"]][0])
             return
         run.place += 1
+        run.first_part = run.first_part or part["type"]
         for entry in objects.output(part, data.get("time") or clock.now(), run.place):
             if entry.kind == "text" and entry.status == "running":
                 run.texts[entry.key] = entry.text

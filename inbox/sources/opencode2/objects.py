@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from inbox.events import AnyEvent, EntrySeen, Prompted, Question, RequestSeen, Run, SessionSeen, StateSeen, Status
-from inbox.sources.opencode import Json, exit_status, mapping, project_of
+from inbox.sources.opencode import Json, attachment, exit_status, mapping, project_of
 
+# In place of a session's id, on a form that belongs to a directory: an MCP server's question, say.
+NO_SESSION = "global"
 OUTCOMES: dict[str, Run] = {"succeeded": "idle", "failed": "failed", "interrupted": "stopped"}
 
 
@@ -77,6 +79,19 @@ def step_error(id: str, message: str, error: Json | None, at: int) -> Iterator[E
         yield EntrySeen(session=id, key=f"{message}/error", kind="error", text=error["message"], at=at, place=999)
 
 
+def prompt(id: str, key: str, type: str, body: Json, at: int) -> Iterator[EntrySeen]:
+    yield EntrySeen(session=id, key=key, kind="prompt" if type == "user" else "note", text=body["text"], at=at)
+    for index, file in enumerate(body.get("files", [])):
+        yield attachment(id, f"{key}/file-{index}", file.get("name") or file["mime"], at)
+
+
+def compaction(id: str, body: Json) -> Iterator[EntrySeen]:
+    key, at = body["id"], body["time"]["created"]
+    if body["status"] == "completed":
+        yield EntrySeen(session=id, key=key, kind="note", text=f"Compacted to this summary:\n{body['summary']}", at=at)
+    yield from step_error(id, key, body.get("error"), at)
+
+
 def message(id: str, body: Json, newest: bool) -> Iterator[AnyEvent]:
     """Only the newest step can still run; a crash leaves older ones marked as running."""
     key, time = body["id"], body["time"]
@@ -84,9 +99,9 @@ def message(id: str, body: Json, newest: bool) -> Iterator[AnyEvent]:
     if body["type"] == "user":
         yield Prompted(session=id, key=key, text=body["text"], at=at)
     if body["type"] in ("user", "synthetic"):
-        yield EntrySeen(
-            session=id, key=key, kind="prompt" if body["type"] == "user" else "note", text=body["text"], at=at
-        )
+        yield from prompt(id, key, body["type"], body, at)
+    if body["type"] == "compaction":
+        yield from compaction(id, body)
     if body["type"] != "assistant":
         return
     ended, error = time.get("completed"), body.get("error")
@@ -149,9 +164,22 @@ def permission(request: Json) -> Iterator[RequestSeen]:
     )
 
 
+def asker(form: Json) -> str:
+    """Every request needs a session, so a form that has none stands as its own."""
+    return form["id"] if form["sessionID"] == NO_SESSION else form["sessionID"]
+
+
+def is_form(session: str) -> bool:
+    return session.startswith("frm_")
+
+
+def form_session(form: Json, directory: str) -> SessionSeen:
+    return SessionSeen(session=form["id"], title=form["title"], project=directory, directory=directory)
+
+
 def form(body: Json) -> Iterator[RequestSeen]:
     yield RequestSeen(
-        session=body["sessionID"],
+        session=asker(body),
         id=body["id"],
         kind="question",
         call=call_key(mapping(body.get("metadata")).get("tool")),
@@ -161,4 +189,4 @@ def form(body: Json) -> Iterator[RequestSeen]:
 
 def question(field: Json) -> Question:
     text = field.get("description") or field.get("title") or field["key"]
-    return Question.model_validate({"custom": not field.get("options")} | field | {"text": text})
+    return Question.model_validate(field | {"text": text, "custom": field.get("custom") or not field.get("options")})

@@ -45,7 +45,8 @@ class OpenCode2(OpenCode):
         return each(read, infos)
 
     def recent(self, watched: Sequence[Ref]) -> tuple[list[AnyEvent], set[str]]:
-        self.projects.update((row["id"], row["canonical"]) for row in self.client.call("GET", "/api/project"))
+        projects = self.client.call("GET", "/api/project", archived="true")
+        self.projects.update((row["id"], row["canonical"]) for row in projects)
         return self.listing(self.get("/session", limit=200)), self.loaded()
 
     def loaded(self) -> set[str]:
@@ -72,12 +73,19 @@ class OpenCode2(OpenCode):
         return [StateSeen(session=id, state="working") for id in self.get("/session/active")]
 
     def describe(self, id: str) -> list[AnyEvent]:
+        if objects.is_form(id):
+            forms = ((form, where) for where in self.loaded() for form in self.get("/form", **located(where)))
+            return [objects.form_session(form, where) for form, where in forms if form["id"] == id]
         return self.listing([self.get(f"/session/{id}")])
 
     def ending(self, id: str) -> list[AnyEvent]:
+        if objects.is_form(id):
+            return []
         return each(lambda info: [objects.ending(info)], [self.get(f"/session/{id}")])
 
     def page(self, id: str, cursor: str | None, limit: int) -> tuple[list[AnyEvent], str | None]:
+        if objects.is_form(id):
+            return [], None
         page = self.client.call("GET", f"/api/session/{id}/message", limit=limit, cursor=cursor)
         bodies = page["data"]
         newest = None if cursor else next((body for body in bodies if body.get("type") == "assistant"), None)
@@ -95,13 +103,16 @@ class OpenCode2(OpenCode):
                 body["message"] = decision.text
             self.client.call("POST", f"/api/session/{session.id}/permission/{decision.request}/reply", body)
             return
-        form = f"/api/session/{session.id}/form/{decision.request}"
+        owner, where = session.id, {}
+        if objects.is_form(session.id):
+            owner, where = objects.NO_SESSION, located(session.directory)
+        form = f"/api/session/{owner}/form/{decision.request}"
         if decision.action == "dismiss":
-            self.client.call("DELETE", form, message=decision.text)
+            self.client.call("DELETE", form, message=decision.text, **where)
         else:
             pairs = zip(decision.questions, decision.answers, strict=True)
             answer = {question.key: typed(question, values) for question, values in pairs if values}
-            self.client.call("POST", f"{form}/reply", {"answer": answer})
+            self.client.call("POST", f"{form}/reply", {"answer": answer}, **where)
 
     def deliver(self, session: Ref, id: str, text: str, *, from_person: bool, wake: bool) -> None:
         route = "prompt" if from_person else "synthetic"

@@ -1,7 +1,6 @@
 """OpenCode 2's event stream, as our events."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from inbox import clock, events, limits
 from inbox.events import (
@@ -37,6 +36,7 @@ class Translator:
         event = events.loads(raw)
         if method := getattr(self, "on_" + event["type"].replace(".", "_"), None):
             data = event["data"]
+            data.setdefault("location", event.get("location"))
             yield from method(data.get("sessionID"), data, event.get("created") or clock.now()) or ()
 
     def next_place(self, id: str) -> int:
@@ -58,7 +58,7 @@ class Translator:
     def on_session_forked(self, id: str, data: Json, at: int) -> Events:
         yield Behind(session=id)
 
-    on_session_moved = on_session_forked
+    on_session_moved = on_session_compaction_ended = on_session_compaction_failed = on_session_forked
 
     def on_session_renamed(self, id: str, data: Json, at: int) -> Events:
         yield SessionSeen(session=id, title=data["title"])
@@ -108,8 +108,7 @@ class Translator:
         if item is None:
             yield Behind(session=id)
         elif item["type"] in ("user", "synthetic"):
-            kind: Any = "prompt" if item["type"] == "user" else "note"
-            yield EntrySeen(session=id, key=data["inboxID"], kind=kind, text=item["payload"]["text"], at=at)
+            yield from objects.prompt(id, data["inboxID"], item["type"], item["payload"], at)
 
     def on_session_step_started(self, id: str, data: Json, at: int) -> Events:
         self.places[id], model = 1, objects.model_name(data.get("model"))
@@ -178,14 +177,17 @@ class Translator:
         )
 
     def on_form_created(self, id: None, data: Json, at: int) -> Events:
-        return (request.model_copy(update={"at": clock.now()}) for request in objects.form(data["form"]))
+        form = data["form"]
+        if form["sessionID"] == objects.NO_SESSION:
+            yield objects.form_session(form, data["location"]["directory"])
+        yield from (request.model_copy(update={"at": clock.now()}) for request in objects.form(form))
 
     def on_form_replied(self, id: str, data: Json, at: int) -> Events:
         answers = [value if isinstance(value, list) else [str(value)] for value in data.get("answer", {}).values()]
-        yield RequestSettled(session=id, id=data["id"], state="answered", answers=answers)
+        yield RequestSettled(session=objects.asker(data), id=data["id"], state="answered", answers=answers)
 
     def on_form_cancelled(self, id: str, data: Json, at: int) -> Events:
-        yield RequestSettled(session=id, id=data["id"], state="dismissed")
+        yield RequestSettled(session=objects.asker(data), id=data["id"], state="dismissed")
 
 
 def call_key(data: Json) -> str:
