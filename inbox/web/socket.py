@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 from typing import Any
 
+from autobahn.exception import Disconnected
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
@@ -64,7 +65,7 @@ class LiveConsumer(AsyncWebsocketConsumer):
             return
         page = Page(asked.page, asked.session, asked.finished)
         for lane in page.lanes:
-            reader = feeds.Reader(self.send, getattr(asked, lane))
+            reader = feeds.Reader(self.send_frame, getattr(asked, lane))
             self.lanes[lane] = feeds.join(page, lane, reader), reader
         self.sentry = asyncio.create_task(self.close_when_revoked(token.id))
 
@@ -86,6 +87,11 @@ class LiveConsumer(AsyncWebsocketConsumer):
                     await asyncio.sleep(1)
         self.leave()
         await self.close(SIGNED_OUT)
+
+    async def send_frame(self, data: str | bytes) -> None:
+        # Daphne tells us of a tab that has left only once the closing handshake is over.
+        with suppress(Disconnected):
+            await (self.send(bytes_data=data) if isinstance(data, bytes) else self.send(data))
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         if text_data in self.lanes:

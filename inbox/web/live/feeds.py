@@ -24,7 +24,7 @@ COMPRESS_OVER = 32_000
 
 @dataclass(eq=False)
 class Reader:
-    send: Callable[..., Awaitable[None]]
+    send: Callable[[str | bytes], Awaitable[None]]
     revision: int
     unacknowledged: int = 0
     missed: bool = False
@@ -69,7 +69,7 @@ class Feed:
             reader.revision = revision
             if data:
                 reader.unacknowledged += 1
-                await (reader.send(bytes_data=data) if isinstance(data, bytes) else reader.send(data))
+                await reader.send(data)
         return parts
 
     async def send_trouble(self) -> None:
