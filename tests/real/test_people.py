@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 
 from inbox import limits
 from tests.rig.browser import accessibility_faults
-from tests.rig.wait import until
 
 PASSWORD = "a long walk home"
 
@@ -23,6 +22,13 @@ def sign_in(page, name, password=PASSWORD):
         page.get_by_role("button", name="Sign in").click()
 
 
+def allow(card):
+    """A card can settle before its click is answered, so each click waits for its own answer."""
+    with card.page.expect_response(f"**/{card.get_attribute('data-item')}/decide/") as answer:
+        card.get_by_role("button", name="Allow").click()
+    return answer.value.status
+
+
 def test_a_person_decides_in_their_own_name_until_they_are_demoted_revoked_or_removed(oc2, new_site, browser):
     site = new_site(oc2)
     for name in ("one", "two"):
@@ -36,14 +42,12 @@ def test_a_person_decides_in_their_own_name_until_they_are_demoted_revoked_or_re
     assert accessibility_faults(page) == []
     sign_in(page, " Ada ")
     cards = page.locator("[data-item]")
-    cards.first.get_by_role("button", name="Allow").click()
-    assert until(lambda: site.inbox(state="allowed"))[0]["decided_by"] == "ada"
+    assert allow(cards.first) == 200
+    assert site.inbox(state="allowed")[0]["decided_by"] == "ada"
     expect(cards).to_have_count(1)
 
     assert site.run("user", "ada", "--role", "viewer") == "ada is a viewer."
-    with page.expect_response("**/decide/") as answer:
-        cards.first.get_by_role("button", name="Allow").click()
-    assert answer.value.status == 403
+    assert allow(cards.first) == 403
     expect(cards.first).to_contain_text("A viewer can look")
 
     owner = browser.open(site, "/access/")
