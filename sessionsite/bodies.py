@@ -8,24 +8,35 @@ from daphne.http_protocol import HTTPFactory, WebRequest
 from inbox import limits
 from inbox.web.errors import TOO_BIG
 
+REASON = json.dumps({"detail": TOO_BIG})
+REFUSAL = (
+    "HTTP/1.1 413 Content Too Large\r\nConnection: close\r\n"
+    f"Content-Type: application/json\r\nContent-Length: {len(REASON)}\r\n\r\n{REASON}"
+).encode()
+
 
 class BoundedRequest(WebRequest):
-    received = 0
+    """Refuses at once, but reads and drops the rest: a client that is cut off while sending never sees the reason."""
+
+    received, refused = 0, False
+
+    def fits(self, size: int) -> bool:
+        if size > limits.BODY_BYTES and not self.refused:
+            self.refused = True
+            self.channel.write(REFUSAL)
+        return not self.refused
+
+    def gotLength(self, length: int | None) -> None:
+        super().gotLength(length)
+        self.fits(length or 0)
 
     def handleContentChunk(self, data: bytes) -> None:
-        # The rest is read and dropped: a client that is cut off while sending never sees the reason.
         self.received += len(data)
-        if self.received <= limits.BODY_BYTES:
+        if self.fits(self.received):
             super().handleContentChunk(data)
 
     def process(self) -> Any:
-        if self.received <= limits.BODY_BYTES:
-            return super().process()
-        self.setResponseCode(413)
-        self.setHeader(b"Content-Type", b"application/json")
-        self.write(json.dumps({"detail": TOO_BIG}).encode())
-        self.finish()
-        return None
+        return self.channel.loseConnection() if self.refused else super().process()
 
 
 def limit_bodies(factory: HTTPFactory) -> None:

@@ -4,6 +4,7 @@ import resource
 import sqlite3
 import sys
 from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 import pytest
 from playwright.sync_api import expect
@@ -147,3 +148,9 @@ def test_a_body_over_the_limit_is_refused_however_it_is_sent(new_site):
                 refused = agent.post(path, content=send(body + b" "))
                 assert (refused.status_code, refused.json()) == (413, {"detail": "A request holds at most 8 MB."})
             assert agent.post("/api/agent/events", content=send(body)).status_code == 200
+
+    unfinished = {"Content-Length": str(2**40)}, {"Transfer-Encoding": "chunked"}
+    for headers in unfinished:
+        with closing(HTTPConnection("127.0.0.1", site.port, timeout=20)) as connection:
+            connection.request("POST", "/sign-in/", b"%x\r\n%s  " % (2**30, body), headers)
+            assert connection.getresponse().status == 413
