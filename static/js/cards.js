@@ -24,12 +24,27 @@ const cards = (() => {
   const aiming = () => pointing || Date.now() - touchedAt < 4000
   const busy = () => aiming() || list.querySelector("[data-item] :is(textarea, input, button):focus")
 
-  // The line that says who is deciding a card must not push the cards below it.
+  const inTheWay = card => aiming() && card.nextElementSibling && !card.matches(":hover")
+
+  // A card that changes must not move another's button under the pointer. It is held at its size meanwhile.
   function redraw(card, draw) {
     const { height } = card.getBoundingClientRect()
     card.removeAttribute("style")
     draw()
-    if (card.matches(".claimed")) card.style.height = `${height}px`
+    if (!card.matches(".claimed") && inTheWay(card) && card.getBoundingClientRect().height !== height) card.classList.add("held")
+    if (card.matches(".claimed, .held")) card.style.height = `${height}px`
+  }
+
+  function release(card) {
+    if (!card.matches(".held[data-item]")) return false
+    card.classList.remove("held")
+    card.removeAttribute("style")
+    return true
+  }
+
+  function drop(card) {
+    if (aiming()) settle(card, "This goes with another request, or with a grant.")
+    else card.remove()
   }
 
   // A settled card keeps its place and size for as long as removing it could move another.
@@ -52,6 +67,7 @@ const cards = (() => {
 
   function tidy() {
     if (!list) return
+    for (const card of list.querySelectorAll(".held")) if (!inTheWay(card)) release(card)
     if (!busy() || !list.querySelector("[data-item]")) {
       for (const card of list.querySelectorAll(".settled"))
         if (card.dataset.until <= Date.now() && !unconfirmed.has(card) && !card.querySelector("textarea:focus, input:focus")) card.remove()
@@ -113,5 +129,5 @@ const cards = (() => {
     tidy()
   }
 
-  return { list, busy, redraw, selected, settle, step, tidy }
+  return { list, busy, drop, redraw, release, selected, settle, step, tidy }
 })()

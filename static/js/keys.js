@@ -45,7 +45,7 @@
     if (key === "r") return (card?.querySelector("textarea, input[name=text]") ?? document.querySelector(".reply textarea"))?.focus()
     if (!card && cards.list) return cards.step(1)
     // A held key must not run down the inbox, nor a key decide a card whose end is out of sight.
-    if (!card?.dataset.item || card.hasAttribute("data-user-sent") || event.repeat) return
+    if (!card?.dataset.item || card.hasAttribute("data-user-sent") || event.repeat || cards.release(card)) return
     const buttons = card.querySelector(".buttons"), box = buttons.getBoundingClientRect()
     if (box.top < 45 || box.top > innerHeight - 10) return buttons.scrollIntoView({ block: "center" })
     if (key === "o") card.querySelector(".path a:last-child").click()

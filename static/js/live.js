@@ -24,6 +24,7 @@
     if (!old && !onlyNew && slot === entries && !older.hidden && order < entries.firstElementChild?.dataset.order) return
     parser.innerHTML = html
     times.fill(parser.content)
+    keepDraft(old, parser.content)
     const moves = !old || old.parentElement !== slot || old.dataset.order !== order
     const element = old ?? parser.content.firstElementChild
     const redraw = () => morph(old, trimmed(parser.content), false)
@@ -32,6 +33,17 @@
     drawn.set(element, html)
     if (html.includes(" hx-")) htmx.process(element)
     if (slot === entries) loadBody(element.querySelector("details[open]"))
+  }
+
+  // A tree can stop being "Your turn" while someone writes to it.
+  const draftIn = node => node?.querySelector(":scope > .your-turn:has(textarea:not(:placeholder-shown))")
+
+  function keepDraft(old, fragment) {
+    const draft = draftIn(old)
+    if (!draft || fragment.querySelector(".your-turn")) return
+    const kept = draft.cloneNode(true)
+    kept.classList.add("kept")
+    fragment.querySelector(".row").after(kept)
   }
 
   function trimmed(fragment) {
@@ -49,9 +61,9 @@
     for (const id in settled) cards.settle(byId(id), settled[id])
     if (floor) for (const entry of [...entries.children]) if (entry.dataset.order < floor) entry.remove()
     for (const part of parts) put(part, onlyNew)
-    for (const id of drop) byId(id)?.remove()
+    for (const element of drop.map(byId)) element?.matches("#cards > *") ? cards.drop(element) : element?.remove()
     if (finished) {
-      for (const root of document.querySelectorAll("[data-finished]")) if (!finished.includes(root.id)) root.remove()
+      for (const root of document.querySelectorAll("[data-finished]")) if (!finished.includes(root.id) && !draftIn(root)) root.remove()
     }
     for (const slot of document.querySelectorAll(".project > .tree:empty")) slot.parentElement.remove()
     if (!readingBack)
@@ -110,6 +122,8 @@
     if (!target.open) target.lastElementChild.replaceChildren()
     else if (!target.lastElementChild.childElementCount) fetchParts(target.dataset.more)
   }, true)
+
+  document.addEventListener("done", ({ target }) => target.closest(".kept")?.remove())
 
   document.addEventListener("click", ({ target }) => {
     if (target.matches(".twist")) target.setAttribute("aria-expanded", target.getAttribute("aria-expanded") !== "true")

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from sessionsite.client import Agent
 from tests.rig.wait import until
 
 
@@ -49,6 +50,47 @@ def test_focus_text_and_buttons_stay_while_requests_come_and_go(oc, site, page):
     site.wait_inbox(6)
 
 
+def test_cards_that_grow_or_merge_move_nothing_under_the_pointer(new_site, browser):
+    site = new_site()
+    with Agent(site.url, site.run("token", "--role", "agent", "--project", "shop")) as agent:
+        root = agent.session("Root")
+        first, twin, mine = (root.child(name) for name in ("First", "Twin", "Mine"))
+        for session in (first, twin):
+            session.report({"type": "request", "id": f"r{session.id}", "kind": "permission", "call": "late"})
+        request = mine.request_approval("shell", command="touch mine")
+        page = browser.open(site, "/inbox/")
+        button = allow_button(card_of(page, "touch mine"))
+        button.hover()
+        place = button.bounding_box()
+
+        call = {"type": "entry", "key": "late", "kind": "call", "status": "running", "name": "shell"}
+        for session in (first, twin):
+            session.report(call | {"input": {"command": "echo line\n" * 6}})
+        expect(page.locator("[data-item]")).to_have_count(2)
+        grown = card_of(page, "2 identical requests")
+        expect(grown).to_be_visible()
+        assert button.bounding_box() == place
+
+        page.keyboard.press("a")
+        assert grown.evaluate("card => card.scrollHeight === card.clientHeight")
+        expect(page.locator("[data-user-sent]")).to_have_count(0)
+        page.keyboard.press("a")
+        assert [item["id"] for item in site.wait_inbox(1)] == [request.id]
+
+
+def test_a_half_written_message_outlasts_the_turn_that_it_was_begun_in(oc, site, page):
+    session = oc.start("Work", {"say": "Done. What next?"})
+    field = page.get_by_label("Message to Work")
+    field.click()
+    page.keyboard.type("Now the ")
+    oc.prompt(session, {"hold": "busy"})
+    expect(page.get_by_text("Your turn")).to_have_count(0)
+    page.keyboard.type("tests")
+    page.keyboard.press("Control+Enter")
+    expect(field).to_have_count(0)
+    assert [message["text"] for message in site.get(f"/api/sessions/{session}/messages")["items"]] == ["Now the tests"]
+
+
 def test_a_key_meant_for_something_that_has_gone_decides_nothing(oc, site, page):
     oc.start("Gone", oc.shell("touch gone"))
     [gone] = site.wait_inbox(1)
@@ -65,7 +107,7 @@ def test_a_key_meant_for_something_that_has_gone_decides_nothing(oc, site, page)
     field = page.get_by_label("Message to Gone")
     field.click()
     page.keyboard.type("try ")
-    oc.prompt(gone["session_id"], {"hold": "busy"})
+    oc.delete(gone["session_id"])
     expect(field).to_have_count(0)
     page.keyboard.type("again and again")
     expect(page.locator("[data-item][data-user-sent]")).to_have_count(0)
