@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
+
 # Editing these would let an agent run commands, or change what it may do.
 GUARDED = {".git", ".opencode", "opencode.json", "opencode.jsonc"}
 OWN_FOLDERS = {"opencode", "sessionsite"}
@@ -48,6 +50,8 @@ def is_inside(path: str, directory: str) -> bool:
         # The whole path counts, since the directory may itself be, or lie in, a guarded one.
         ways = (path, written, target)
         plain = all(is_plain(WORKTREES.sub("", str(way))) for way in ways)
-        return plain and not linked and target.is_relative_to(top)
+        # These two may have been moved to where no name gives them away.
+        own = any(target.is_relative_to(folder.resolve()) for folder in (settings.DATA, settings.OPENCODE_FOLDER))
+        return plain and not linked and not own and target.is_relative_to(top)
     except (OSError, ValueError, RuntimeError):
         return False

@@ -69,6 +69,13 @@ def test_settings_are_guarded_wherever_the_session_stands(tmp_path, directory, p
     assert passes(tmp_path / directory, path=path) is expected
 
 
+@pytest.mark.parametrize("name", ["DATA", "OPENCODE_FOLDER"])
+def test_settings_are_guarded_wherever_they_have_been_moved(shop, settings, name):
+    setattr(settings, name, shop / "near")
+    assert not passes(shop, path="src/plugins/a.js")
+    assert passes(shop, path="a.js")
+
+
 def test_every_file_of_a_patch_must_be_inside_and_so_must_where_it_moves(shop):
     update = "*** Update File: src/cart.py"
     assert passes(shop, **patch(update, "*** Move to: src/basket.py\r", "*** Add File: a", "+a"))
