@@ -72,9 +72,6 @@ class Batch:
     def servers(self) -> dict[int, Server]:
         return Server.objects.in_bulk()
 
-    def forget_rules(self) -> None:
-        vars(self).pop("rules", None)
-
     def load_sessions(self, ids: Iterable[str]) -> None:
         """Loads their ancestors too, since any change may reach the root."""
         if missing := {id for id in ids if id not in self.sessions}:
@@ -198,8 +195,13 @@ class Batch:
             self.topics |= {"outbox", "sessions", "items"}
         else:
             row.save()
-            self.forget_rules()
+            vars(self).pop("rules", None)
             self.topics.add("tokens" if isinstance(row, Token) else "site")
+
+    def remove(self, rule: Rule) -> None:
+        rule.delete()
+        vars(self).pop("rules", None)
+        self.topics.add("site")
 
     def _count(self, item: InboxItem) -> None:
         self.topics.add("items")

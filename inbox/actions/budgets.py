@@ -1,11 +1,11 @@
 import re
 
 from inbox import alerts, answers
-from inbox.actions import rules, steer
+from inbox.actions import steer
 from inbox.batch import Batch, writing
 from inbox.models import InboxItem, Rule, Session
 from inbox.projection import budgets
-from inbox.queries import rules as rule_queries
+from inbox.queries import rules
 from inbox.refusals import NotFound, Refusal
 from inbox.summaries import money
 
@@ -20,24 +20,17 @@ def dollars(typed: str) -> float:
 def set_budget(typed: str, by: str, *, session_id: str = "", project: str = "") -> float | None:
     """For a session's tree, or for each tree of a project. An empty amount removes it."""
     amount = dollars(typed) if typed.strip() else None
-    if not session_id and project not in rule_queries.projects():
+    if not session_id and project not in rules.projects():
         raise NotFound("There is no such project.")
     with writing() as batch:
         store(batch, amount, by, steer.own_session(batch, session_id).root_id if session_id else "", project)
     return amount
 
 
-def reconsider(revoked: Rule, by: str) -> None:
-    """Without its own budget a tree falls back on its project's, or on none."""
-    if revoked.kind == "budget":
-        with writing() as batch:
-            store(batch, None, by, revoked.root_id, revoked.project)
-
-
 def store(batch: Batch, amount: float | None, by: str, root_id: str, project: str = "") -> None:
     scope = {"kind": "budget", "root_id": root_id, "project": project}
     for old in Rule.objects.filter(**scope):
-        rules.remove(batch, old)
+        batch.remove(old)
     if amount:
         batch.save(Rule(**scope, value=str(amount), created_by=by))
     roots = Session.objects.filter(id=root_id) if root_id else Session.objects.filter(project=project, parent_id="")

@@ -1,6 +1,7 @@
 """Standing decisions."""
 
 from inbox import clock, sources, summaries
+from inbox.actions import budgets
 from inbox.batch import Batch, writing
 from inbox.models import InboxItem, Rule, Server, Session
 from inbox.models.rule import GOVERNED, POLICIES
@@ -36,19 +37,15 @@ def grant(batch: Batch, item: InboxItem, asker: Session, action: str, by: str) -
     batch.save(rule)
 
 
-def remove(batch: Batch, rule: Rule) -> None:
-    rule.delete()
-    batch.forget_rules()
-    batch.topics.add("site")
-
-
-def revoke(id: int) -> Rule:
+def revoke(id: int, by: str) -> None:
     with writing() as batch:
         rule = Rule.objects.filter(id=id).first()
         if rule is None:
             raise NotFound("There is no such rule.")
-        remove(batch, rule)
-        return rule
+        if rule.kind == "budget":
+            budgets.store(batch, None, by, rule.root_id, rule.project)
+        else:
+            batch.remove(rule)
 
 
 def saved() -> list[tuple[Server, list[sources.SavedRule], str]]:

@@ -3,8 +3,8 @@
 import pytest
 
 from inbox import events
-from inbox.actions import budgets, outbox, steer
-from inbox.models import InboxItem
+from inbox.actions import budgets, outbox, rules, steer
+from inbox.models import InboxItem, Rule
 from inbox.refusals import Refusal
 
 pytest_plugins = ["tests.world"]
@@ -54,6 +54,17 @@ def test_a_projects_budget_is_for_each_tree_that_has_none_of_its_own(world):
     budgets.set_budget("", "owner", session_id="tight")
     assert flagged() == ["generous", "plain"]
     assert world.session("generous").stopped_at
+
+
+def test_a_tree_whose_budget_is_revoked_falls_back_on_its_projects(world):
+    world.start("root")
+    budgets.set_budget("5", "owner", project="/shop")
+    budgets.set_budget("10", "owner", session_id="root")
+    spend(world, "root", 6)
+    rules.revoke(Rule.objects.get(root_id="root").id, "owner")
+    assert flagged() == ["root"]
+    rules.revoke(Rule.objects.get().id, "owner")
+    assert flagged() == []
 
 
 def test_a_subagent_set_going_again_in_a_stopped_tree_is_still_held_to_the_budget(world):

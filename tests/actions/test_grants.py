@@ -71,7 +71,7 @@ def test_revoking_a_grant_also_takes_back_what_it_has_not_yet_sent(world):
     ask(world, "a", "first")
     decide.decide("first", "allow_call", "ann")
     assert ask(world, "b", "unsent")
-    rules.revoke(Rule.objects.get().id)
+    rules.revoke(Rule.objects.get().id, "owner")
     assert not ask(world, "c", "later")
     world.source.reply.reset_mock()
     replies.resume(world.item("unsent"))

@@ -23,7 +23,7 @@ def page(request: Request) -> HttpResponse:
 
 @require_POST
 def revoke(request: Request, id: int) -> HttpResponse:
-    budgets.reconsider(rules.revoke(id), request.token.person)
+    rules.revoke(id, request.token.person)
     return HttpResponseClientRefresh()
 
 
