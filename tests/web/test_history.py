@@ -6,6 +6,7 @@ import pytest
 
 from inbox import clock, events
 from inbox.actions import decide
+from inbox.web import spreadsheet
 
 pytest_plugins = ["tests.world"]
 
@@ -16,7 +17,7 @@ def settle(world, request, command, action="allow", by="ann"):
 
 
 def exported(world, **filters):
-    text = world.browser().get("/history/decisions.csv", filters).content.decode("utf-8-sig")
+    text = world.browser().get("/history/decisions.csv", filters).getvalue().decode("utf-8-sig")
     return list(csv.DictReader(io.StringIO(text)))
 
 
@@ -35,6 +36,15 @@ def test_the_export_keeps_to_the_filters(world):
     for filters in ({"state": "Denied"}, {"by": "Bob"}):
         assert [(row["request"], row["by"]) for row in exported(world, **filters)] == [("touch b", "bob")]
     assert exported(world, project="/billing") == exported(world, kind="question") == []
+
+
+def test_a_long_export_is_whole_and_newest_first(world, monkeypatch):
+    monkeypatch.setattr(clock, "now", count(clock.now()).__next__)
+    monkeypatch.setattr(spreadsheet, "ROWS_AT_ONCE", 2)
+    world.start("a")
+    for name in "vwxyz":
+        settle(world, f"per_{name}", f"touch {name}")
+    assert [row["request"] for row in exported(world)] == [f"touch {name}" for name in "zyxwv"]
 
 
 def test_news_is_what_ended_or_was_settled_since_the_last_look_from_any_browser(world, monkeypatch):

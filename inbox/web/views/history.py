@@ -1,35 +1,20 @@
-import csv
-import io
-import re
-from datetime import UTC, datetime
-from itertools import starmap
+import warnings
 
-from django.http import HttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.views.decorators.http import require_safe
 
 from inbox.actions import access
-from inbox.models.item import answer_text
 from inbox.queries import history, rules, site
+from inbox.web import spreadsheet
 from inbox.web.guard import Request
 from inbox.web.live.page import Page
 from inbox.web.views.pages import number, show
 
 PAGE = 50
 COUNTED = 1000
-COLUMNS = (
-    "decided",
-    "project",
-    "session",
-    "session id",
-    "kind",
-    "request",
-    "outcome",
-    "by",
-    "why",
-    "answer",
-    "waited s",
-)
-FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+
+# Django gathers the export before it sends it, but by then it is compressed, and Daphne would buffer it anyway.
+warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 
 
 def chosen(request: Request) -> dict[str, str]:
@@ -58,21 +43,8 @@ def page(request: Request) -> HttpResponse:
     return show(request, Page("history"), **context)
 
 
-def row(decided: int, asked: int, decision: dict, *texts: str) -> list[str]:
-    when = datetime.fromtimestamp(decided / 1000, UTC).isoformat(timespec="seconds")
-    cells = [when, *texts, answer_text(decision), str(max(decided - asked, 0) // 1000)]
-    # A spreadsheet would run it otherwise.
-    return [f"'{cell}" if FORMULA.match(cell) else cell for cell in cells]
-
-
 @require_safe
-def export(request: Request) -> HttpResponse:
+def export(request: Request) -> StreamingHttpResponse:
     headers = {"Content-Disposition": 'attachment; filename="sessionsite-decisions.csv"'}
-    # Without the mark, Excel does not read it as UTF-8.
-    file = io.TextIOWrapper(body := io.BytesIO(), "utf-8-sig", newline="", write_through=True)
-    writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-    writer.writerow(COLUMNS)
-    texts = ("project", "session__title", "session_id", "kind", "summary", "state", "decided_by", "reason")
-    decisions = history.decisions(0, **chosen(request)).values_list("decided_at", "created_at", "decision", *texts)
-    writer.writerows(starmap(row, decisions.iterator()))
-    return HttpResponse(body.getvalue(), content_type="text/csv; charset=utf-8", headers=headers)
+    pieces = spreadsheet.of_decisions(history.decisions(0, **chosen(request)))
+    return StreamingHttpResponse(pieces, content_type="text/csv; charset=utf-8", headers=headers)
