@@ -15,7 +15,7 @@ from tests.rig.browser import Browser, launch_chromium
 from tests.rig.opencode import OpenCode
 from tests.rig.proxy import Proxy
 from tests.rig.services import Postgres
-from tests.rig.site import Site
+from tests.rig.site import COMMAND, Site
 from tests.rig.wait import until
 
 REAL_FIXTURES = {"shared_opencode", "new_opencode", "new_site", "chromium"}
@@ -201,9 +201,9 @@ def page(site, browser):
 
 
 @pytest.fixture
-def talking(oc, new_site):
-    """A Site whose agent tools are on, and have reached `oc`'s project."""
-    site = new_site(oc, env={"XDG_CONFIG_HOME": str(oc.home / ".config")})
+def talking(request, oc, new_site):
+    """A Site whose agent tools are on, and have reached `oc`'s project. An indirect parameter is its program."""
+    site = new_site(oc, env={"XDG_CONFIG_HOME": str(oc.home / ".config")}, program=getattr(request, "param", COMMAND))
     until(lambda: "Following OpenCode" in site.log)
     site.run("tools", "on")
     if oc.major == 1:

@@ -1,5 +1,8 @@
+import pytest
+
 from inbox import limits
 from tests.rig.model import ITSELF, call, script
+from tests.rig.site import with_limits
 from tests.rig.wait import until
 
 WAY_OUT = "leave the id out altogether"
@@ -26,6 +29,8 @@ def test_two_agents_that_wake_each_other_for_ever_come_to_rest(oc, talking):
     until(lambda: oc.model.shown(pong).count('kind="message"') > limits.TALK)
 
 
+# An answer can be read before the script comes to its wait, which then runs its whole length.
+@pytest.mark.parametrize("talking", [with_limits(TALK=10, WAIT_SECONDS=2)], indirect=True, ids=["short"])
 def test_an_agent_that_asks_and_waits_for_ever_is_stopped_and_the_person_told_why(oc, talking):
     talking.allow(oc.directory, "ask")
     oracle = oc.create("Oracle")
@@ -34,8 +39,8 @@ def test_an_agent_that_asks_and_waits_for_ever_is_stopped_and_the_person_told_wh
 
     wait_alert(talking, "the tree was stopped")
     until(lambda: not oc.running())
-    assert oc.model.shown(oracle).count('kind="ask"') == limits.TALK
-    assert oc.model.shown(asker).count('kind="answer"') == limits.TALK
+    assert oc.model.shown(oracle).count('kind="ask"') == 10
+    assert oc.model.shown(asker).count('kind="answer"') == 10
     assert len([item for item in talking.inbox() if item["kind"] == "alert"]) == 1
 
 

@@ -23,6 +23,12 @@ if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def with_limits(**changed):
+    """The command, with some of `inbox.limits` changed."""
+    code = f"from inbox import limits; vars(limits).update({changed}); import sessionsite.__main__"
+    return [sys.executable, "-c", code]
+
+
 class Site:
     def __init__(self, *servers, env=None, flags=(), command="serve", program=COMMAND, postgres=None):
         """Follows `servers`: each an OpenCode, a Proxy or an address. With none, discovery finds nothing."""
