@@ -18,7 +18,8 @@ PAGES = {
     "/sessions/root0/timeline/": 10,
     "/history/?since=1": 9,
     "/history/decisions.csv": 2,
-    "/search/?q=echo": 10,
+    "/search/?q=echo": 12,
+    "/search/?q=echo&project=/project0": 14,
     "/search/": 7,
     "/new/": 5,
     "/settings/": 9,
@@ -77,7 +78,8 @@ def test_pages_and_lists(world, size):
     client = world.program()
 
     def fetch(path):
-        assert client.get(path).status_code == 200
+        response = client.get(path)
+        assert response.status_code == 200 and response.getvalue()
 
     assert {path: count(lambda path=path: fetch(path)) for path in PAGES} == PAGES
 

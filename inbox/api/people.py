@@ -65,7 +65,7 @@ def stop_session(request: Request, id: str) -> Any:
 @router.get("/inbox", response=answers(Listing[schemas.Item]))
 def list_items(request: Request, paging: Query[Paging], state: schemas.ItemState = "pending") -> Any:
     """Oldest first."""
-    return paging.of(inbox.items().filter(state=state))
+    return paging.of(inbox.items().filter(state=state), inbox.count_in(state))
 
 
 @router.get("/inbox/{id}", response=answers(schemas.Item, 404))

@@ -32,8 +32,9 @@ class Paging(BaseModel):
     limit: int = Field(default=100, ge=0, le=limits.LIST_ITEMS)
     offset: int = Field(default=0, ge=0, le=2**31)
 
-    def of(self, rows: QuerySet) -> dict[str, Any]:
-        return {"items": list(rows[self.offset : self.offset + self.limit]), "count": rows.count()}
+    def of(self, rows: QuerySet, count: int | None = None) -> dict[str, Any]:
+        items = list(rows[self.offset : self.offset + self.limit])
+        return {"items": items, "count": rows.count() if count is None else count}
 
 
 class Listing(Row, Generic[T]):

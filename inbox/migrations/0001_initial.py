@@ -340,8 +340,14 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="session",
+            index=models.Index(fields=["project", "title"], name="session_titles"),
+        ),
+        migrations.AddIndex(
+            model_name="session",
             index=models.Index(
-                condition=models.Q(("parent_id", "")), fields=["project", "title"], name="session_titles"
+                condition=models.Q(("archived", True), ("shelved", True), _connector="OR"),
+                fields=["parent_id", "tree_updated_at"],
+                name="session_put_away",
             ),
         ),
         migrations.AddIndex(
@@ -394,6 +400,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="inboxitem",
+            index=models.Index(fields=["state", "kind"], name="item_count"),
+        ),
+        migrations.AddIndex(
+            model_name="inboxitem",
             index=models.Index(fields=["project", "decided_at", "state"], name="item_project"),
         ),
         migrations.AddIndex(
@@ -406,7 +416,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="inboxitem",
-            index=models.Index(fields=["decided_at"], name="item_history"),
+            index=models.Index(fields=["decided_at", "kind", "decided_by"], name="item_history"),
         ),
         migrations.AddIndex(
             model_name="inboxitem",

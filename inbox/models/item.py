@@ -60,10 +60,11 @@ class InboxItem(models.Model):
         indexes = [
             models.Index(fields=["revision"], name="item_changes"),
             models.Index(fields=["state", "created_at", "id", "kind"], name="item_list"),
+            models.Index(fields=["state", "kind"], name="item_count"),
             models.Index(fields=["project", "decided_at", "state"], name="item_project"),
             models.Index(fields=["session", "kind"], name="item_session"),
             models.Index(fields=["likeness"], condition=Q(state="pending"), name="item_alike"),
-            models.Index(fields=["decided_at"], name="item_history"),
+            models.Index(fields=["decided_at", "kind", "decided_by"], name="item_history"),
             models.Index(fields=["session"], condition=Q(state="pending"), name="item_pending"),
         ]
 

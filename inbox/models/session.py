@@ -5,6 +5,7 @@ from inbox import sources
 
 RUNNING = ("working", "retrying")
 CUT_SHORT = Q(run="failed") | Q(run="stopped")
+PUT_AWAY = Q(archived=True) | Q(shelved=True)
 
 
 class Session(models.Model):
@@ -95,7 +96,8 @@ class Session(models.Model):
             # With the last two, counting the trees reads no row.
             models.Index(fields=["parent_id", "tree_updated_at", "known", "deleted"], name="session_children"),
             models.Index(fields=["project", "tree_updated_at"], condition=Q(parent_id=""), name="session_peers"),
-            models.Index(fields=["project", "title"], condition=Q(parent_id=""), name="session_titles"),
+            models.Index(fields=["project", "title"], name="session_titles"),
+            models.Index(fields=["parent_id", "tree_updated_at"], condition=PUT_AWAY, name="session_put_away"),
             models.Index(fields=["finished_at"], condition=Q(finished_at__gt=0), name="session_finished"),
             models.Index(fields=["finish_told"], condition=Q(finish_told__gt=0), name="session_told"),
             models.Index(fields=["run", "tree_updated_at"], condition=CUT_SHORT, name="session_cut_short"),

@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 
 from inbox.models import InboxItem, Message, Session
 from inbox.models.rows import having, where
+from inbox.models.session import RUNNING
 from inbox.queries import trees
 from inbox.refusals import NotFound
 from inbox.sources.wildcards import matches
@@ -49,6 +50,11 @@ def count() -> int:
     return InboxItem.objects.filter(state="pending", parked=False).count()
 
 
+def count_in(state: str) -> int:
+    """As a range of a narrow index, which is counted twice as fast as the list's own."""
+    return InboxItem.objects.filter(state=state, kind__gt="").count()
+
+
 def also_settled(item: InboxItem, action: str) -> list[InboxItem]:
     """The other requests that OpenCode will settle along with this reply."""
     others = InboxItem.objects.filter(state="pending", kind="permission", server_id=item.server_id).exclude(id=item.id)
@@ -68,10 +74,10 @@ def also_settled(item: InboxItem, action: str) -> list[InboxItem]:
 
 def unread() -> list[Message]:
     """Messages that lie with an idle session, which nothing will wake."""
-    messages = where(
-        Message, "state = 'delivered' AND (woken OR kind = 'answer' AND NOT wake) ORDER BY created_at DESC"
-    )
+    idle = f"SELECT 1 FROM inbox_session s WHERE s.id = session_id AND NOT s.deleted AND s.run NOT IN {RUNNING}"
+    stranded = f"state = 'delivered' AND (woken OR kind = 'answer' AND NOT wake) AND EXISTS ({idle})"
+    messages = where(Message, f"{stranded} ORDER BY created_at DESC LIMIT 20")
     readers = trees.by_id(message.session_id for message in messages)
     for message in messages:
         message.session = readers[message.session_id]
-    return [message for message in messages if not message.session.running and not message.session.deleted][:20]
+    return messages

@@ -1,11 +1,10 @@
 from dataclasses import dataclass
 
-from django.db import connection
 from django.db.models import Q, QuerySet
 
 from inbox import fulltext
 from inbox.models import Entry, Session
-from inbox.models.session import RUNNING
+from inbox.models.session import PUT_AWAY, RUNNING
 from inbox.queries import trees
 
 HITS = 50
@@ -18,7 +17,7 @@ STATES = {
     "failed": Q(requests=0, run="failed"),
     "stopped": Q(requests=0, run="stopped"),
     "unknown": Q(active=True, unreachable_since__gt=0) & (Q(requests__gt=0) | Q(run__in=RUNNING)),
-    "archived": Q(archived=True) | Q(shelved=True),
+    "archived": PUT_AWAY,
 }
 
 
@@ -51,24 +50,8 @@ def find(
             sessions = sessions.filter(parent_id="")
         found = list(sessions.order_by("-tree_updated_at")[start : start + HITS + 1])
         return [Hit(session) for session in found[:HITS]], len(found) > HITS
-    words = fulltext.phrases(typed)
-    ids: list[int] = []
-    for column in ("title", "body") if words else ():
-        if len(ids) <= start + HITS:
-            ids += matches(words, column, sessions, start + HITS + 1 - len(ids))
+    ids = fulltext.newest(fulltext.phrases(typed), sessions, start + HITS + 1, bool(project or server or state))
     entries = Entry.objects.defer("diff").in_bulk(ids[start : start + HITS])
     owners = trees.by_id(entry.session_id for entry in entries.values())
     hits = [Hit(owners[entries[id].session_id], entries[id]) for id in ids[start : start + HITS] if id in entries]
     return hits, len(ids) > start + HITS
-
-
-def matches(words: list[list[str]], column: str, sessions: QuerySet[Session], count: int) -> list[int]:
-    tables, condition, query, id = fulltext.matching(words, column)
-    wanted, parameters = sessions.values("id").query.sql_with_params()
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT e.id FROM {tables} WHERE {condition}"
-            f' AND EXISTS ({wanted} AND "inbox_session"."id" = e.session_id) ORDER BY {id} DESC LIMIT %s',
-            [query, *parameters, count],
-        )
-        return [row[0] for row in cursor.fetchall()]

@@ -3,6 +3,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from inbox.events import EntrySeen, SessionDeleted, SessionSeen
+from inbox.fulltext import sqlite
 from inbox.queries import search
 
 pytest_plugins = ["tests.world"]
@@ -45,6 +46,30 @@ def test_every_word_must_be_there_and_quotes_keep_their_order(world, typed, matc
     world.tell(EntrySeen(session="a", key="1", kind="text", text="Fixed the total in src/cart.py"))
     world.call("a", "2", status="completed", text="output")
     assert found(typed) == ["a"] * matches
+
+
+@pytest.mark.parametrize("count", [1, sqlite.MOST_COMPLETIONS, sqlite.MOST_COMPLETIONS + 5])
+@pytest.mark.parametrize(("start", "typed"), [("cart", "src/CAR"), ("école", "src/écol"), ("cart", "src cart")])
+def test_an_unfinished_word_finds_every_word_that_begins_so(world, count, start, typed):
+    texts = [f"src/{start}{number or ''}" for number in range(count)]
+    world.start("a")
+    world.tell(*(EntrySeen(session="a", key=text, kind="text", text=text) for text in ["src/ca", *texts, "src/cas"]))
+    assert [hit.text for hit in search.find(typed)[0]] == texts[::-1]
+
+
+@pytest.mark.parametrize("tries", [1, 3, 100])
+def test_a_narrow_filter_pages_through_every_hit_newest_first(world, monkeypatch, tries):
+    monkeypatch.setattr(sqlite, "TRIES", tries)
+    monkeypatch.setattr(search, "HITS", 2)
+    world.start("a")
+    world.start("b", project="/billing")
+    own = [0, 1, 17, 30, 36, 37, 38]
+    for n in range(40):
+        world.tell(EntrySeen(session="b" if n in own else "a", key=str(n), kind="text", text=f"cart {n}"))
+    pages = [search.find("cart", "/billing", page=page) for page in range(1, 5)]
+    assert [hit.text for hits, _ in pages for hit in hits] == [f"cart {n}" for n in reversed(own)]
+    assert [more for _, more in pages] == [True, True, True, False]
+    assert found("cart", project="/other") == []
 
 
 def test_filters_narrow_by_project_server_and_state(world):

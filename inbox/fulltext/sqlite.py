@@ -1,0 +1,70 @@
+"""FTS5 tables, kept by triggers. They are read from the newest entry back, and only as far as a page needs."""
+
+from inbox.fulltext.shared import INDEXES, Phrases, Sql, column, unfinished
+
+MOST_COMPLETIONS = 32
+# How many matches are tried for each hit that is wanted, before the filter counts as narrow.
+TRIES = 100
+
+
+def schema(index: str) -> list[str]:
+    table = f"search_{index}"
+    new, old = (
+        INDEXES[index].format(row=f"{row}.", command=f"json_extract({row}.input, '$.command')")
+        for row in ("new", "old")
+    )
+    add = f"INSERT INTO {table} (rowid, words) SELECT new.id, {new} WHERE {new} IS NOT NULL;"
+    take = f"INSERT INTO {table} ({table}, rowid, words) SELECT 'delete', old.id, {old} WHERE {old} IS NOT NULL;"
+    trigger = "CREATE TRIGGER IF NOT EXISTS {0}_{1} AFTER {1} ON inbox_entry WHEN {2} IS NOT {3} BEGIN {4} END"
+    return [
+        f"CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING fts5(words, content='', columnsize=0)",
+        f"CREATE VIRTUAL TABLE IF NOT EXISTS {table}_terms USING fts5vocab({table}, instance)",
+        trigger.format(table, "insert", new, "NULL", add),
+        trigger.format(table, "delete", old, "NULL", take),
+        trigger.format(table, "update", old, new, take + add),
+    ]
+
+
+def completions(index: str, start: str) -> list[str]:
+    """Some of the index's words that begin so. Each step leaps to the next word, over every use of this one."""
+    first_from = f"SELECT term FROM search_{index}_terms WHERE term >= {{}} AND term < %s LIMIT 1".format
+    return column(
+        f"WITH RECURSIVE found(word) AS (SELECT ({first_from('%s')})"
+        f" UNION ALL SELECT ({first_from('word || char(1)')}) FROM found WHERE word IS NOT NULL LIMIT %s)"
+        " SELECT word FROM found WHERE word IS NOT NULL",
+        *(start, start + "\U0010ffff", start + "\U0010ffff", MOST_COMPLETIONS + 1),
+    )
+
+
+def expression(index: str, words: Phrases) -> str:
+    *earlier, last = (f'"{" ".join(phrase)}"' for phrase in words)
+    if unfinished(words):
+        *lead, start = words[-1]
+        # For `start*`, FTS5 reads every match before it gives the first. Only ASCII is sure to fold as it does there.
+        if start.isascii() and len(known := completions(index, start.lower())) <= MOST_COMPLETIONS:
+            last = " OR ".join(f'"{" ".join([*lead, word])}"' for word in known or [start])
+        else:
+            last += "*"
+    return " AND ".join([*earlier, f"({last})"])
+
+
+def newest(index: str, words: Phrases, sessions: Sql, count: int, filtered: bool) -> list[int]:
+    query, (wanted, values) = expression(index, words), sessions
+    matches = f"SELECT rowid AS id FROM search_{index} WHERE search_{index} MATCH %s"
+    back, tries = "ORDER BY rowid DESC LIMIT", count * TRIES if filtered else -1
+    its_session = "SELECT session_id FROM inbox_entry WHERE id = tried.id"
+    # Rows leave in the inner query's order. Asking for that again would make SQLite read them all and sort them.
+    ids = column(
+        f"SELECT id FROM ({matches} {back} %s) tried"
+        f" WHERE EXISTS ({wanted} AND inbox_session.id = ({its_session})) LIMIT %s",
+        *(query, tries, *values, count),
+    )
+    if filtered and len(ids) < count and (untried := column(f"{matches} {back} 1 OFFSET %s", query, tries)):
+        # Few matches pass the filter, so listing the entries that do is quicker than looking each match up.
+        ids += column(
+            f"WITH own AS (SELECT id FROM inbox_entry WHERE session_id IN ({wanted}) AND +id <= %s) {matches}"
+            " AND rowid BETWEEN (SELECT coalesce(min(id), 0) FROM own) AND (SELECT coalesce(max(id), 0) FROM own)"
+            f" AND +rowid IN own {back} %s",
+            *(*values, *untried, query, count - len(ids)),
+        )
+    return ids
