@@ -100,6 +100,10 @@ def go_down(batch: Batch, server: Server, problem: str) -> None:
     for session in batch.adopt(Session.objects.filter(active=True, server=server, unreachable_since=0)):
         session.unreachable_since = server.since
         batch.save(session)
+    # If it still runs them when it is back, its snapshot says so.
+    for session in batch.adopt(Session.objects.filter(active=True).exclude(also_running=[])):
+        session.also_running = [id for id in session.also_running if id != server.id]
+        batch.save(session)
     redraw_cards(batch, server)
 
 

@@ -95,6 +95,7 @@ class Migration(migrations.Migration):
                 ("behind", models.BooleanField(default=False)),
                 ("run", models.TextField(default="idle")),
                 ("detail", models.TextField(default="")),
+                ("also_running", models.JSONField(default=list)),
                 ("retry_at", models.BigIntegerField(default=0)),
                 ("unreachable_since", models.BigIntegerField(default=0)),
                 ("requests", models.IntegerField(default=0)),

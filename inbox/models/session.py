@@ -35,6 +35,8 @@ class Session(models.Model):
     # The server's last word, and why. `state` adds what we know besides.
     run = models.TextField(default="idle")
     detail = models.TextField(default="")
+    # Other servers that still ran it when `server` began to.
+    also_running = models.JSONField(default=list)
     retry_at = models.BigIntegerField(default=0)
     unreachable_since = models.BigIntegerField(default=0)
     requests = models.IntegerField(default=0)

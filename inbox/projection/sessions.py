@@ -99,14 +99,11 @@ def join(batch: Batch, session: Session, parent: Session) -> None:
 
 def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event: events.StateSeen) -> None:
     starts = event.state in RUNNING
-    if outdated(stamp, session.run_heard):
+    if not starts and server.id in session.also_running:
+        session.also_running.remove(server.id)
+        batch.save(session)
+    if outdated(stamp, session.run_heard) or runs_elsewhere(batch, server, stamp, session, starts):
         return
-    if session.server_id != server.id:
-        # Servers that share a home list the same sessions, and each knows only its own runs.
-        if not starts and session.running and batch.servers[session.server_id].followed:
-            return
-        if starts or session.running or not batch.servers[session.server_id].up:
-            session.server_id = server.id
     at = event.at or clock.now()
     if starts and not session.running:
         session.started_at, session.interrupted_at, session.progress_at = at, 0, clock.now()
@@ -128,6 +125,29 @@ def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event
         requests.run_ended(batch, server, stamp, session)
 
 
+def runs_elsewhere(batch: Batch, server: Server, stamp: int, session: Session, starts: bool) -> bool:
+    """Servers that share a home list the same sessions, and each knows only its own runs. So the session passes to
+    one that runs it, and has not ended while any does."""
+    if session.server_id == server.id:
+        if starts or not session.also_running:
+            return False
+        session.server_id, session.run_heard = session.also_running.pop(), stamp
+        session.run, session.detail, session.retry_at = "working", "", 0
+        batch.save(session)
+        requests.run_ended(batch, server, stamp, session)
+        return True
+    holder = batch.servers[session.server_id]
+    if not starts and session.running and holder.followed:
+        return True
+    if starts and session.running and holder.up:
+        session.also_running = list({holder.id, *session.also_running} - {server.id})
+    elif server.id in session.also_running:
+        session.also_running.remove(server.id)
+    if starts or session.running or not holder.up:
+        session.server_id = server.id
+    return False
+
+
 def deleted(batch: Batch, server: Server, stamp: int, session: Session, event: events.SessionDeleted) -> None:
     for member in batch.subtree(session):
         for item in batch.pending(member.id):
@@ -138,7 +158,7 @@ def deleted(batch: Batch, server: Server, stamp: int, session: Session, event: e
         batch.drop_transcript(member.id)
         member.deleted, member.behind, member.run, member.run_heard = True, False, "stopped", stamp
         member.open_entries, member.recent, member.last_words, member.last_words_order = {}, [], "", 0
-        member.copied_cost, member.title_heard = 0, 0
+        member.copied_cost, member.title_heard, member.also_running = 0, 0, []
         batch.save(member)
 
 

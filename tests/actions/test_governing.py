@@ -97,6 +97,20 @@ def test_past_fifty_a_tree_is_held_with_one_alert_until_a_person_steps_in(world,
     assert (set(states()), world.session("a").talk, world.item(alert.id).pending) == ({"queued"}, 0, False)
 
 
+def test_past_fifty_an_agent_waits_only_for_what_can_still_come(world):
+    world.allow(*TOOLS)
+    talk.ask("a", "b", "Well?")
+    question = InboxItem.objects.get().id
+    for _ in range(50):
+        talk.report("grandchild", "Hello")
+    talk.ask("a", "b", "Held?")
+    assert talk.begin_wait("a")
+    talk.answer("b", question, "Yes")
+    assert talk.begin_wait("a")
+    Message.objects.filter(kind="answer").update(state="seen")
+    assert not talk.begin_wait("a")
+
+
 def test_an_agents_prompt_resets_nothing(world):
     talk.send("a", "child", "Hello")
     world.call("a", "call", name="subagent", input={"prompt": "Do it"}, child="sibling")

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from inbox import clock, limits
+from inbox.actions import servers
 from inbox.events import Listed, RequestSeen, RequestSettled, SessionDeleted, SessionSeen, StateSeen
 from inbox.models import Entry, Session
 
@@ -96,6 +97,28 @@ def test_a_server_that_shares_a_home_ends_neither_the_run_nor_the_request_of_ano
     world.tell(StateSeen(session="a", state="idle"), Listed(requests=set()), denied, server=other)
     assert (world.session("a").run, world.session("a").server) == ("working", world.server)
     assert (world.item("per_1").state, world.item("per_1").server) == ("pending", world.server)
+
+
+@pytest.mark.parametrize("first_to_end", [0, 1])
+def test_a_session_that_two_servers_run_at_once_works_until_both_have_ended(world, first_to_end):
+    both = [world.server, world.add_server()]
+    world.start("a")
+    for server in (both[1], both[0], both[1]):
+        world.run("a", "working", server=server)
+    world.run("a", "idle", server=both.pop(first_to_end))
+    assert (world.session("a").run, [world.session("a").server]) == ("working", both)
+    world.run("a", "idle", server=both[0])
+    assert world.session("a").run == "idle"
+
+
+def test_a_run_on_a_server_that_has_since_restarted_keeps_no_session_working(world):
+    other = world.add_server()
+    world.start("a")
+    world.run("a", "working", server=other)
+    servers.went_down(world.server.id, "It is down.")
+    servers.came_up(world.server.id)
+    world.run("a", "idle", server=other)
+    assert world.session("a").run == "idle"
 
 
 def test_a_session_belongs_to_the_server_that_last_ran_it(world):
