@@ -16,6 +16,8 @@ from django.db.models.base import ModelState
 
 M = TypeVar("M", bound=Model)
 
+EACH = {"sqlite": "json_each(%s)", "postgresql": "json_array_elements_text(%s::json)"}
+
 
 def where(model: type[M], condition: str, *values: Any) -> list[M]:
     """`condition` is SQL of our own, with a `%s` for each value."""
@@ -35,12 +37,13 @@ def where(model: type[M], condition: str, *values: Any) -> list[M]:
     return rows
 
 
-def having(model: type[M], column: str, values: Collection[Any], also: str = "") -> list[M]:
+def having(model: type[M], column: str, values: Collection[str], also: str = "") -> list[M]:
     """The rows whose column holds one of these values, and that meet the SQL condition `also`."""
     if not values:
         return []
-    condition = f"{column} IN ({', '.join(['%s'] * len(values))})"
-    return where(model, f"{condition} AND {also}" if also else condition, *values)
+    # One parameter for them all: each connection keeps its last 128 statements compiled, and long ones are large.
+    condition = f"{column} IN (SELECT value FROM {EACH[connection.vendor]})"
+    return where(model, f"{condition} AND {also}" if also else condition, _encode(list(values)))
 
 
 def upsert(model: type[Model], rows: Collection[Model]) -> None:

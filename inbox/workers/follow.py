@@ -13,7 +13,7 @@ from inbox.threads import callers, run, writer
 
 log = logging.getLogger(__name__)
 
-BACKLOG_BYTES = 16 * 2**20
+BACKLOG_BYTES = 8 * 2**20
 
 
 async def follow(server: Server) -> None:
