@@ -9,8 +9,8 @@ const times = (() => {
     return seconds + "s"
   }
 
-  function clock(at) {
-    const date = new Date(at), time = `${two(date.getHours())}:${two(date.getMinutes())}`
+  function clock(at, exact) {
+    const date = new Date(at), time = [date.getHours(), date.getMinutes(), ...(exact ? [date.getSeconds()] : [])].map(two).join(":")
     if (date.toDateString() === new Date().toDateString()) return time
     return `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())} ${time}`
   }
@@ -19,7 +19,7 @@ const times = (() => {
     const now = Date.now()
     for (const element of within.querySelectorAll(selector)) {
       const { at, since, until } = element.dataset
-      const text = at ? clock(+at) : since ? duration(now - since) : until > now ? `in ${duration(until - now + 999)}` : "now"
+      const text = at ? clock(+at, "exact" in element.dataset) : since ? duration(now - since) : until > now ? `in ${duration(until - now + 999)}` : "now"
       if (element.textContent !== text) element.textContent = text
     }
   }
