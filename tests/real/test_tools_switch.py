@@ -1,3 +1,8 @@
+import html
+import re
+
+from django.utils.html import strip_tags
+
 from tests.rig.model import call
 from tests.rig.wait import until
 
@@ -63,3 +68,24 @@ def test_version_1_gets_one_private_plugin_file_that_outlasts_a_restart_and_goes
         wait_working(oc1, oc1.directory)
     finally:
         site.run("tools", "off")
+
+
+def test_version_1_on_another_machine_gets_the_tools_from_the_plugin_that_the_page_makes(oc1, new_site):
+    # 127.1 is loopback to the network, and another machine to Sessionsite.
+    env = {"SESSIONSITE_OPENCODE_PASSWORD": oc1.password or ""}
+    site = new_site(oc1.url.replace("127.0.0.1", "127.1"), env=env, start=False)
+    site.env["SESSIONSITE_URL"] = site.url.replace("127.0.0.1", "127.1")
+    site.start()
+    until(lambda: "Following OpenCode" in site.log)
+    assert site.run("tools", "on") == "The agent tools are on."
+    assert not (site.home / PLUGIN).exists()
+
+    [address] = re.findall(r'"(/servers/\d+/plugin/)"', site.api.get("/settings/").text)
+    plugin = oc1.home / PLUGIN
+    plugin.parent.mkdir(parents=True, exist_ok=True)
+    plugin.write_text(html.unescape(strip_tags(site.api.post(address).text)))
+    try:
+        oc1.api("POST", "/global/dispose")
+        wait_working(oc1, oc1.directory)
+    finally:
+        plugin.unlink()
