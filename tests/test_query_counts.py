@@ -31,6 +31,7 @@ PAGES = {
     "/api/sessions/root0/tool-calls": 5,
     "/api/inbox": 3,
 }
+ON_POSTGRESQL = {"/search/?q=echo": 10, "/search/?q=echo&project=/project0": 10}
 
 
 def busy_trees(size):
@@ -81,7 +82,8 @@ def test_pages_and_lists(world, size):
         response = client.get(path)
         assert response.status_code == 200 and response.getvalue()
 
-    assert {path: count(lambda path=path: fetch(path)) for path in PAGES} == PAGES
+    expected = PAGES | (ON_POSTGRESQL if connection.vendor == "postgresql" else {})
+    assert {path: count(lambda path=path: fetch(path)) for path in PAGES} == expected
 
 
 def test_a_batch_that_makes_trees_and_one_that_ends_them(world, size):

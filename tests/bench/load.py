@@ -242,6 +242,8 @@ def soak(options):
         yield f"MB gained from the second quarter to the last of {options.soak:g} min", growth, Goal(at_most=5)
         yield "request to 10 sockets in the last quarter, median ms", statistics.median(lags[-len(lags) // 4 :]), None
         yield load.memory.figure
+        load.play(sessions, sockets, 40_000, 5)
+        yield "peak MB, once 40,000 events a second have filled the backlog", max(samples), MEMORY
         load.call(sockets.close)
 
 

@@ -36,6 +36,12 @@ HISTORY = {
     "search, two words in a project": "/search/?q=report+deduction&project=/projects/7",
     "search, no words, failed": "/search/?state=failed",
 }
+# What no index can cut short. These are held to the time, and not to the ratio.
+HARDEST = {
+    "search, a start that 2,000 words share": "/search/?q=fil",
+    "search, a word in half of all entries, with a filter that none passes": "/search/?q=grep&server=99",
+    "history, by someone who has decided nothing": "/history/?by=nobody&since=1",
+}
 SHAPES = {
     "50 levels deep": "/sessions/deep49/",
     "5,000 finished children": "/sessions/wide/",
@@ -75,10 +81,10 @@ def history(options):
         site.start()
         with Memory(site) as memory:
             whole = {name: fetch_ms(site, path) for name, path in HISTORY.items()}
-            for name, ms in whole.items():
+            for name, ms in (whole | {name: fetch_ms(site, path) for name, path in HARDEST.items()}).items():
                 yield f"{name}, ms", ms, Goal(at_most=100 if name.startswith("search") else 50)
-            worst = max(whole, key=lambda name: whole[name] / tenth[name])
-            yield f"worst, over a tenth of the data ({worst})", whole[worst] / tenth[worst], Goal(at_most=1.5)
+            for name in sorted(whole, key=lambda name: tenth[name] / whole[name])[:3]:
+                yield f"among the worst three over a tenth: {name}", whole[name] / tenth[name], Goal(at_most=1.5)
             yield "CSV of 100,000 decisions, ms", median_ms(lambda: site.api.get("/history/decisions.csv"), 1), None
         yield memory.figure
         for command in (["token"], ["link"], ["doctor"], ["backup", site.home]):
@@ -88,6 +94,7 @@ def history(options):
 def shapes(options):
     with Site() as site:
         seed.within(site, _store_shapes)
+        site.api.get("/healthz")  # making its token is no part of the first page
         for name, path in SHAPES.items():
             first = median_ms(lambda path=path: site.api.get(path).raise_for_status(), 1)
             yield f"{name}, first ms", first, None
