@@ -10,12 +10,12 @@ from servestatic import ServeStaticASGI
 
 from inbox.tools import gate
 from inbox.web.socket import LiveConsumer
+from sessionsite.lending import with_lent_threads
 
 YEAR = 365 * 24 * 3600
 
-pages = ServeStaticASGI(
-    get_asgi_application(), settings.STATIC_ROOT, settings.STATIC_URL, max_age=YEAR, allow_all_origins=False
-)
+django = with_lent_threads(get_asgi_application())
+pages = ServeStaticASGI(django, settings.STATIC_ROOT, settings.STATIC_URL, max_age=YEAR, allow_all_origins=False)
 router = ProtocolTypeRouter({"http": pages, "websocket": URLRouter([re_path("", LiveConsumer.as_asgi())])})
 
 

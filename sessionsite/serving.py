@@ -10,7 +10,6 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from django.conf import settings
-from django.core.exceptions import RequestAborted
 from django.core.management import CommandError
 from django.template.loader import get_template
 from django.urls import reverse
@@ -38,12 +37,6 @@ def warm_up() -> None:
     reverse("overview")
     for file in (settings.ASSETS / "templates").rglob("*.html"):
         get_template(file.relative_to(settings.ASSETS / "templates").as_posix())
-
-
-def report_unless_aborted(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """At Ctrl-C, Daphne cancels open requests, and Django leaves behind the task that watched for their end."""
-    if not isinstance(context.get("exception"), RequestAborted):
-        loop.default_exception_handler(context)
 
 
 def run(listener: socket.socket, workers: Coroutine[Any, Any, None], ready: Callable[[], None]) -> None:
@@ -76,7 +69,6 @@ def run(listener: socket.socket, workers: Coroutine[Any, Any, None], ready: Call
         request_buffer_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1,
     )
     server.endpoints, server.ready_callable = [], server.adopt
-    twisted_loop.set_exception_handler(report_unless_aborted)
     task = twisted_loop.create_task(workers)
     server.run()
     task.cancel()

@@ -1,0 +1,33 @@
+"""Django would start a thread for each request, and open a database connection there that only the garbage collector
+closes. Lending it a thread that has one saves the time, and the memory."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from asgiref.sync import ThreadSensitiveContext
+from django.db import connections
+
+Application = Callable[..., Awaitable[None]]
+KEPT = 4
+
+
+def with_lent_threads(django: Application) -> Application:
+    idle: list[ThreadPoolExecutor] = []
+
+    async def serve(*request: Any) -> None:
+        thread = idle.pop() if idle else ThreadPoolExecutor(1, "request")
+        async with ThreadSensitiveContext(executor=thread):
+            await django(*request)
+        if len(idle) < KEPT:
+            idle.append(thread)
+        else:
+            thread.submit(connections.close_all)
+            thread.shutdown(wait=False)
+
+    async def application(*request: Any) -> None:
+        # At Ctrl-C Daphne cancels each request, and Django would leave tasks behind that still need the thread.
+        await asyncio.shield(serve(*request))
+
+    return application
