@@ -105,6 +105,9 @@ def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event
     if outdated(stamp, session.run_heard) or runs_elsewhere(batch, server, stamp, session, starts):
         return
     at = event.at or clock.now()
+    # A snapshot says that a run failed, but not why.
+    if event.detail or event.state != session.run or (event.at or 0) > session.ended_at + clock.SECOND:
+        session.detail = event.detail[:2000]
     if starts and not session.running:
         session.started_at, session.interrupted_at, session.progress_at = at, 0, clock.now()
     if not starts and (session.running or (event.at and event.at > session.ended_at)):
@@ -117,7 +120,7 @@ def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event
     if session.run == "retrying":
         session.progress_at = clock.now()
     session.run, session.run_heard, session.unreachable_since = event.state, stamp, 0
-    session.detail, session.retry_at = event.detail[:2000], event.retry_at or 0
+    session.retry_at = event.retry_at or 0
     batch.save(session)
     if not starts:
         entries.interrupt_open(batch, session)

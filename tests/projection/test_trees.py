@@ -121,6 +121,15 @@ def test_a_run_on_a_server_that_has_since_restarted_keeps_no_session_working(wor
     assert world.session("a").run == "idle"
 
 
+def test_a_snapshot_keeps_the_reason_for_a_failure_unless_it_tells_of_a_later_one(world):
+    world.start("a")
+    world.tell(StateSeen(session="a", state="failed", detail="No credit", at=5000))
+    world.tell(StateSeen(session="a", state="failed", at=5003))
+    assert world.session("a").detail == "No credit"
+    world.tell(StateSeen(session="a", state="failed", at=9000))
+    assert world.session("a").detail == ""
+
+
 def test_a_session_belongs_to_the_server_that_last_ran_it(world):
     other = world.add_server()
     world.start("a")
