@@ -13,18 +13,26 @@ Application = Callable[..., Awaitable[None]]
 KEPT = 4
 
 
+def end(thread: ThreadPoolExecutor) -> None:
+    thread.submit(connections.close_all)
+    thread.shutdown(wait=False)
+
+
 def with_lent_threads(django: Application) -> Application:
     idle: list[ThreadPoolExecutor] = []
 
     async def serve(*request: Any) -> None:
         thread = idle.pop() if idle else ThreadPoolExecutor(1, "request")
-        async with ThreadSensitiveContext(executor=thread):
-            await django(*request)
+        try:
+            async with ThreadSensitiveContext(executor=thread):
+                await django(*request)
+        except Exception:
+            end(thread)
+            raise
         if len(idle) < KEPT:
             idle.append(thread)
         else:
-            thread.submit(connections.close_all)
-            thread.shutdown(wait=False)
+            end(thread)
 
     async def application(*request: Any) -> None:
         # At Ctrl-C Daphne cancels each request, and Django would leave tasks behind that still need the thread.

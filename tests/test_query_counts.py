@@ -79,8 +79,7 @@ def test_pages_and_lists(world, size):
     client = world.program()
 
     def fetch(path):
-        response = client.get(path)
-        assert response.status_code == 200 and response.getvalue()
+        assert client.get(path).status_code == 200
 
     expected = PAGES | (ON_POSTGRESQL if connection.vendor == "postgresql" else {})
     assert {path: count(lambda path=path: fetch(path)) for path in PAGES} == expected

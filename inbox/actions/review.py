@@ -27,7 +27,7 @@ def decide_alert(batch: Batch, item: InboxItem, session: Session, action: str, b
         cure = f"the budget was raised to {money(budgets.raise_and_resume(batch, session, text, by))}"
     requests.settle(batch, item, "dismissed", by, cure)
     if action == "stop":
-        mark_stopped(batch, session)
+        mark_stopped(batch, session, by)
     if action == "tell":
         loops.show_way_out(batch, session, wake=True)
     if item.detail["about"] == "talk":

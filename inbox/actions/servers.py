@@ -9,7 +9,7 @@ from inbox import addresses, clock, sources
 from inbox.batch import Batch, writing
 from inbox.models import InboxItem, Server, Session, Site
 from inbox.models.item import REQUESTS
-from inbox.projection import requests
+from inbox.projection import requests, sharing
 from inbox.queries import site
 from inbox.refusals import NotFound, Refusal
 
@@ -100,10 +100,7 @@ def go_down(batch: Batch, server: Server, problem: str) -> None:
     for session in batch.adopt(Session.objects.filter(active=True, server=server, unreachable_since=0)):
         session.unreachable_since = server.since
         batch.save(session)
-    # If it still runs them when it is back, its snapshot says so.
-    for session in batch.adopt(Session.objects.filter(active=True).exclude(also_running=[])):
-        session.also_running = [id for id in session.also_running if id != server.id]
-        batch.save(session)
+    sharing.forget(batch, server)
     redraw_cards(batch, server)
 
 

@@ -18,9 +18,9 @@ def own_session(batch: Batch, id: str) -> Session:
     return session
 
 
-def stop(id: str) -> None:
+def stop(id: str, by: str) -> None:
     with writing() as batch:
-        running = interrupts.claim(batch, mark_stopped(batch, own_session(batch, id)))
+        running = interrupts.claim(batch, mark_stopped(batch, own_session(batch, id), by))
     try:
         for session in filter(interrupts.must_stop, running):
             with suppress(sources.Gone):

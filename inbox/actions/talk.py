@@ -49,7 +49,7 @@ def count(batch: Batch, caller: Session) -> bool:
     if root.talk == limits.TALK + 1:
         alerts.raise_alert(batch, root, "talk", f"{summary} Dismiss this to let them through.")
     elif root.talk >= 2 * limits.TALK and not root.stopped_at:
-        mark_stopped(batch, root)
+        mark_stopped(batch, root, "the limit on messages")
         alerts.raise_alert(
             batch, root, "talk", f"{summary} They kept on, so the tree was stopped. Write to it to go on."
         )

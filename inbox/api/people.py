@@ -58,7 +58,7 @@ def send_message(request: Request, id: str, body: schemas.NewMessage) -> Any:
 @router.post("/sessions/{id}/stop", response=answers(schemas.Session, 404, 502))
 def stop_session(request: Request, id: str) -> Any:
     """Stops it and its descendants. They stay stopped until a person writes to them."""
-    steer.stop(id)
+    steer.stop(id, request.token.person)
     return trees.session(id)
 
 

@@ -1,6 +1,7 @@
 """The database's own full-text indexes: one over sessions' titles, and one over the other entries."""
 
 import re
+import unicodedata
 from typing import Any
 
 from django.db import connection, connections
@@ -23,9 +24,15 @@ def install(using: str, **signal: Any) -> None:
                     cursor.execute(statement)
 
 
+def words_of(text: str) -> list[str]:
+    """Marks belong to their word, as the vowels of Hindi and Thai do."""
+    spaced = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in text)
+    return [word for word in unicodedata.normalize("NFC", spaced).split() if re.search(r"\w", word)]
+
+
 def phrases(typed: str) -> Phrases:
     """Whatever is typed is valid: only its words count, and those in quotes or joined by punctuation stay in order."""
-    found = [re.findall(r"[^\W_]+", chunk)[:MOST_WORDS] for chunk in re.findall(r'"[^"]*"|\S+', typed[:500])]
+    found = [words_of(chunk)[:MOST_WORDS] for chunk in re.findall(r'"[^"]*"|\S+', typed[:500])]
     return [words for words in found if words][:MOST_WORDS]
 
 

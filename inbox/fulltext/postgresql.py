@@ -2,11 +2,13 @@
 
 from inbox.fulltext.shared import INDEXES, Phrases, Sql, column, unfinished
 
+# PostgreSQL would keep a path or a file name as one word. ASCII only, since its own class holds some scripts' vowels.
+PUNCTUATION = "[!-/:-@[-`{-~]+"
+
 
 def vector(index: str) -> str:
     text = INDEXES[index].format(row="", command="input ->> 'command'")
-    # PostgreSQL would keep a path or a file name as one word.
-    return f"to_tsvector('simple', regexp_replace(left({text}, 100000), '[[:punct:]]+', ' ', 'g'))"
+    return f"to_tsvector('simple', regexp_replace(left({text}, 100000), '{PUNCTUATION}', ' ', 'g'))"
 
 
 def schema(index: str) -> list[str]:

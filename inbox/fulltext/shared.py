@@ -18,8 +18,11 @@ INDEXES = {
 
 
 def unfinished(words: Phrases) -> bool:
-    """Whether the last word stands for all that begin with it. A shorter one would match most of the index."""
-    return len(words[-1][-1]) >= 3
+    """Whether the last word stands for all that begin with it. A shorter one would match most of the index.
+
+    It is measured in bytes, since in Chinese or Japanese one character says as much as three letters.
+    """
+    return len(words[-1][-1].encode()) >= 3
 
 
 def column(statement: str, *values: Any) -> list[Any]:

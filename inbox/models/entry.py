@@ -8,6 +8,8 @@ class Entry(models.Model):
     session = models.ForeignKey("Session", models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
     kind = models.TextField()
     status = models.TextField()
+    # What its status leaves out: "denied", or a command's "exit 1".
+    ending = models.TextField(default="")
     name = models.TextField(default="")
     summary = models.TextField(default="")
     child_id = models.TextField(default="")
@@ -39,6 +41,10 @@ class Entry(models.Model):
     @property
     def at(self) -> int:
         return self.order // self.PLACES
+
+    @property
+    def outcome(self) -> str:
+        return self.status if self.status == "running" else self.ending or self.status
 
     @property
     def cut(self) -> bool:

@@ -21,6 +21,20 @@ def answer_text(decision: dict) -> str:
     return "; ".join(", ".join(values) for values in decision.get("answers") or () if values)
 
 
+def reach_text(decision: dict, patterns: list[str] | None) -> str:
+    """What a decision did besides settling its own item."""
+    match decision.get("action"):
+        case "always":
+            return f"always for {', '.join(patterns)}" if patterns else "always in this project"
+        case "allow_call":
+            return "with an hour's grant for this exact call"
+        case "allow_edits":
+            return "with an hour's grant for edits in its directory"
+        case "deny_and_stop":
+            return "ending its run"
+    return ""
+
+
 class InboxItem(models.Model):
     """Something that waits on a person. Once settled, it is the record of what was decided, by whom and why."""
 
@@ -112,4 +126,5 @@ class InboxItem(models.Model):
             return f"{self.decision['by']} is deciding this already." if self.claimed else "Pending."
         by = f" by {self.decided_by}" if self.decided_by else ""
         why = f": {self.reason.rstrip('.')}" if self.reason else ""
-        return f"{self.state.capitalize()}{by}{why}."
+        reach = reach_text(self.decision, self.detail.get("always")) if self.decided_by else ""
+        return f"{self.state.capitalize()}{by}{reach and f', {reach}'}{why}."

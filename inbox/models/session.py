@@ -35,8 +35,8 @@ class Session(models.Model):
     # The server's last word, and why. `state` adds what we know besides.
     run = models.TextField(default="idle")
     detail = models.TextField(default="")
-    # Other servers that still ran it when `server` began to.
-    also_running = models.JSONField(default=list)
+    # While it runs: each other server's last word on it, as [when we heard it, whether it runs there too].
+    other_runs = models.JSONField(default=dict)
     retry_at = models.BigIntegerField(default=0)
     unreachable_since = models.BigIntegerField(default=0)
     requests = models.IntegerField(default=0)
@@ -56,6 +56,7 @@ class Session(models.Model):
     opened_at = models.BigIntegerField(default=0)
     # The stop mark: while it is set, every run is interrupted.
     stopped_at = models.BigIntegerField(default=0)
+    stopped_by = models.TextField(default="")
     # When this run was last told to stop. A second interrupt on its heels could land on a person's next prompt.
     interrupted_at = models.BigIntegerField(default=0)
     run_heard = models.BigIntegerField(default=0)

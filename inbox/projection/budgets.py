@@ -25,7 +25,7 @@ def enforce(batch: Batch) -> None:
     for root in filter(None, map(batch.session, spending)):
         budget = budget_of(batch.rules, root)
         if budget is not None and root.tree_cost > budget and root.active:
-            mark_stopped(batch, root)
+            mark_stopped(batch, root, "its budget")
             summary = (
                 f"This tree has spent {money(root.tree_cost)}, past its budget of {money(budget)}, so it was stopped."
             )

@@ -49,6 +49,7 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
 def advance(entry: Entry, event: events.EntrySeen, stamp: int, session: Session, limit: int) -> None:
     if event.status != "running":
         entry.status, entry.ended_at = event.status, event.ended_at or event.at or clock.now()
+        entry.ending = f"exit {event.exit}" if event.exit else entry.ending
     elif not entry.status:
         entry.status = "interrupted" if stamp <= session.run_heard and not session.running else "running"
     elif session.running and stamp >= session.run_heard:
@@ -100,7 +101,7 @@ def note_recent(session: Session, entry: Entry) -> None:
         return
     words = entry.text[:200] if entry.kind == "error" else entry.summary
     lines = [line for line in session.recent if line[1] != entry.key]
-    lines.append([entry.order, entry.key, entry.kind, entry.status, entry.name, words])
+    lines.append([entry.order, entry.key, entry.kind, entry.outcome, entry.name, words])
     lines.sort()
     steps = [line for line in lines if line[2] == "step"]
     session.recent = sorted([line for line in lines if line[2] != "step"][-RECENT:] + steps[-1:])

@@ -4,7 +4,7 @@ from inbox import clock, events, limits
 from inbox.batch import Batch
 from inbox.models import Entry, InboxItem, Server, Session
 from inbox.models.session import RUNNING
-from inbox.projection import entries, loops, requests
+from inbox.projection import entries, loops, requests, sharing
 from inbox.refusals import Refusal
 
 LABEL = 300
@@ -90,7 +90,8 @@ def join(batch: Batch, session: Session, parent: Session) -> None:
     batch.parents.add(parent.id)
     for member in members:
         member.path, member.root_id = above + member.path, parent.root_id
-        member.stopped_at = member.stopped_at or parent.stopped_at
+        if not member.stopped_at:
+            member.stopped_at, member.stopped_by = parent.stopped_at, parent.stopped_by
         batch.save(member)
         if member.requests:
             for item in batch.pending(member.id):
@@ -99,15 +100,17 @@ def join(batch: Batch, session: Session, parent: Session) -> None:
 
 def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event: events.StateSeen) -> None:
     starts = event.state in RUNNING
-    if not starts and server.id in session.also_running:
-        session.also_running.remove(server.id)
-        batch.save(session)
-    if outdated(stamp, session.run_heard) or runs_elsewhere(batch, server, stamp, session, starts):
+    sharing.note(batch, server, stamp, session, starts)
+    if outdated(stamp, session.run_heard) or sharing.runs_elsewhere(batch, server, stamp, session, starts):
         return
     at = event.at or clock.now()
     # A snapshot says that a run failed, but not why.
     if event.detail or event.state != session.run or (event.at or 0) > session.ended_at + clock.SECOND:
         session.detail = event.detail[:2000]
+    cut_off = event.state == "stopped" and session.running and session.unreachable_since
+    if cut_off and batch.servers[server.id].problem:
+        # A run that a crash cut off bears no time of its end.
+        at, session.detail = max(at, session.unreachable_since), "it ended while its server was out of reach"
     if starts and not session.running:
         session.started_at, session.interrupted_at, session.progress_at = at, 0, clock.now()
     if not starts and (session.running or (event.at and event.at > session.ended_at)):
@@ -128,29 +131,6 @@ def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event
         requests.run_ended(batch, server, stamp, session)
 
 
-def runs_elsewhere(batch: Batch, server: Server, stamp: int, session: Session, starts: bool) -> bool:
-    """Servers that share a home list the same sessions, and each knows only its own runs. So the session passes to
-    one that runs it, and has not ended while any does."""
-    if session.server_id == server.id:
-        if starts or not session.also_running:
-            return False
-        session.server_id, session.run_heard = session.also_running.pop(), stamp
-        session.run, session.detail, session.retry_at = "working", "", 0
-        batch.save(session)
-        requests.run_ended(batch, server, stamp, session)
-        return True
-    holder = batch.servers[session.server_id]
-    if not starts and session.running and holder.followed:
-        return True
-    if starts and session.running and holder.up:
-        session.also_running = list({holder.id, *session.also_running} - {server.id})
-    elif server.id in session.also_running:
-        session.also_running.remove(server.id)
-    if starts or session.running or not holder.up:
-        session.server_id = server.id
-    return False
-
-
 def deleted(batch: Batch, server: Server, stamp: int, session: Session, event: events.SessionDeleted) -> None:
     for member in batch.subtree(session):
         for item in batch.pending(member.id):
@@ -161,7 +141,7 @@ def deleted(batch: Batch, server: Server, stamp: int, session: Session, event: e
         batch.drop_transcript(member.id)
         member.deleted, member.behind, member.run, member.run_heard = True, False, "stopped", stamp
         member.open_entries, member.recent, member.last_words, member.last_words_order = {}, [], "", 0
-        member.copied_cost, member.title_heard, member.also_running = 0, 0, []
+        member.copied_cost, member.title_heard, member.other_runs = 0, 0, {}
         batch.save(member)
 
 
@@ -201,12 +181,12 @@ def sent_by_agent(batch: Batch, session: Session, event: events.Prompted) -> boo
     return any(isinstance(prompt, str) and prompt and event.text.endswith(prompt) for prompt in prompts)
 
 
-def mark_stopped(batch: Batch, top: Session) -> list[Session]:
+def mark_stopped(batch: Batch, top: Session, by: str) -> list[Session]:
     """Marks the subtree, so that the outbox interrupts whatever starts in it. Returns it, top first."""
     members = batch.subtree(top)
     batch.load_messages(member.id for member in members)
     for member in members:
-        member.stopped_at = clock.now()
+        member.stopped_at, member.stopped_by = clock.now(), by
         batch.save(member)
         for message in batch.messages(member.id):
             if message.state == "queued" and message.from_person:

@@ -8,9 +8,10 @@ from datetime import UTC, datetime
 from itertools import islice, starmap
 
 from django.db.models import QuerySet
+from django.db.models.fields.json import KT
 
 from inbox.models import InboxItem
-from inbox.models.item import answer_text
+from inbox.models.item import answer_text, reach_text
 
 TEXTS = {
     "project": "project",
@@ -28,15 +29,17 @@ ROWS_AT_ONCE = 1000
 
 def of_decisions(items: QuerySet[InboxItem]) -> Iterator[str]:
     # Without the mark, Excel does not read it as UTF-8.
-    yield "\ufeff" + lines([("decided", *TEXTS, "answer", "waited s")])
-    rows = starmap(row, items.values_list("decided_at", "created_at", "decision", *TEXTS.values()).iterator())
+    yield "\ufeff" + lines([("decided", *TEXTS, "answer", "waited s", "reach", "edited to")])
+    columns = ("decided_at", "created_at", "decided_by", "decision", "detail__always", "edited", *TEXTS.values())
+    rows = starmap(row, items.annotate(edited=KT("detail__edited")).values_list(*columns).iterator())
     while piece := lines(islice(rows, ROWS_AT_ONCE)):
         yield piece
 
 
-def row(decided: int, asked: int, decision: dict, *texts: str) -> list[str]:
+def row(decided: int, asked: int, by: str, decision: dict, always: list | None, edited: str, *texts: str) -> list[str]:
     when = datetime.fromtimestamp(decided / 1000, UTC).isoformat(timespec="seconds")
     cells = [when, *texts, answer_text(decision), str(max(decided - asked, 0) // 1000)]
+    cells += [reach_text(decision, always) if by else "", edited or ""]
     # A spreadsheet would run it otherwise.
     return [f"'{cell}" if FORMULA.match(cell) else cell for cell in cells]
 

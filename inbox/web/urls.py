@@ -13,6 +13,7 @@ urlpatterns = [
     path("new/start/", sessions.start, name="start"),
     path("sessions/<str:id>/timeline/", sessions.timeline_page, name="timeline"),
     path("sessions/<str:id>/archive/", sessions.archive, name="archive"),
+    path("sessions/<str:id>/seen/", sessions.seen, name="seen"),
     path("entries/<int:id>/resume/", sessions.resume, name="resume"),
     path("messages/<str:id>/withdraw/", sessions.withdraw, name="withdraw"),
     path("rules/", rules.page, name="rules"),

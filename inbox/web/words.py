@@ -1,5 +1,6 @@
 """How states and amounts read on a page."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -11,13 +12,16 @@ from inbox.models.session import project_name as project_name
 
 STATES = {"idle": "finished", "waiting": "needs you"}
 CREDENTIALS = {"link": "Sign-in link", "browser": "Browser sign-in", "api": "API token", "tools": "Agent tools token"}
-STEP_STATES = {"running": "working", "completed": "idle", "failed": "failed", "interrupted": "stopped"}
+STEP_STATES = {"running": "working", "completed": "idle", "interrupted": "stopped", "denied": "stopped"}
 INLINE = MarkdownIt("zero").enable(["backticks", "emphasis", "escape"])
+
+# The marks of headings, fences and tables' rules, which say nothing once their lines have run together.
+BLOCK_MARKS = re.compile(r"(?<!\S)(?:#{2,6}(?= )|```\w*(?!\S)|(?:\| ?:?-{3,}:? ?)++\|)")
 
 
 def inline(source: str) -> Markup:
     """A few words of Markdown, with no links or blocks."""
-    return Markup(INLINE.renderInline(source))
+    return Markup(INLINE.renderInline(BLOCK_MARKS.sub("", source)))
 
 
 def duration(milliseconds: int) -> str:
@@ -33,6 +37,10 @@ def state(session: Session) -> str:
     if session.state == "idle" and not session.ended_at and not session.cost:
         return "new"
     return STATES.get(session.state, session.state)
+
+
+def step_state(outcome: str) -> str:
+    return STEP_STATES.get(outcome, "failed")
 
 
 def below(session: Session) -> str:

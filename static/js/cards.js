@@ -5,7 +5,7 @@ const cards = (() => {
   const selected = () => list?.querySelector("[data-user-selected]")
   const typedIn = card => [...card.querySelectorAll("textarea, input[name=text]")].some(field => field.value !== field.defaultValue)
   // `taken`: someone else settled the selected card, so the next key only selects another.
-  let pointing = false, touchedAt = 0, taken = false
+  let pointing = false, touchedAt = 0, pointerY = 0, taken = false
   const unconfirmed = new WeakSet()
 
   function select(card, reveal) {
@@ -24,15 +24,21 @@ const cards = (() => {
   const aiming = () => pointing || Date.now() - touchedAt < 4000
   const busy = () => aiming() || list.querySelector("[data-item] :is(textarea, input, button):focus")
 
-  const inTheWay = card => aiming() && card.nextElementSibling && !card.matches(":hover")
+  const inTheWay = card => aiming() && card.nextElementSibling && card.getBoundingClientRect().bottom < pointerY
 
   // A card that changes must not move another's button under the pointer. It is held at its size meanwhile.
   function redraw(card, draw) {
-    const { height } = card.getBoundingClientRect()
+    const { height } = card.getBoundingClientRect(), above = inTheWay(card)
     card.removeAttribute("style")
     draw()
-    if (!card.matches(".claimed") && inTheWay(card) && card.getBoundingClientRect().height !== height) card.classList.add("held")
+    if (above && !card.matches(".claimed") && card.getBoundingClientRect().height !== height) card.classList.add("held")
     if (card.matches(".claimed, .held")) card.style.height = `${height}px`
+  }
+
+  // It may have appeared under a finger that was on its way to something else.
+  function arrive(card) {
+    card.setAttribute("data-user-new", "")
+    setTimeout(() => card.removeAttribute("data-user-new"), 600)
   }
 
   function release(card) {
@@ -43,7 +49,7 @@ const cards = (() => {
   }
 
   function drop(card) {
-    if (aiming()) settle(card, "This goes with another request, or with a grant.")
+    if (aiming() || typedIn(card)) settle(card, "This goes with another request, or with a grant.")
     else card.remove()
   }
 
@@ -76,28 +82,17 @@ const cards = (() => {
     }
     if (!list.childElementCount) taken = false
     if (!selected() && !taken) select(pending()[0])
-    for (const form of new Set([...list.querySelectorAll("[data-when]")].map(field => field.form))) showDependent(form)
-  }
-
-  function showDependent(form) {
-    const given = {}
-    for (const field of form.querySelectorAll("fieldset")) {
-      const holds = ({ key, op, value }) => given[key]?.length && given[key].includes(String(value)) === (op === "eq")
-      const shown = JSON.parse(field.dataset.when ?? "[]").every(holds)
-      field.toggleAttribute("data-user-off", !shown)
-      const inputs = field.querySelectorAll(":checked, textarea, input:not([type])")
-      given[field.dataset.key] = shown ? [...inputs].map(input => input.value.trim()).filter(Boolean) : []
-    }
+    for (const form of new Set([...list.querySelectorAll("[data-when]")].map(field => field.form))) questions.showDependent(form)
   }
 
   if (list) {
     const area = list.parentElement
-    area.addEventListener("pointermove", event => (pointing = event.pointerType !== "touch"))
+    for (const type of ["pointermove", "pointerdown"])
+      area.addEventListener(type, event => ([pointing, pointerY] = [event.pointerType !== "touch", event.clientY]))
     area.addEventListener("pointerleave", () => (pointing = false))
     area.addEventListener("touchstart", () => (touchedAt = Date.now()), { passive: true })
     for (const type of ["pointerdown", "focusin"])
       list.addEventListener(type, ({ target }) => target.closest("[data-item]") && select(target.closest("[data-item]")))
-    list.addEventListener("input", ({ target }) => showDependent(target.form))
     list.addEventListener("submit", ({ target }) => {
       const card = target.closest(".card")
       card.setAttribute("data-user-sent", "")
@@ -129,5 +124,5 @@ const cards = (() => {
     tidy()
   }
 
-  return { list, busy, drop, redraw, release, selected, settle, step, tidy }
+  return { list, arrive, busy, drop, redraw, release, selected, settle, step, tidy }
 })()

@@ -21,6 +21,23 @@
     if (target.matches?.("form")) outputOf(target)?.replaceChildren(problem)
   })
 
-  // What was typed stays until the server says that it was taken.
-  document.addEventListener("done", ({ target }) => target.reset && !target.closest(".card") && target.reset())
+  // Whoever has pressed Send may well type on, and on a button those letters would be keys that decide a card.
+  document.addEventListener("submit", ({ target }) => target.matches("form.reply") && target.elements.text.focus(), true)
+
+  // Drafts outlast a reload, and a look at another page, for as long as the tab is open.
+  const DRAFTS = ":is(.card, form.reply) :is(textarea, input:not([type]))"
+  const draftName = field => `sessionsite-draft:${field.form.getAttribute("hx-post")}:${field.name}`
+  for (const field of document.querySelectorAll(DRAFTS)) field.value = sessionStorage.getItem(draftName(field)) ?? field.value
+  document.addEventListener("input", ({ target }) => {
+    for (const field of target.form?.querySelectorAll(DRAFTS) ?? [])
+      if (field.value === field.defaultValue) sessionStorage.removeItem(draftName(field))
+      else sessionStorage.setItem(draftName(field), field.value)
+  })
+
+  // What was typed stays until the server says that it was taken. If the form has gone by then, the target is the document.
+  document.addEventListener("done", ({ target }) => {
+    if (target === document) return
+    for (const field of target.querySelectorAll(DRAFTS)) sessionStorage.removeItem(draftName(field))
+    if (!target.closest(".card")) target.reset()
+  })
 })()

@@ -3,7 +3,7 @@
   const TEXT = "textarea, select, input:not([type=radio], [type=checkbox])"
   let goingAt = 0, lastField = null, strayAt = 0
 
-  // A field can vanish in the middle of a sentence. The rest of that sentence must not press buttons.
+  // A sentence may be typed with no field in focus, or its field may vanish. The rest of it must not press buttons.
   function stray(key) {
     const vanished = lastField && !lastField.checkVisibility({ visibilityProperty: true })
     strayAt = key !== "Escape" && (vanished || Date.now() - strayAt < 2000) ? Date.now() : 0
@@ -37,6 +37,7 @@
 
   function stepRow(direction) {
     const rows = [...document.querySelectorAll(".row .title")].filter(title => title.checkVisibility())
+    rows.sort((a, b) => a.parentElement.getBoundingClientRect().top - b.parentElement.getBoundingClientRect().top)
     rows[Math.max(rows.indexOf(document.activeElement) + direction, 0)]?.focus()
   }
 
@@ -74,7 +75,8 @@
     else if (key === "?") document.getElementById("keys").togglePopover()
     else if (key === "J" || key === "K") stepRow(key === "J" ? 1 : -1)
     else if (key === "j" || key === "k") cards.list && cards.step(key === "j" ? 1 : -1)
-    else onCard(key, event)
+    else if (/[adxor1-9]/.test(key)) onCard(key, event)
+    else strayAt = Date.now()
     event.preventDefault()
   })
 })()

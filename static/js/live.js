@@ -30,13 +30,14 @@
     const redraw = () => morph(old, trimmed(parser.content), false)
     if (old) slot === cards.list ? cards.redraw(old, redraw) : redraw()
     if (moves) place(element, slot, order)
+    if (!old && slot === cards.list) cards.arrive(element)
     drawn.set(element, html)
     if (html.includes(" hx-")) htmx.process(element)
     if (slot === entries) loadBody(element.querySelector("details[open]"))
   }
 
   // A tree can stop being "Your turn" while someone writes to it.
-  const draftIn = node => node?.querySelector(":scope > .your-turn:has(textarea:not(:placeholder-shown))")
+  const draftIn = node => node?.querySelector(":scope > .your-turn:has(textarea:not(:placeholder-shown)), :scope > .kept:focus-within")
 
   function keepDraft(old, fragment) {
     const draft = draftIn(old)
@@ -87,6 +88,15 @@
     readingBack = true
     const frame = await fetchParts(`${older.dataset.more}?before=${entries.firstElementChild.dataset.order}`)
     if (frame) older.hidden = !frame.older
+    return frame?.older
+  }
+
+  // A search hit links to its entry, which may lie far back.
+  async function showLinked() {
+    const id = location.hash.match(/^#(entry-\d+)$/)?.[1]
+    for (let more = id && !older.hidden; more && !byId(id); ) more = await loadOlder()
+    byId(id)?.setAttribute("data-user-linked", "")
+    byId(id)?.scrollIntoView({ block: "center" })
   }
 
   function connect(pause) {
@@ -123,7 +133,7 @@
     else if (!target.lastElementChild.childElementCount) fetchParts(target.dataset.more)
   }, true)
 
-  document.addEventListener("done", ({ target }) => target.closest(".kept")?.remove())
+  document.addEventListener("done", ({ target }) => target.closest?.(".kept")?.remove())
 
   document.addEventListener("click", ({ target }) => {
     if (target.matches(".twist")) target.setAttribute("aria-expanded", target.getAttribute("aria-expanded") !== "true")
@@ -132,6 +142,7 @@
   if (entries) {
     older.addEventListener("click", loadOlder)
     // The transcript is laid out from its end, so it follows new entries by itself while scrollTop is 0.
+    showLinked()
     scroller.addEventListener("scroll", () => (readingBack = scroller.scrollTop < -40), { passive: true })
     new IntersectionObserver(([seen]) => seen.isIntersecting && readingBack && loadOlder(), { root: scroller }).observe(older)
   }

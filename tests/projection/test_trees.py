@@ -5,7 +5,7 @@ import pytest
 from inbox import clock, limits
 from inbox.actions import servers
 from inbox.events import Listed, RequestSeen, RequestSettled, SessionDeleted, SessionSeen, StateSeen
-from inbox.models import Entry, Session
+from inbox.models import Entry, InboxItem, Session
 
 pytest_plugins = ["tests.world"]
 
@@ -105,10 +105,36 @@ def test_a_session_that_two_servers_run_at_once_works_until_both_have_ended(worl
     world.start("a")
     for server in (both[1], both[0], both[1]):
         world.run("a", "working", server=server)
+    for server in both:
+        world.tell(RequestSeen(session="a", id=f"per_{server.id}", kind="permission"), server=server)
     world.run("a", "idle", server=both.pop(first_to_end))
+    assert [item.server for item in InboxItem.objects.filter(state="pending")] == both
     assert (world.session("a").run, [world.session("a").server]) == ("working", both)
     world.run("a", "idle", server=both[0])
-    assert world.session("a").run == "idle"
+    assert world.session("a").state == "idle"
+
+
+@pytest.mark.parametrize("ended_since", [False, True])
+def test_a_late_snapshot_of_a_second_run_counts_unless_its_own_server_has_said_more(world, ended_since):
+    other = world.add_server()
+    asked = clock.stamp()
+    world.start("a")
+    if ended_since:
+        world.run("a", "idle", server=other)
+    world.run("a", "working", server=other, stamp=asked)
+    world.run("a", "idle")
+    assert world.session("a").run == ("idle" if ended_since else "working")
+
+
+@pytest.mark.parametrize(("problem", "cut_off"), [("It is down.", True), ("", False)])
+def test_a_run_that_ended_with_its_server_says_so_and_when(world, problem, cut_off):
+    world.start("a")
+    servers.went_down(world.server.id, problem)
+    lost_at = world.session("a").unreachable_since
+    for _ in range(2):
+        world.tell(StateSeen(session="a", state="stopped", at=5000))
+    session = world.session("a")
+    assert (session.ended_at, "out of reach" in session.detail) == (lost_at if cut_off else 5000, cut_off)
 
 
 def test_a_run_on_a_server_that_has_since_restarted_keeps_no_session_working(world):

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from sessionsite.client import Agent
+from tests.rig.model import script
 from tests.rig.wait import until
 
 
@@ -125,6 +126,8 @@ def test_long_and_disguised_commands_can_be_read_and_decided_on_a_phone(oc, site
         oc.start(title, oc.shell(command))
     site.wait_inbox(3)
     page = browser.open(site, phone=True)
+    page.get_by_role("link", name="See them all in the inbox").tap()
+    expect(page.locator("h1")).to_have_text("Needs you")
 
     assert card_of(page, "Lengthy").locator(".command").text_content() == long
     expect(card_of(page, "Lengthy")).to_contain_text("Long: 30 lines")
@@ -190,3 +193,48 @@ def test_always_shows_its_scope_first_and_a_form_sends_every_answer(version, oc1
     oc.finish(session)
     for answer in ('="large"', '="ham, kale, figs"', '="cold water"'):
         assert answer in oc.model.shown(session)
+
+
+def test_typing_on_after_send_and_a_tap_meant_for_something_else_decide_nothing(oc, site, page):
+    session = oc.create("Work")
+    page.get_by_role("link", name="Work").click()
+    field = page.get_by_label("Message to Work")
+    field.fill(script(oc.shell("touch danger")))
+    page.evaluate("""new MutationObserver(() => {
+      const button = document.querySelector("[data-key=a]")
+      if (button) window.clickable ??= getComputedStyle(button).pointerEvents !== "none"
+    }).observe(document.body, { childList: true, subtree: true })""")
+    page.get_by_role("button", name="Send").click()
+    expect(allow_button(page)).to_be_visible()
+    expect(field).to_have_value("")
+    assert page.evaluate("window.clickable") is False
+
+    page.keyboard.type("and wait")
+    page.keyboard.press("Escape")
+    page.keyboard.type("wait")
+    expect(page.locator("[data-user-sent]")).to_have_count(0)
+    page.get_by_label("Reason, if you deny").fill("Too risky")
+    page.reload()
+    expect(field).to_have_value("and wait")
+    page.get_by_role("button", name="Deny", exact=True).click()
+    oc.finish(session)
+    assert "Too risky" in oc.model.shown(session)
+    expect(page.locator("#entries .line", has_text="touch danger")).to_contain_text("denied")
+
+
+def test_a_form_sends_what_it_shows_and_asks_before_leaving_a_question_blank(oc, site, page):
+    form = oc.questions(*(oc.question(text, "this", "that") for text in ("First?", "Second?", "Third?")))
+    session = oc.start("Work", form)
+    first, second = (page.locator("fieldset", has_text=text) for text in ("First?", "Second?"))
+    first.get_by_label("Your own answer").fill("mine")
+    first.get_by_label("that").check()
+    expect(first.get_by_label("Your own answer")).to_have_value("")
+    second.get_by_label("this").check()
+    second.get_by_label("Your own answer").fill("neither")
+    expect(second.get_by_label("this")).not_to_be_checked()
+
+    page.get_by_role("button", name="Answer").click()
+    expect(page.locator(".card .problem")).to_contain_text("You have not answered “Third?”.")
+    page.get_by_role("button", name="Answer").click()
+    oc.finish(session)
+    assert '"First?"="that", "Second?"="neither", "Third?"="Unanswered"' in oc.model.shown(session)

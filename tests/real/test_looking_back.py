@@ -4,6 +4,7 @@ import csv
 
 from playwright.sync_api import expect
 
+from sessionsite.client import Agent
 from tests.rig.browser import accessibility_faults
 
 
@@ -59,3 +60,20 @@ def test_the_pages_for_supervising_fit_a_phone_and_have_no_fault_that_axe_can_fi
             faults += [f"{path} {phone=}: {fault}" for fault in accessibility_faults(page)]
             assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"], path
     assert not faults, "\n".join(faults)
+
+
+def test_a_search_hit_opens_its_session_at_that_entry_and_a_turn_can_be_put_away(new_site, browser):
+    site = new_site()
+    with Agent(site.url, site.run("token", "--role", "agent", "--project", "zoo")) as agent:
+        with agent.session("Long") as session:
+            session.say("The needle is here.")
+            session.report(*({"type": "entry", "key": f"k{n}", "kind": "text", "text": "Hay."} for n in range(150)))
+            session.report({"type": "entry", "key": "last", "kind": "call", "name": "shell", "exit": 3})
+        page = browser.open(site)
+        page.get_by_role("button", name="Seen").click()
+        expect(page.get_by_text("Your turn")).to_have_count(0)
+
+        page.goto("/search/?q=needle")
+        page.get_by_role("link", name="Long").click()
+        expect(page.get_by_text("The needle is here.")).to_be_in_viewport()
+        expect(page.locator("#entries .line.failed")).to_contain_text("exit 3")

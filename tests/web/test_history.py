@@ -1,11 +1,13 @@
 import csv
+import gzip
 import io
 from itertools import count
 
 import pytest
 
 from inbox import clock, events
-from inbox.actions import decide
+from inbox.actions import decide, steer, talk
+from inbox.models import InboxItem
 from inbox.web import spreadsheet
 
 pytest_plugins = ["tests.world"]
@@ -17,7 +19,7 @@ def settle(world, request, command, action="allow", by="ann"):
 
 
 def exported(world, **filters):
-    text = world.browser().get("/history/decisions.csv", filters).getvalue().decode("utf-8-sig")
+    text = world.browser().get("/history/decisions.csv", filters).content.decode("utf-8-sig")
     return list(csv.DictReader(io.StringIO(text)))
 
 
@@ -45,6 +47,42 @@ def test_a_long_export_is_whole_and_newest_first(world, monkeypatch):
     for name in "vwxyz":
         settle(world, f"per_{name}", f"touch {name}")
     assert [row["request"] for row in exported(world)] == [f"touch {name}" for name in "zyxwv"]
+    plain, packed = (
+        world.browser().get("/history/decisions.csv", headers={"Accept-Encoding": e}) for e in ("", "gzip")
+    )
+    assert (packed["Content-Encoding"], gzip.decompress(packed.content)) == ("gzip", plain.content)
+
+
+@pytest.mark.parametrize(
+    ("action", "reach"),
+    [
+        ("always", "always for touch *"),
+        ("allow_call", "grant for this exact call"),
+        ("deny_and_stop", "ending its run"),
+    ],
+)
+def test_a_decision_that_reaches_past_its_request_is_recorded_so(world, action, reach):
+    world.start("a")
+    settle(world, "per_1", "touch a", action)
+    assert reach in exported(world)[0]["reach"]
+    assert reach in world.browser().get("/history/").text
+
+
+def test_a_request_that_a_stop_ended_names_who_stopped_it(world):
+    world.start("a")
+    world.start("child", "a")
+    world.ask("child", "per_1")
+    steer.stop("a", "ann")
+    world.run("child", "stopped")
+    assert exported(world)[0]["why"] == "its session was stopped by ann"
+
+
+def test_the_export_holds_the_wording_that_was_really_sent(world):
+    world.start("a")
+    world.start("b")
+    talk.send("a", "b", "Drop the table")
+    decide.decide(InboxItem.objects.get().id, "allow", "ann", "=Keep it")
+    assert [(row["request"], row["edited to"]) for row in exported(world)] == [("Drop the table", "'=Keep it")]
 
 
 def test_news_is_what_ended_or_was_settled_since_the_last_look_from_any_browser(world, monkeypatch):

@@ -48,6 +48,14 @@ def test_every_word_must_be_there_and_quotes_keep_their_order(world, typed, matc
     assert found(typed) == ["a"] * matches
 
 
+@pytest.mark.parametrize(
+    ("text", "typed"), [("修复结账", "修复"), ("हिन्दी में", "हिन्दी"), ("a résumé", "re\u0301sume\u0301"), ("ที่นี่ ok", "ที่นี่")]
+)
+def test_other_scripts_are_found(world, text, typed):
+    world.start("a", title=text)
+    assert found(typed) == ["a"]
+
+
 @pytest.mark.parametrize("count", [1, sqlite.MOST_COMPLETIONS, sqlite.MOST_COMPLETIONS + 5])
 @pytest.mark.parametrize(("start", "typed"), [("cart", "src/CAR"), ("école", "src/écol"), ("cart", "src cart")])
 def test_an_unfinished_word_finds_every_word_that_begins_so(world, count, start, typed):

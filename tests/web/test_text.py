@@ -1,6 +1,7 @@
 import pytest
 
 from inbox.web import text
+from inbox.web.words import inline
 
 
 @pytest.mark.parametrize("source", ["![a](http://x.example/a)", "![a][b]\n\n[b]: /a", "<img src=/a>"])
@@ -26,3 +27,8 @@ def test_a_run_of_blank_lines_is_counted():
 
 def test_ordinary_text_is_only_escaped():
     assert text.visible("é 日本\n\n\t<b>") == "é 日本\n\n\t&lt;b&gt;"
+
+
+def test_last_words_leave_out_the_marks_of_blocks():
+    words = inline("## Done | a | b |\n|---|:---:|\n```sh\nissue #4 `x`\n```")
+    assert " ".join(words.split()) == "Done | a | b | issue #4 <code>x</code>"

@@ -22,11 +22,11 @@ def done(words: str = "") -> HttpResponse:
 @require_POST
 def decide_item(request: Request, id: str) -> HttpResponse:
     item, action, answers = inbox.item(id), field(request, "action") or "answer", []
-    for index, question in enumerate(item.questions):
+    for index in range(len(item.questions)):
         chosen, own = storable(request.POST.getlist(f"q{index}")), field(request, f"own{index}").strip()
         if picked := field(request, "pick"):
             chosen, own = [picked], ""
-        answers.append([*chosen, own] if question.type == "multiselect" else [own] if own else chosen)
+        answers.append([*chosen, own])
     # A card under review has a box for each thing that can be typed.
     box = {"allow": "wording", "always": "wording", "answer": "answer"}.get(action, "text")
     decide.decide(
@@ -37,7 +37,7 @@ def decide_item(request: Request, id: str) -> HttpResponse:
 
 @require_POST
 def stop(request: Request, id: str) -> HttpResponse:
-    steer.stop(id)
+    steer.stop(id, request.token.person)
     return done()
 
 

@@ -1,6 +1,7 @@
-import warnings
+from collections.abc import Iterator
 
-from django.http import HttpResponse, StreamingHttpResponse
+from django.http import HttpResponse
+from django.utils.text import compress_sequence
 from django.views.decorators.http import require_safe
 
 from inbox.actions import access
@@ -12,9 +13,6 @@ from inbox.web.views.pages import number, show
 
 PAGE = 50
 COUNTED = 1000
-
-# Django gathers the export before it sends it, but by then it is compressed, and Daphne would buffer it anyway.
-warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 
 
 def chosen(request: Request) -> dict[str, str]:
@@ -44,7 +42,10 @@ def page(request: Request) -> HttpResponse:
 
 
 @require_safe
-def export(request: Request) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": 'attachment; filename="sessionsite-decisions.csv"'}
-    pieces = spreadsheet.of_decisions(history.decisions(0, **chosen(request)))
-    return StreamingHttpResponse(pieces, content_type="text/csv; charset=utf-8", headers=headers)
+def export(request: Request) -> HttpResponse:
+    headers = {"Content-Disposition": 'attachment; filename="sessionsite-decisions.csv"', "Vary": "Accept-Encoding"}
+    body: Iterator[bytes] = map(str.encode, spreadsheet.of_decisions(history.decisions(0, **chosen(request))))
+    # Compressed as it is written, where the middleware would first hold it whole.
+    if "gzip" in request.headers.get("Accept-Encoding", ""):
+        body, headers["Content-Encoding"] = compress_sequence(body), "gzip"
+    return HttpResponse(body, content_type="text/csv; charset=utf-8", headers=headers)

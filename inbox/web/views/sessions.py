@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
 from inbox import fulltext
-from inbox.actions import sessions
+from inbox.actions import mirror, sessions
 from inbox.queries import rules, search, site, timeline, trees
 from inbox.web.guard import Request
 from inbox.web.live.page import Page
@@ -46,7 +46,8 @@ def place(request: Request) -> tuple[str, int | None]:
 @require_POST
 def choices(request: Request) -> HttpResponse:
     """A POST, since asking loads the directory in OpenCode."""
-    return HttpResponse(macros("pages").choices(sessions.choices(*place(request))))
+    known = sessions.choices(*place(request))
+    return HttpResponse(macros("pages").choices(known, field(request, "agent"), field(request, "model")))
 
 
 @require_POST
@@ -65,6 +66,12 @@ def resume(request: Request, id: int) -> HttpResponse:
 @require_POST
 def withdraw(request: Request, id: str) -> HttpResponse:
     sessions.withdraw(id, request.token.person)
+    return done()
+
+
+@require_POST
+def seen(request: Request, id: str) -> HttpResponse:
+    mirror.mark_opened(trees.session(id).id)
     return done()
 
 

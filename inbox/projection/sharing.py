@@ -1,0 +1,53 @@
+"""Servers that share a home list the same sessions, and each knows only its own runs.
+
+So a session passes to a server that runs it, and has not ended while any does.
+"""
+
+from inbox.batch import Batch
+from inbox.models import Server, Session
+from inbox.projection import requests
+
+
+def note(batch: Batch, server: Server, stamp: int, session: Session, runs: bool) -> None:
+    """Keeps the word of a server that does not hold the session. Only its own newer word outdates it."""
+    heard, ran = session.other_runs.get(str(server.id), (0, False))
+    if session.running and server.id != session.server_id and stamp >= heard:
+        session.other_runs[str(server.id)] = [stamp, runs]
+        batch.save(session)
+        if ran and not runs:
+            requests.run_ended(batch, server, stamp, session)
+
+
+def runs_elsewhere(batch: Batch, server: Server, stamp: int, session: Session, runs: bool) -> bool:
+    """Settles who holds the session, and says whether that is another server."""
+    if server.id != session.server_id:
+        holder = batch.servers[session.server_id]
+        if not runs and session.running and holder.followed:
+            return True
+        if runs or session.running or not holder.up:
+            hand_over(session, server.id, [session.run_heard, session.running and holder.up])
+    if runs:
+        return False
+    heir = next((id for id, (_, running) in session.other_runs.items() if running), None)
+    if heir is None:
+        session.other_runs = {}
+        return False
+    session.run, session.detail, session.retry_at = "working", "", 0
+    session.run_heard = session.other_runs[heir][0]
+    hand_over(session, int(heir), [stamp, False])
+    batch.save(session)
+    requests.run_ended(batch, server, stamp, session)
+    return True
+
+
+def hand_over(session: Session, server_id: int, last_word: list) -> None:
+    session.other_runs[str(session.server_id)] = last_word
+    session.other_runs.pop(str(server_id), None)
+    session.server_id = server_id
+
+
+def forget(batch: Batch, server: Server) -> None:
+    """If it still runs them when it is back, its snapshot says so."""
+    for session in batch.adopt(Session.objects.filter(active=True).exclude(other_runs={})):
+        if session.other_runs.pop(str(server.id), None):
+            batch.save(session)
