@@ -57,8 +57,10 @@ def describe(item: InboxItem, session: Session, event: events.RequestSeen) -> No
 def settled(batch: Batch, server: Server, stamp: int, session: Session, event: events.RequestSettled) -> None:
     # One that we never saw is stored too, so that an older snapshot cannot bring it back.
     item = find(batch, server, session, event.id)
-    if item.server_id == server.id and item.state in ("", "pending", "expired") and item.state != event.state:
-        settle_as_told(batch, item, event.state, stamp)
+    # OpenCode 2 cancels a form when its run is interrupted, as it does when a person dismisses it.
+    state = "expired" if event.state == "dismissed" and session.stopped_at and not item.decision else event.state
+    if item.server_id == server.id and item.state in ("", "pending", "expired") and item.state != state:
+        settle_as_told(batch, item, state, stamp)
         if event.answers and not item.decision:
             item.decision = {"action": "answer", "answers": event.answers, "by": elsewhere(batch, item)}
 

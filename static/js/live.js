@@ -27,7 +27,7 @@
     keepDraft(old, parser.content)
     const moves = !old || old.parentElement !== slot || old.dataset.order !== order
     const element = old ?? parser.content.firstElementChild
-    const redraw = () => morph(old, trimmed(parser.content), false)
+    const redraw = () => morph(old, parser.content, false)
     if (old) slot === cards.list ? cards.redraw(old, redraw) : redraw()
     if (moves) place(element, slot, order)
     if (!old && slot === cards.list) cards.arrive(element)
@@ -45,11 +45,6 @@
     const kept = draft.cloneNode(true)
     kept.classList.add("kept")
     fragment.querySelector(".row").after(kept)
-  }
-
-  function trimmed(fragment) {
-    fragment.replaceChildren(fragment.firstElementChild)
-    return fragment
   }
 
   function rename(title) {

@@ -144,3 +144,13 @@ def test_no_page_has_a_fault_that_axe_can_find(oc2, new_site, browser):
                 page.emulate_media(color_scheme=scheme)
                 faults += [f"{path} {phone=} {scheme}: {fault}" for fault in accessibility_faults(page)]
     assert not faults, "\n".join(faults)
+
+
+def test_what_the_first_load_drew_leaves_nothing_behind(oc2, new_site, browser):
+    site = new_site(oc2)
+    session = oc2.start("Work", oc2.shell("touch x"))
+    site.wait_inbox(1)
+    page = browser.open(site)
+    oc2.delete(session)
+    expect(page.get_by_text("Nothing waits on you.")).to_be_visible()
+    expect(page.get_by_text("No sessions yet.")).to_be_visible()

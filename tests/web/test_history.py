@@ -72,9 +72,13 @@ def test_a_request_that_a_stop_ended_names_who_stopped_it(world):
     world.start("a")
     world.start("child", "a")
     world.ask("child", "per_1")
+    world.tell(events.RequestSeen(session="a", id="frm_1", kind="question"))
     steer.stop("a", "ann")
     world.run("child", "stopped")
-    assert exported(world)[0]["why"] == "its session was stopped by ann"
+    world.tell(events.RequestSettled(session="a", id="frm_1", state="dismissed"))
+    assert [(row["outcome"], row["why"]) for row in exported(world)] == [
+        ("expired", "its session was stopped by ann")
+    ] * 2
 
 
 def test_the_export_holds_the_wording_that_was_really_sent(world):

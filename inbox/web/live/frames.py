@@ -27,7 +27,9 @@ class Frame:
 
     def put(self, id: str, slot: str, order: str, html: str) -> None:
         """A part must be put after the part that holds its slot. Ids and orders hold no markup."""
-        self.parts[id] = Part(id, slot, order, str.replace(html, ">", f' id="{id}" data-order="{order}">', 1))
+        named = str.replace(html, ">", f' id="{id}" data-order="{order}">', 1)
+        # White space around it would stay behind when it goes, and its slot would never be `:empty`.
+        self.parts[id] = Part(id, slot, order, named.strip())
 
     def __bool__(self) -> bool:
         return bool(self.parts or self.drop or self.notes)
