@@ -27,7 +27,8 @@
   // Drafts outlast a reload, and a look at another page, for as long as the tab is open.
   const DRAFTS = ":is(.card, form.reply) :is(textarea, input:not([type]))"
   const draftName = field => `sessionsite-draft:${field.form.getAttribute("hx-post")}:${field.name}`
-  for (const field of document.querySelectorAll(DRAFTS)) field.value = sessionStorage.getItem(draftName(field)) ?? field.value
+  const stored = { ...sessionStorage }
+  for (const field of document.querySelectorAll(DRAFTS)) if (draftName(field) in stored) field.value = stored[draftName(field)]
   document.addEventListener("input", ({ target }) => {
     for (const field of target.form?.querySelectorAll(DRAFTS) ?? [])
       if (field.value === field.defaultValue) sessionStorage.removeItem(draftName(field))
