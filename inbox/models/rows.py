@@ -16,8 +16,6 @@ from django.db.models.base import ModelState
 
 M = TypeVar("M", bound=Model)
 
-EACH = {"sqlite": "json_each(%s)", "postgresql": "json_array_elements_text(%s::json)"}
-
 
 def where(model: type[M], condition: str, *values: Any) -> list[M]:
     """`condition` is SQL of our own, with a `%s` for each value."""
@@ -37,13 +35,14 @@ def where(model: type[M], condition: str, *values: Any) -> list[M]:
     return rows
 
 
-def having(model: type[M], column: str, values: Collection[str], also: str = "") -> list[M]:
+def having(model: type[M], column: str, values: Collection[str], also: str = "true") -> list[M]:
     """The rows whose column holds one of these values, and that meet the SQL condition `also`."""
     if not values:
         return []
-    # One parameter for them all: each connection keeps its last 128 statements compiled, and long ones are large.
-    condition = f"{column} IN (SELECT value FROM {EACH[connection.vendor]})"
-    return where(model, f"{condition} AND {also}" if also else condition, _encode(list(values)))
+    # One parameter for them all: a SQLite connection keeps its last 128 statements compiled, and long ones are large.
+    if connection.vendor == "sqlite":
+        return where(model, f"{column} IN (SELECT value FROM json_each(%s)) AND {also}", _encode(list(values)))
+    return where(model, f"{column} = ANY(%s) AND {also}", list(values))
 
 
 def upsert(model: type[Model], rows: Collection[Model]) -> None:
