@@ -59,7 +59,7 @@ def load_transcript(server: Server, session: Session) -> None:
     with writing() as batch:
         projection.apply_in(batch, server, heard)
         if loaded := batch.session(session.id):
-            loaded.behind = loaded.pruned = False
+            loaded.behind, loaded.pruned = loaded.gaps > session.gaps and not loaded.deleted, False
             batch.save(loaded)
             if loaded.updated_at > clock.now() - clock.DAY:
                 batch.topics.add("outbox")  # its parent may be owed its result

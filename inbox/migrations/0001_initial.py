@@ -93,6 +93,7 @@ class Migration(migrations.Migration):
                 ("deleted", models.BooleanField(default=False)),
                 ("pruned", models.BooleanField(default=False)),
                 ("behind", models.BooleanField(default=False)),
+                ("gaps", models.IntegerField(default=0)),
                 ("run", models.TextField(default="idle")),
                 ("detail", models.TextField(default="")),
                 ("other_runs", models.JSONField(default=dict)),

@@ -31,6 +31,8 @@ class Session(models.Model):
     deleted = models.BooleanField(default=False)
     pruned = models.BooleanField(default=False)
     behind = models.BooleanField(default=False)
+    # Counts the gaps heard of, so that loading its transcript does not close one that opened meanwhile.
+    gaps = models.IntegerField(default=0)
 
     # The server's last word, and why. `state` adds what we know besides.
     run = models.TextField(default="idle")

@@ -155,6 +155,7 @@ def behind(batch: Batch, server: Server, stamp: int, session: Session, event: ev
     elif event.updated_at is not None and event.updated_at <= session.updated_at and not session.unreachable_since:
         return
     session.behind = True
+    session.gaps += event.updated_at is None
     session.updated_at = max(session.updated_at, event.updated_at or 1)
     batch.save(session)
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 from inbox import clock
-from inbox.events import AnyEvent, EntrySeen, Heard, Listed, Path, RequestSeen, SessionDeleted, StateSeen
+from inbox.events import AnyEvent, EntrySeen, Heard, Listed, Path, RequestSeen, SessionDeleted, SessionSeen, StateSeen
 from inbox.sources.client import Client
 from inbox.sources.interface import Gone, Ref, Rejected
 
@@ -68,6 +68,10 @@ def session_fields(title: str, agent: str, model: str) -> Json:
     provider, _, id = model.partition("/")
     fields = {"title": title, "agent": agent, "model": model and {"providerID": provider, "id": id}}
     return {name: value for name, value in fields.items() if value}
+
+
+def unfinished(events: Iterable[AnyEvent]) -> bool:
+    return any(isinstance(event, EntrySeen) and event.status == "running" for event in events)
 
 
 def stamped(stamp: int, events: Iterable[AnyEvent]) -> list[Heard]:
@@ -146,6 +150,11 @@ class OpenCode(ABC):
         stamp = clock.stamp()
         about = self.describe(session.id)
         entries, cursor = self.page(session.id, None, 30)
+        directories = {event.directory for event in about if isinstance(event, SessionSeen) and event.directory}
+        if unfinished(entries) and session.id not in {state.session for state in self.running(directories)}:
+            # It has ended just now, or else a crash has left its calls marked as running for good.
+            entries, cursor = self.page(session.id, None, 30)
+            entries += self.ending(session.id) if unfinished(entries) else []
         yield stamped(stamp, about + entries)
         while cursor:
             entries, cursor = self.page(session.id, cursor, 100)

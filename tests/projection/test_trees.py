@@ -3,8 +3,8 @@ import random
 import pytest
 
 from inbox import clock, limits
-from inbox.actions import servers
-from inbox.events import Listed, RequestSeen, RequestSettled, SessionDeleted, SessionSeen, StateSeen
+from inbox.actions import mirror, servers
+from inbox.events import Behind, Listed, RequestSeen, RequestSettled, SessionDeleted, SessionSeen, StateSeen
 from inbox.models import Entry, InboxItem, Session
 
 pytest_plugins = ["tests.world"]
@@ -169,3 +169,18 @@ def test_a_session_past_the_deepest_level_stands_as_a_tree_of_its_own(world):
         world.start(f"s{level}", f"s{level - 1}" if level else None)
     deepest, beyond = (world.session(f"s{limits.TREE_DEPTH + extra}") for extra in (0, 1))
     assert (deepest.root_id, beyond.root_id, beyond.known) == ("s0", beyond.id, True)
+
+
+def test_a_gap_that_opens_while_a_transcript_loads_is_loaded_next(world):
+    def transcript(session):
+        world.tell(Behind(session="a"))
+        yield []
+
+    world.start("a")
+    world.tell(Behind(session="a"))
+    world.source.transcript.side_effect = transcript
+    mirror.load_transcript(world.server, world.session("a"))
+    assert world.session("a").behind
+    world.source.transcript.side_effect = None
+    mirror.load_transcript(world.server, world.session("a"))
+    assert not world.session("a").behind

@@ -81,3 +81,13 @@ def test_deleting_a_session_expires_its_requests_and_keeps_its_decisions(oc, sit
     assert site.decide(left, "allow").status_code == 409
     assert site.api.get(f"/api/sessions/{left['session_id']}/tool-calls").status_code == 404
     assert site.send(message["session_id"], "Hello?").status_code == 404
+
+
+def test_a_run_that_crashed_before_we_ever_saw_it_is_not_shown_as_running(oc, new_site):
+    session = oc.start("Work", oc.shell("touch x"))
+    oc.wait_pending()
+    oc.kill()
+    oc.boot()
+    site = new_site(oc)
+    site.wait_state(session, "stopped")
+    assert until(lambda: site.tool_calls(session))[0]["status"] == "interrupted"
