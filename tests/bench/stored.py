@@ -36,7 +36,7 @@ HISTORY = {
     "search, two words in a project": "/search/?q=report+deduction&project=/projects/7",
     "search, no words, failed": "/search/?state=failed",
 }
-# What no index can cut short. These are held to the time, and not to the ratio.
+# These read much of an index or a table, and so grow with it.
 HARDEST = {
     "search, a start that 2,000 words share": "/search/?q=fil",
     "search, a word in half of all entries, with a filter that none passes": "/search/?q=grep&server=99",
