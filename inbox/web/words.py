@@ -16,7 +16,7 @@ STEP_STATES = {"running": "working", "completed": "idle", "interrupted": "stoppe
 INLINE = MarkdownIt("zero").enable(["backticks", "emphasis", "escape"])
 
 # The marks of headings, fences and tables' rules, which say nothing once their lines have run together.
-BLOCK_MARKS = re.compile(r"(?<!\S)(?:#{2,6}(?= )|```\w*(?!\S)|(?:\| ?:?-{3,}:? ?)++\|)")
+BLOCK_MARKS = re.compile(r"(?<!\S)(?:#{2,6}(?= )|```\w*(?!\S)|(?:\| ?:?-{3,}:? ?)+\|)")
 
 
 def inline(source: str) -> Markup:

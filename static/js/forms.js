@@ -28,7 +28,10 @@
   const DRAFTS = ":is(.card, form.reply) :is(textarea, input:not([type]))"
   const draftName = field => `sessionsite-draft:${field.form.getAttribute("hx-post")}:${field.name}`
   const stored = { ...sessionStorage }
-  for (const field of document.querySelectorAll(DRAFTS)) if (draftName(field) in stored) field.value = stored[draftName(field)]
+  for (const field of [...document.querySelectorAll(DRAFTS)].filter(field => draftName(field) in stored)) {
+    field.value = stored[draftName(field)]
+    field.closest("details")?.setAttribute("open", "") // Allow would send it, so it must be seen
+  }
   document.addEventListener("input", ({ target }) => {
     for (const field of target.form?.querySelectorAll(DRAFTS) ?? [])
       if (field.value === field.defaultValue) sessionStorage.removeItem(draftName(field))

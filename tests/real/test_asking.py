@@ -67,6 +67,7 @@ def test_an_edited_ask_goes_as_the_persons_and_an_unread_answer_can_wake_its_ask
     oc.finish(asker)
     page.locator("#cards summary", has_text="More").click()
     page.get_by_label("Edit the wording").fill("Which money,\nfor invoices?")
+    page.reload()
     page.get_by_role("button", name="Allow this wording").click()
     until(lambda: "Which money,\nfor invoices?" in oc.model.shown(target))
     assert 'editedBy="user"' in oc.model.shown(target)

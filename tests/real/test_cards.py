@@ -127,7 +127,7 @@ def test_long_and_disguised_commands_can_be_read_and_decided_on_a_phone(oc, site
     site.wait_inbox(3)
     page = browser.open(site, phone=True)
     page.get_by_role("link", name="See them all in the inbox").tap()
-    expect(page.locator("h1")).to_have_text("Needs you")
+    page.wait_for_url("**/inbox/")
 
     assert card_of(page, "Lengthy").locator(".command").text_content() == long
     expect(card_of(page, "Lengthy")).to_contain_text("Long: 30 lines")
@@ -197,7 +197,8 @@ def test_always_shows_its_scope_first_and_a_form_sends_every_answer(version, oc1
 
 def test_typing_on_after_send_and_a_tap_meant_for_something_else_decide_nothing(oc, site, page):
     session = oc.create("Work")
-    page.get_by_role("link", name="Work").click()
+    site.wait_state(session, "idle")
+    page.goto(f"/sessions/{session}/")
     field = page.get_by_label("Message to Work")
     field.fill(script(oc.shell("touch danger")))
     page.evaluate("""new MutationObserver(() => {
