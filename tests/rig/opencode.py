@@ -197,7 +197,7 @@ class OpenCode(Server, Steps):
         if not self.alive:
             self.boot()
         # An interrupted child wakes its parent, so one round is not enough.
-        until(lambda: not [self.interrupt(session) for session in self.running()], message="every run to stop")
+        until(self._interrupt_all, message="every run to stop")
         self.model.reset()
         until(self._delete_sessions, message="every session to be deleted")
         if self.major == 1:
@@ -215,6 +215,13 @@ class OpenCode(Server, Steps):
         self._directories.clear()
         self._workspace = self.home / uuid.uuid4().hex[:6]
         self.directory = self.project("shop")
+
+    def _interrupt_all(self):
+        # 1.x can go on listing a deleted session as busy, until its directory is unloaded.
+        running = self.running() & {session["id"] for session in self.sessions()}
+        for session in running:
+            self.interrupt(session)
+        return not running
 
     def _delete_sessions(self):
         parents = {session["id"]: session.get("parentID") for session in self.sessions()}
