@@ -34,7 +34,9 @@ class Run:
             self.check(f"after fault {number}, {fault.__name__}", audit.inbox, audit.states)
         with suppress(TimeoutError):
             until(self.drain, 90)
-        self.check("at the end", audit.inbox, audit.states, audit.messages, audit.decisions, audit.sessions)
+        # A message that is still on its way can set a crashed tree going again, and that tree will ask.
+        final = audit.inbox, audit.states, audit.messages, audit.decisions, audit.sessions
+        self.check("at the end", *final, meanwhile=self.driver.decide_one)
         self.problems += [(audit.UNTRUE, problem) for problem in self.driver.problems]
         return self
 
@@ -55,11 +57,16 @@ class Run:
         running = self.oc.running()
         return not running and all(self.ended(tree, running) for tree in self.unfinished)
 
-    def check(self, when, *checks):
+    def check(self, when, *checks, meanwhile=lambda: None):
         """A difference counts once it has outlasted the time that catching up may take."""
+
+        def clean(check):
+            meanwhile()
+            return not list(check(self))
+
         for check in checks:
             try:
-                until(lambda check=check: not list(check(self)), 30)
+                until(lambda check=check: clean(check), 30)
             except TimeoutError:
                 self.problems += [(kind, f"{when}: {what}") for kind, what in check(self)]
 
