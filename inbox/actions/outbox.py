@@ -15,14 +15,16 @@ STRANDED_AFTER = 2 * clock.SECOND
 def flush(server: Server) -> bool:
     """One pass; says whether another is due soon. Stops go first, so that none lands on a person's later prompt."""
     stopping = interrupts.send_due(server)
-    claims = InboxItem.objects.filter(state="pending", server=server, resend_at__lt=clock.now()).exclude(decision={})
-    for item in claims.select_related("session", "server"):
+    claimed = InboxItem.objects.filter(state="pending", server=server).exclude(decision={})
+    claims, now = list(claimed.select_related("session", "server")), clock.now()
+    for item in [item for item in claims if item.resend_at < now]:
         with passing_over():
             replies.resume(item)
     spawn.relay_results(server)
     for message in hold_or_release(server):
         deliver(server, message)
-    return wake_stranded(server) or stopping
+    # The worker that holds a claim may have died.
+    return wake_stranded(server) or stopping or any(item.resend_at >= now for item in claims)
 
 
 def hold_or_release(server: Server) -> list[Message]:

@@ -40,3 +40,12 @@ def test_a_resend_that_meets_its_own_first_try_is_still_credited_to_the_person(w
     outbox.flush(world.server)
 
     assert world.item("request").outcome == "Allowed by ada."
+
+
+def test_the_outbox_looks_again_soon_while_a_claim_may_yet_run_out(world):
+    world.start("a")
+    world.ask("a", "per_1")
+    assert not outbox.flush(world.server)
+    decide.claim("per_1", {"action": "allow", "by": "owner", "text": ""}, [])
+    assert outbox.flush(world.server)
+    world.source.reply.assert_not_called()
