@@ -51,7 +51,7 @@ class Truth:
 class Simulated(OpenCode):
     """Answers the real routines for catching up."""
 
-    forks_copy_cost = reading_boots = False
+    forks_copy_cost = reading_boots = goes_on_after_refusal = False
 
     def __init__(self):
         self.all = {}
@@ -281,12 +281,16 @@ class Following(RuleBasedStateMachine):
         self.decided = decided
 
 
-def test_once_caught_up_we_hold_what_the_server_holds_however_its_events_came(db, monkeypatch, caplog):
+def follow(machine, monkeypatch):
     source, ticks = Simulated(), count(clock.stamp(), 1000)
     monkeypatch.setattr(sources, "connect", lambda *server: source)
     monkeypatch.setattr(clock, "stamp", lambda: next(ticks))
     monkeypatch.setattr(clock, "now", lambda: next(ticks) // 1000)
-    run_state_machine_as_test(lambda: Following(source), settings=settings(stateful_step_count=40))
+    run_state_machine_as_test(lambda: machine(source), settings=settings(stateful_step_count=40))
+
+
+def test_once_caught_up_we_hold_what_the_server_holds_however_its_events_came(db, monkeypatch, caplog):
+    follow(Following, monkeypatch)
     assert "Skipped" not in caplog.text
 
 
