@@ -5,10 +5,11 @@ import unicodedata
 from typing import Any
 
 from django.db import connection, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import QuerySet
 
 from inbox.fulltext import postgresql, sqlite
-from inbox.fulltext.shared import INDEXES, Phrases
+from inbox.fulltext.shared import INDEXES, Phrases, spaced
 
 MOST_WORDS = 16
 VENDORS = {"postgresql": postgresql, "sqlite": sqlite}
@@ -24,10 +25,16 @@ def install(using: str, **signal: Any) -> None:
                     cursor.execute(statement)
 
 
+def prepare(connection: BaseDatabaseWrapper, **signal: Any) -> None:
+    """SQLite has no regular expressions of its own, so its triggers call ours."""
+    if connection.vendor == "sqlite":
+        connection.connection.create_function("spaced", 1, lambda text: spaced(str(text)), deterministic=True)
+
+
 def words_of(text: str) -> list[str]:
     """Marks belong to their word, as the vowels of Hindi and Thai do."""
-    spaced = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in text)
-    return [word for word in unicodedata.normalize("NFC", spaced).split() if re.search(r"\w", word)]
+    plain = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in text)
+    return [word for word in unicodedata.normalize("NFC", plain).split() if re.search(r"\w", word)]
 
 
 def phrases(typed: str) -> Phrases:
@@ -39,6 +46,7 @@ def phrases(typed: str) -> Phrases:
 def newest(words: Phrases, sessions: QuerySet, count: int, filtered: bool) -> list[int]:
     """The ids of these sessions' entries that hold every phrase: titles first, and then the newest."""
     ids: list[int] = []
+    words = [spaced(" ".join(phrase)).split() for phrase in words]
     within = sessions.values("id").query.sql_with_params()
     for index in INDEXES:
         if words and len(ids) < count:

@@ -1,6 +1,6 @@
 """GIN indexes. PostgreSQL's planner decides whether to start from the words or from the sessions."""
 
-from inbox.fulltext.shared import INDEXES, Phrases, Sql, column, unfinished
+from inbox.fulltext.shared import INDEXES, LETTER, Phrases, Sql, column, unfinished
 
 # PostgreSQL would keep a path or a file name as one word. ASCII only, since its own class holds some scripts' vowels.
 PUNCTUATION = "[!-/:-@[-`{-~]+"
@@ -8,7 +8,8 @@ PUNCTUATION = "[!-/:-@[-`{-~]+"
 
 def vector(index: str) -> str:
     text = INDEXES[index].format(row="", command="input ->> 'command'")
-    return f"to_tsvector('simple', regexp_replace(left({text}, 100000), '{PUNCTUATION}', ' ', 'g'))"
+    words = f"regexp_replace(left({text}, 100000), '{PUNCTUATION}', ' ', 'g')"
+    return rf"to_tsvector('simple', regexp_replace({words}, '{LETTER.pattern}', ' \1 ', 'g'))"
 
 
 def schema(index: str) -> list[str]:

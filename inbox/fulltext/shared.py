@@ -1,5 +1,6 @@
 """What is searched, on either database."""
 
+import re
 from typing import Any
 
 from django.db import connection
@@ -12,15 +13,25 @@ INDEXES = {
     "title": "CASE WHEN {row}kind = 'title' THEN {row}text END",
     "body": (
         "CASE WHEN {row}kind = 'call' THEN coalesce({command}, nullif({row}summary, ''))"
-        " WHEN {row}kind IN ('prompt', 'note', 'text', 'error') AND {row}status <> 'running' THEN {row}text END"
+        " WHEN {row}kind IN ('prompt', 'note', 'text', 'error') AND {row}status <> 'running'"
+        " THEN coalesce(nullif({row}summary, ''), {row}text) END"
     ),
 }
+# Chinese, Japanese and Thai put no spaces between words, so each letter, with its marks, is indexed as a word.
+HAN, KANA = "\u3005\u3400-\u9fff\U00020000-\U0003ffff", "\u3041-\u3096\u30a1-\u30fa\u30fc"
+THAI, THAI_MARKS = "\u0e01-\u0e30\u0e32\u0e33\u0e40-\u0e46", "\u0e31\u0e34-\u0e3a\u0e47-\u0e4e"
+UNSPACED = f"[{HAN}{KANA}{THAI}]"
+LETTER = re.compile(f"({UNSPACED}[{THAI_MARKS}]*)")
+
+
+def spaced(text: str) -> str:
+    return text if text.isascii() else LETTER.sub(r" \1 ", text)
 
 
 def unfinished(words: Phrases) -> bool:
     """Whether the last word stands for all that begin with it. A shorter one would match most of the index.
 
-    It is measured in bytes, since in Chinese or Japanese one character says as much as three letters.
+    It is measured in bytes, since in Korean one character says as much as three letters.
     """
     return len(words[-1][-1].encode()) >= 3
 

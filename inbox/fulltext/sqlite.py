@@ -13,8 +13,10 @@ def schema(index: str) -> list[str]:
         INDEXES[index].format(row=f"{row}.", command=f"json_extract({row}.input, '$.command')")
         for row in ("new", "old")
     )
-    add = f"INSERT INTO {table} (rowid, words) SELECT new.id, {new} WHERE {new} IS NOT NULL;"
-    take = f"INSERT INTO {table} ({table}, rowid, words) SELECT 'delete', old.id, {old} WHERE {old} IS NOT NULL;"
+    add = f"INSERT INTO {table} (rowid, words) SELECT new.id, spaced({new}) WHERE {new} IS NOT NULL;"
+    take = (
+        f"INSERT INTO {table} ({table}, rowid, words) SELECT 'delete', old.id, spaced({old}) WHERE {old} IS NOT NULL;"
+    )
     trigger = "CREATE TRIGGER IF NOT EXISTS {0}_{1} AFTER {1} ON inbox_entry WHEN {2} IS NOT {3} BEGIN {4} END"
     return [
         f"CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING fts5(words, content='', columnsize=0)",

@@ -27,7 +27,7 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         advance(entry, event, stamp, session, limit)
     entry.name = entry.name or event.name[:200]
     entry.diff = entry.diff or event.diff
-    if event.input is not None and not entry.loaded:
+    if entry.kind == "call" and event.input is not None and not entry.loaded:
         entry.input, entry.summary, entry.loaded = event.input, summaries.of_call(event.input), True
     if event.child and not entry.child_id and not (settled and event.status == "running"):
         entry.child_id = event.child
@@ -113,6 +113,8 @@ def track_messages(batch: Batch, session: Session, entry: Entry, after: str | No
         arrived.state, arrived.reason, arrived.order = "delivered", "", entry.order
         arrived.delivered_at = arrived.delivered_at or clock.now()
         batch.save(arrived)
+        entry.summary = arrived.text  # what search reads, rather than our frame around it
+        batch.save(entry)
     for message in batch.messages(session.id):
         if entry.kind == "step" and message.order:
             last_read = batch.entry(session.id, after) if after else entry

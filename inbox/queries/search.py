@@ -32,7 +32,7 @@ class Hit:
             return ""
         if self.entry.kind == "call":
             return str(self.entry.input.get("command") or self.entry.summary)
-        return self.entry.text
+        return self.entry.summary or self.entry.text
 
 
 def narrowed(project: str, server: int | None, state: str) -> QuerySet[Session]:

@@ -9,6 +9,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
+from inbox.fulltext.shared import UNSPACED
 from inbox.summaries import line
 
 # An image's address would be fetched, and could carry what the agent has read to anyone.
@@ -16,6 +17,8 @@ MARKDOWN = MarkdownIt("js-default").disable("image")
 UNUSUAL = re.compile(r"\n(?:[ \t]*\n){3,}|[^\n\t -~]")
 # Letters and marks by category, yet drawn as nothing.
 BLANK = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0e\uffa0\U000e0100-\U000e01ef]")
+
+WORD_START = rf"(?:(?<![^\W_])|(?<={UNSPACED})|(?={UNSPACED}))"
 
 
 @lru_cache(256)
@@ -48,7 +51,7 @@ def argument(value: Any) -> str:
 def found(text: str, phrases: list[list[str]]) -> Markup:
     """The text around the first word that was searched for, with each of them marked."""
     words = sorted({word for phrase in phrases for word in phrase}, key=len, reverse=True)
-    pattern = re.compile(f"(?<![^\\W_])({'|'.join(map(re.escape, words)) or '(?!)'})", re.IGNORECASE)
+    pattern = re.compile(f"{WORD_START}({'|'.join(map(re.escape, words)) or '(?!)'})", re.IGNORECASE)
     start = max(first.start() - 70, 0) if (first := pattern.search(text)) else 0
     pieces = pattern.split("…" * bool(start) + line(text[start:], 220))
     return Markup("").join(Markup("<mark>{}</mark>").format(p) if i % 2 else visible(p) for i, p in enumerate(pieces))

@@ -2,8 +2,10 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
+from inbox import framing
 from inbox.events import EntrySeen, SessionDeleted, SessionSeen
 from inbox.fulltext import sqlite
+from inbox.models import Message
 from inbox.queries import search
 
 pytest_plugins = ["tests.world"]
@@ -54,6 +56,35 @@ def test_every_word_must_be_there_and_quotes_keep_their_order(world, typed, matc
 def test_other_scripts_are_found(world, text, typed):
     world.start("a", title=text)
     assert found(typed) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("text", "typed", "marked"),
+    [
+        ("请修复结账页面的错误", "结账", "结账"),
+        ("请修复结账页面的错误", "错", "错"),
+        ("请修复结账页面的错误", "账结", None),
+        ("请修复cart页面", "CART", "cart"),
+        ("请修复cart页面", "复cart页", "复cart页"),
+        ("カートの合計を直してください", "合計を", "合計を"),
+        ("ช่วยแก้ตะกร้าสินค้าด้วย", "ตะกร้า", "ตะกร้า"),
+    ],
+)
+def test_text_without_spaces_is_found_and_marked_anywhere(world, text, typed, marked):
+    world.start("a", title=text)
+    assert found(typed) == ["a"] * bool(marked)
+    assert (f"<mark>{marked}</mark>" in world.browser().get("/search/", {"q": typed}).text) == bool(marked)
+    world.tell(SessionSeen(session="a", title="Renamed"))
+    assert found(typed) == []
+
+
+def test_an_agents_message_is_found_by_its_own_words_and_shown_without_our_frame(world):
+    world.start("a")
+    sent = Message.objects.create(session_id="a", kind="ask", sender_id="b", text="Which currency?", state="delivered")
+    world.tell(EntrySeen(session="a", key=sent.id, kind="prompt", text=framing.body(sent)))
+    assert [hit.text for hit in search.find("currency")[0]] == ["Which currency?"]
+    assert "approval" in framing.body(sent)
+    assert found("approval") == []
 
 
 @pytest.mark.parametrize("count", [1, sqlite.MOST_COMPLETIONS, sqlite.MOST_COMPLETIONS + 5])
