@@ -4,6 +4,7 @@ from django.conf import settings
 from django.core.exceptions import DisallowedHost, RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.html import format_html
 
 from inbox import health, limits
@@ -24,13 +25,13 @@ def answer(request: HttpRequest, status: int, message: str) -> HttpResponse:
     if getattr(request, "htmx", False):
         return HttpResponse(format_html('<span class="problem">{}</span>', message), status=status)
     if status == 401:
-        return sign_in_page(request, message, status)
+        return sign_in_page(request, message, status, wanted=request.get_full_path().removeprefix(reverse("overview")))
     return render(request, "error.html", {"message": message}, status=status)
 
 
-def sign_in_page(request: HttpRequest, message: str, status: int, name: str = "") -> HttpResponse:
+def sign_in_page(request: HttpRequest, message: str, status: int, name: str = "", wanted: str = "") -> HttpResponse:
     try:
-        context = {"message": message, "name": name, "passwords": site.has_passwords()}
+        context = {"message": message, "name": name, "wanted": wanted, "passwords": site.has_passwords()}
     except health.OUTAGES as error:
         return unavailable(request, error)
     return render(request, "sign_in.html", context, status=status)

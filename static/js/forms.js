@@ -1,14 +1,18 @@
 // Every change carries this browser's key, which a page on another port cannot read.
-(() => {
-  const name = `sessionsite-key:${document.body.dataset.home}`
-  if (location.hash.startsWith("#key=")) {
-    localStorage.setItem(name, location.hash.slice(5))
+const forms = (() => {
+  const { home } = document.body.dataset
+  const name = `sessionsite-key:${home}`, given = new URLSearchParams(location.hash.slice(1))
+  if (given.has("key")) {
+    localStorage.setItem(name, given.get("key"))
     history.replaceState(null, "", location.pathname + location.search)
+    // With our own address before it, nothing can lead to another site.
+    if (given.has("next")) location.replace(location.origin + home + given.get("next"))
   }
   // Opening History counts as a look. With its starting point in the address, a reload shows the same news.
   const since = document.querySelector("input[name=since]")
   if (since && !location.search) history.replaceState(null, "", `?since=${since.value}`)
-  const outputOf = element => element.closest(".card, form")?.querySelector("output")
+  const outputOf = element => (element.closest(".card") ?? element.closest("form"))?.querySelector("output")
+  const showProblem = (form, textContent) => outputOf(form)?.replaceChildren(Object.assign(document.createElement("span"), { className: "problem", textContent }))
 
   document.addEventListener("htmx:config:request", ({ detail, target }) => {
     detail.ctx.request.headers["X-Sessionsite-Key"] = localStorage.getItem(name) ?? ""
@@ -16,9 +20,7 @@
   })
 
   document.addEventListener("htmx:error", ({ target }) => {
-    const problem = Object.assign(document.createElement("span"), { className: "problem" })
-    problem.textContent = "Sessionsite did not answer. Check that it runs, then try again."
-    if (target.matches?.("form")) outputOf(target)?.replaceChildren(problem)
+    if (target.matches?.("form")) showProblem(target, "Sessionsite did not answer. Check that it runs, then try again.")
   })
 
   // Whoever has pressed Send may well type on, and on a button those letters would be keys that decide a card.
@@ -44,4 +46,6 @@
     for (const field of target.querySelectorAll(DRAFTS)) sessionStorage.removeItem(draftName(field))
     if (!target.closest(".card")) target.reset()
   })
+
+  return { showProblem }
 })()

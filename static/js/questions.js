@@ -32,9 +32,7 @@ const questions = (() => {
     event.preventDefault()
     event.stopImmediatePropagation()
     warned.set(form, names)
-    const problem = Object.assign(document.createElement("span"), { className: "problem" })
-    problem.textContent = `You have not answered ${names}. Press Answer again to leave ${blank.length > 1 ? "them" : "it"} blank.`
-    form.closest(".card").querySelector("output").replaceChildren(problem)
+    forms.showProblem(form, `You have not answered ${names}. Press Answer again to leave ${blank.length > 1 ? "them" : "it"} blank.`)
     blank[0].querySelector("input, textarea")?.focus()
   }, true)
 

@@ -1,3 +1,5 @@
+from urllib.parse import urlencode
+
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.urls import reverse
@@ -32,9 +34,11 @@ def use_link(request: HttpRequest, secret: str) -> HttpResponse:
     return signed_in(request, *access.use_link(secret))
 
 
-def signed_in(request: HttpRequest, cookie: str, key: str) -> HttpResponse:
+def signed_in(request: HttpRequest, cookie: str, key: str, wanted: str = "") -> HttpResponse:
     # A fragment is never sent to a server. The page moves the key into localStorage, which ports do not share.
-    response = HttpResponseRedirect(f"{reverse('overview')}#key={key}")
+    # The page that was asked for comes after the overview, since it may be one without that script.
+    given = {"key": key, "next": wanted} if wanted else {"key": key}
+    response = HttpResponseRedirect(f"{reverse('overview')}#{urlencode(given)}")
     response.set_cookie(
         cookie_name(request.get_host()),
         cookie,
@@ -52,10 +56,11 @@ def signed_in(request: HttpRequest, cookie: str, key: str) -> HttpResponse:
 def sign_in(request: Request) -> HttpResponse:
     if request.method == "GET":
         return errors.sign_in_page(request, "Sign in", 200)
+    name, wanted = field(request, "name"), field(request, "next")
     try:
-        return signed_in(request, *people.sign_in(field(request, "name"), field(request, "password")))
+        return signed_in(request, *people.sign_in(name, field(request, "password")), wanted)
     except Refusal as refusal:
-        return errors.sign_in_page(request, str(refusal), refusal.status, field(request, "name"))
+        return errors.sign_in_page(request, str(refusal), refusal.status, name, wanted)
 
 
 @require_safe
