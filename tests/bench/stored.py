@@ -35,9 +35,7 @@ HISTORY = {
     "search, rare word": "/search/?q=file1200",
     "search, two words in a project": "/search/?q=report+deduction&project=/projects/7",
     "search, no words, failed": "/search/?state=failed",
-}
-# These read much of an index or a table, and so grow with it.
-HARDEST = {
+    # These read much of an index or a table, and so grow with it.
     "search, a start that 2,000 words share": "/search/?q=fil",
     "search, a word in half of all entries, with a filter that none passes": "/search/?q=grep&server=99",
     "history, by someone who has decided nothing": "/history/?by=nobody&since=1",
@@ -81,10 +79,9 @@ def history(options):
         site.start()
         with Memory(site) as memory:
             whole = {name: fetch_ms(site, path) for name, path in HISTORY.items()}
-            for name, ms in (whole | {name: fetch_ms(site, path) for name, path in HARDEST.items()}).items():
+            for name, ms in whole.items():
                 yield f"{name}, ms", ms, Goal(at_most=100 if name.startswith("search") else 50)
-            for name in sorted(whole, key=lambda name: tenth[name] / whole[name])[:3]:
-                yield f"among the worst three over a tenth: {name}", whole[name] / tenth[name], Goal(at_most=1.5)
+                yield f"{name}, over a tenth of the data", ms / tenth[name], Goal(at_most=1.5)
             yield "CSV of 100,000 decisions, ms", median_ms(lambda: site.api.get("/history/decisions.csv"), 1), None
         yield memory.figure
         for command in (["token"], ["link"], ["doctor"], ["backup", site.home]):
