@@ -195,13 +195,15 @@ class Batch:
             self.topics |= {"outbox", "sessions", "items"}
         else:
             row.save()
-            vars(self).pop("rules", None)
-            self.topics.add("tokens" if isinstance(row, Token) else "site")
+            self._changed_setting(row)
 
     def remove(self, rule: Rule) -> None:
         rule.delete()
+        self._changed_setting(rule)
+
+    def _changed_setting(self, row: Rule | Server | Token) -> None:
         vars(self).pop("rules", None)
-        self.topics.add("site")
+        self.topics.add("tokens" if isinstance(row, Token) else "site")
 
     def _count(self, item: InboxItem) -> None:
         self.topics.add("items")

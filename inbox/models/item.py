@@ -21,9 +21,9 @@ def answer_text(decision: dict) -> str:
     return "; ".join(", ".join(values) for values in decision.get("answers") or () if values)
 
 
-def reach_text(decision: dict, patterns: list[str] | None) -> str:
-    """What a decision did besides settling its own item."""
-    match decision.get("action"):
+def reach_text(decision: dict, patterns: list[str] | None, decided_by: str) -> str:
+    """What a decision did besides settling its own item. One that expired on its way did nothing."""
+    match decided_by and decision.get("action"):
         case "always":
             return f"always for {', '.join(patterns)}" if patterns else "always in this project"
         case "allow_call":
@@ -126,5 +126,5 @@ class InboxItem(models.Model):
             return f"{self.decision['by']} is deciding this already." if self.claimed else "Pending."
         by = f" by {self.decided_by}" if self.decided_by else ""
         why = f": {self.reason.rstrip('.')}" if self.reason else ""
-        reach = reach_text(self.decision, self.detail.get("always")) if self.decided_by else ""
+        reach = reach_text(self.decision, self.detail.get("always"), self.decided_by)
         return f"{self.state.capitalize()}{by}{reach and f', {reach}'}{why}."

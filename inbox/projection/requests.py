@@ -80,8 +80,7 @@ def settle_as_told(batch: Batch, item: InboxItem, state: str, stamp: int) -> Non
 
 
 def settle(batch: Batch, item: InboxItem, state: str, by: str = "", reason: str = "", stamp: int = 0) -> None:
-    session = batch.session(item.session_id)
-    if state == "expired" and item.blocks and session and session.stopped_at:
+    if state == "expired" and item.blocks and (session := batch.session(item.session_id)) and session.stopped_at:
         reason = f"its session was stopped by {session.stopped_by}"
     if state == "denied" and item.call and (call := batch.entry(item.session_id, item.call)):
         call.ending = "denied"

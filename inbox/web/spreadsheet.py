@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from itertools import islice, starmap
+from itertools import islice
 
 from django.db.models import QuerySet
 from django.db.models.fields.json import KT
@@ -20,8 +20,6 @@ TEXTS = {
     "kind": "kind",
     "request": "summary",
     "outcome": "state",
-    "by": "decided_by",
-    "why": "reason",
 }
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 ROWS_AT_ONCE = 1000
@@ -29,19 +27,20 @@ ROWS_AT_ONCE = 1000
 
 def of_decisions(items: QuerySet[InboxItem]) -> Iterator[str]:
     # Without the mark, Excel does not read it as UTF-8.
-    yield "\ufeff" + lines([("decided", *TEXTS, "answer", "waited s", "reach", "edited to")])
-    columns = ("decided_at", "created_at", "decided_by", "decision", "detail__always", "edited", *TEXTS.values())
-    rows = starmap(row, items.annotate(edited=KT("detail__edited")).values_list(*columns).iterator())
+    yield "\ufeff" + lines([("decided", *TEXTS, "by", "why", "answer", "waited s", "reach", "edited to")])
+    columns = ("decided_at", "created_at", "decided_by", "reason", "decision", "detail__always", "edited")
+    rows = map(cells, items.annotate(edited=KT("detail__edited")).values_list(*columns, *TEXTS.values()).iterator())
     while piece := lines(islice(rows, ROWS_AT_ONCE)):
         yield piece
 
 
-def row(decided: int, asked: int, by: str, decision: dict, always: list | None, edited: str, *texts: str) -> list[str]:
+def cells(row: tuple) -> list[str]:
+    decided, asked, by, why, decision, always, edited, *texts = row
     when = datetime.fromtimestamp(decided / 1000, UTC).isoformat(timespec="seconds")
-    cells = [when, *texts, answer_text(decision), str(max(decided - asked, 0) // 1000)]
-    cells += [reach_text(decision, always) if by else "", edited or ""]
+    waited = str(max(decided - asked, 0) // 1000)
+    plain = [when, *texts, by, why, answer_text(decision), waited, reach_text(decision, always, by), edited or ""]
     # A spreadsheet would run it otherwise.
-    return [f"'{cell}" if FORMULA.match(cell) else cell for cell in cells]
+    return [f"'{cell}" if FORMULA.match(cell) else cell for cell in plain]
 
 
 def lines(rows: Iterable[Sequence[str]]) -> str:
