@@ -1,7 +1,11 @@
+import subprocess
+import sys
+
 import httpx2
 import pytest
 
 from tests.rig.model import together
+from tests.rig.ports import free_port
 from tests.rig.wait import until
 
 
@@ -66,3 +70,10 @@ def test_the_proxy_records_what_reaches_opencode_and_can_refuse_or_lose_it(oc, p
             client.get(path)
 
     assert proxy.requests == [f"GET {path}"] * 2
+
+
+def test_two_processes_never_get_the_same_port(pytestconfig):
+    ours = {free_port() for _ in range(150)}
+    code = "from tests.rig.ports import free_port; print(*(free_port() for _ in range(150)))"
+    theirs = set(map(int, subprocess.check_output([sys.executable, "-c", code], cwd=pytestconfig.rootpath).split()))
+    assert len(ours | theirs) == 300

@@ -1,13 +1,10 @@
 """Loopback ports of a test's own."""
 
-import itertools
-import secrets
 import socket
 from contextlib import suppress
 
 # Below the range that connections draw from, or one could take a port before its server has started.
-PORTS = range(20_000, 32_000)
-_turns = itertools.count(secrets.randbelow(len(PORTS)))
+BLOCKS = range(20_000, 32_000, 100)
 
 
 def reserve_port():
@@ -17,9 +14,28 @@ def reserve_port():
     return holder
 
 
+def own_ports():
+    """A port looks free until its server has started. So each process takes whole blocks, by their first UDP port."""
+    claims = []
+    for first in BLOCKS:
+        claims.append(socket.socket(type=socket.SOCK_DGRAM))
+        if binds(claims[-1], first):
+            yield from range(first, first + BLOCKS.step)
+
+
+def binds(holder, port):
+    with suppress(OSError):
+        holder.bind(("127.0.0.1", port))
+        return True
+    return False
+
+
+_ports = own_ports()
+
+
 def free_port():
-    while True:
-        port = PORTS[next(_turns) % len(PORTS)]
-        with suppress(OSError), socket.socket() as probe:
-            probe.bind(("127.0.0.1", port))
-            return port
+    for port in _ports:
+        with socket.socket() as probe:
+            if binds(probe, port):
+                return port
+    raise RuntimeError("Every block of ports is taken.")
