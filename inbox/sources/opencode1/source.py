@@ -1,7 +1,9 @@
 """Calls to an OpenCode 1 server."""
 
 from collections.abc import AsyncGenerator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -15,6 +17,7 @@ from inbox.sources.opencode1.stream import Translator
 
 WEEK = 7 * clock.DAY
 PAGE = 1000
+ABORT_AGAIN_AFTER = (0.01, 0.02, 0.1)
 UNLISTED = "OpenCode 1 does not list what Always has allowed. It forgets all of it when it restarts."
 
 
@@ -126,7 +129,14 @@ class OpenCode1(OpenCode):
         self.client.call("POST", f"/session/{session.id}/{'prompt_async' if wake else 'message'}", body)
 
     def interrupt(self, session: Ref) -> None:
-        self.client.call("POST", f"/session/{session.id}/abort")
+        """One abort stops the session only after its children, whose end has woken it by then. A second is quicker."""
+        abort = partial(self.client.call, "POST", f"/session/{session.id}/abort")
+        with ThreadPoolExecutor(1) as pool:
+            first = pool.submit(abort)
+            for pause in ABORT_AGAIN_AFTER:
+                if wait([first], pause).not_done:
+                    abort()
+            first.result()
 
     def subagent_effect(self, session: Ref, agent: str) -> str:
         info = self.get(f"/session/{session.id}")
