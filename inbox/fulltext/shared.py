@@ -17,10 +17,10 @@ INDEXES = {
         " THEN coalesce(nullif({row}summary, ''), {row}text) END"
     ),
 }
-# Chinese, Japanese and Thai put no spaces between words, so each letter, with its marks, is indexed as a word.
-HAN, KANA = "\u3005\u3400-\u9fff\U00020000-\U0003ffff", "\u3041-\u3096\u30a1-\u30fa\u30fc"
+# These scripts run words or their particles together, so each letter, with its marks, is indexed as a word.
+HAN, KANA, HANGUL = "\u3005\u3400-\u9fff\U00020000-\U0003ffff", "\u3041-\u3096\u30a1-\u30fa\u30fc", "\uac00-\ud7a3"
 THAI, THAI_MARKS = "\u0e01-\u0e30\u0e32\u0e33\u0e40-\u0e46", "\u0e31\u0e34-\u0e3a\u0e47-\u0e4e"
-UNSPACED = f"[{HAN}{KANA}{THAI}]"
+UNSPACED = f"[{HAN}{KANA}{HANGUL}{THAI}]"
 LETTER = re.compile(f"({UNSPACED}[{THAI_MARKS}]*)")
 
 
@@ -29,11 +29,8 @@ def spaced(text: str) -> str:
 
 
 def unfinished(words: Phrases) -> bool:
-    """Whether the last word stands for all that begin with it. A shorter one would match most of the index.
-
-    It is measured in bytes, since in Korean one character says as much as three letters.
-    """
-    return len(words[-1][-1].encode()) >= 3
+    """Whether the last word stands for all that begin with it. A shorter one would match most of the index."""
+    return len(words[-1][-1]) >= 3
 
 
 def column(statement: str, *values: Any) -> list[Any]:

@@ -5,6 +5,8 @@ from inbox.fulltext.shared import INDEXES, Phrases, Sql, column, unfinished
 MOST_COMPLETIONS = 32
 # How many matches are tried for each hit that is wanted, before the filter counts as narrow.
 TRIES = 100
+# Marks belong to their word, but for the one that follows an emoji.
+WORDS = "unicode61 categories 'L* N* Mn Mc' separators '\ufe0f'"
 
 
 def schema(index: str) -> list[str]:
@@ -19,7 +21,7 @@ def schema(index: str) -> list[str]:
     )
     trigger = "CREATE TRIGGER IF NOT EXISTS {0}_{1} AFTER {1} ON inbox_entry WHEN {2} IS NOT {3} BEGIN {4} END"
     return [
-        f"CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING fts5(words, content='', columnsize=0)",
+        f"CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING fts5(words, content='', columnsize=0, tokenize=\"{WORDS}\")",
         f"CREATE VIRTUAL TABLE IF NOT EXISTS {table}_terms USING fts5vocab({table}, instance)",
         trigger.format(table, "insert", new, "NULL", add),
         trigger.format(table, "delete", old, "NULL", take),

@@ -68,6 +68,9 @@ def test_other_scripts_are_found(world, text, typed):
         ("请修复cart页面", "复cart页", "复cart页"),
         ("カートの合計を直してください", "合計を", "合計を"),
         ("ช่วยแก้ตะกร้าสินค้าด้วย", "ตะกร้า", "ตะกร้า"),
+        ("กินข้าวแล้ว", "ข่าว", None),
+        ("修复 bug", "修复bug", "修复 bug"),
+        ("서버를 재시작하고 오류가 났다", "오류 서버", "서버"),
     ],
 )
 def test_text_without_spaces_is_found_and_marked_anywhere(world, text, typed, marked):

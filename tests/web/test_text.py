@@ -32,3 +32,7 @@ def test_ordinary_text_is_only_escaped():
 def test_last_words_leave_out_the_marks_of_blocks():
     words = inline("## Done | a | b |\n|---|:---:|\n```sh\nissue #4 `x`\n```")
     assert " ".join(words.split()) == "Done | a | b | issue #4 <code>x</code>"
+
+
+def test_a_hit_is_marked_and_shown_whatever_its_accents():
+    assert text.found("word " * 100 + "Café <b>", [["cafe"]]).endswith("<mark>Café</mark> &lt;b&gt;")
