@@ -18,7 +18,7 @@ OUTCOMES = {
 
 
 def answer_text(decision: dict) -> str:
-    return "; ".join(", ".join(values) for values in decision.get("answers") or () if values)
+    return "; ".join(", ".join(values) or "(blank)" for values in decision.get("answers") or ())
 
 
 def reach_text(decision: dict, patterns: list[str] | None, decided_by: str) -> str:

@@ -21,24 +21,27 @@ TEXTS = {
     "request": "summary",
     "outcome": "state",
 }
+HEADINGS = ("decided", *TEXTS, "by", "why", "answer", "waited s", "reach", "edited to", "let through by")
+REVIEW = (KT("detail__edited"), KT("detail__approved_by"))
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 ROWS_AT_ONCE = 1000
 
 
 def of_decisions(items: QuerySet[InboxItem]) -> Iterator[str]:
     # Without the mark, Excel does not read it as UTF-8.
-    yield "\ufeff" + lines([("decided", *TEXTS, "by", "why", "answer", "waited s", "reach", "edited to")])
-    columns = ("decided_at", "created_at", "decided_by", "reason", "decision", "detail__always", "edited")
-    rows = map(cells, items.annotate(edited=KT("detail__edited")).values_list(*columns, *TEXTS.values()).iterator())
+    yield "\ufeff" + lines([HEADINGS])
+    columns = ("decided_at", "created_at", "decided_by", "reason", "decision", "detail__always")
+    rows = map(cells, items.values_list(*columns, *REVIEW, *TEXTS.values()).iterator())
     while piece := lines(islice(rows, ROWS_AT_ONCE)):
         yield piece
 
 
 def cells(row: tuple) -> list[str]:
-    decided, asked, by, why, decision, always, edited, *texts = row
+    decided, asked, by, why, decision, always, edited, approver, *texts = row
     when = datetime.fromtimestamp(decided / 1000, UTC).isoformat(timespec="seconds")
     waited = str(max(decided - asked, 0) // 1000)
-    plain = [when, *texts, by, why, answer_text(decision), waited, reach_text(decision, always, by), edited or ""]
+    plain = [when, *texts, by, why, answer_text(decision), waited, reach_text(decision, always, by)]
+    plain += [edited or "", approver or ""]
     # A spreadsheet would run it otherwise.
     return [f"'{cell}" if FORMULA.match(cell) else cell for cell in plain]
 

@@ -7,7 +7,7 @@ import pytest
 
 from inbox import clock, events
 from inbox.actions import decide, steer, talk
-from inbox.models import InboxItem
+from inbox.models import InboxItem, Message
 from inbox.web import spreadsheet
 
 pytest_plugins = ["tests.world"]
@@ -87,6 +87,24 @@ def test_the_export_holds_the_wording_that_was_really_sent(world):
     talk.send("a", "b", "Drop the table")
     decide.decide(InboxItem.objects.get().id, "allow", "ann", "=Keep it")
     assert [(row["request"], row["edited to"]) for row in exported(world)] == [("Drop the table", "'=Keep it")]
+
+
+def test_an_ask_names_who_let_it_through_as_well_as_who_answered(world):
+    world.start("a")
+    world.start("b", title="Billing")
+    talk.ask("a", "b", "Which port?")
+    decide.decide(id := InboxItem.objects.get().id, "allow", "ann")
+    Message.objects.update(state="delivered")
+    talk.answer("b", id, "80")
+    assert [(row["by"], row["let through by"]) for row in exported(world)] == [("Billing", "ann")]
+    assert "Let through by ann. Answered by Billing." in world.browser().get("/history/").text
+
+
+def test_a_blank_answer_keeps_its_place(world):
+    world.start("a")
+    world.tell(events.RequestSeen(session="a", id="que_1", kind="question", questions=[{"text": "Which?"}] * 3))
+    world.tell(events.RequestSettled(session="a", id="que_1", state="answered", answers=[["red"], [], ["S", "L"]]))
+    assert exported(world)[0]["answer"] == "red; (blank); S, L"
 
 
 def test_news_is_what_ended_or_was_settled_since_the_last_look_from_any_browser(world, monkeypatch):
