@@ -11,6 +11,7 @@ from django.conf import settings as django_settings
 from django.db import connections
 from hypothesis import settings
 
+from sessionsite.client import Agent
 from tests.rig.browser import Browser, launch_chromium
 from tests.rig.opencode import OpenCode
 from tests.rig.proxy import Proxy
@@ -160,6 +161,14 @@ def new_site(request):
 def site(oc, new_site):
     """A running Site that follows `oc`."""
     return new_site(oc)
+
+
+@pytest.fixture
+def agent_site(new_site):
+    """An HTTP agent, and the Site that it has joined."""
+    site = new_site()
+    with Agent(site.url, site.run("token", "--role", "agent", "--project", "shop")) as agent:
+        yield agent, site
 
 
 @pytest.fixture

@@ -25,7 +25,9 @@ def answer(request: HttpRequest, status: int, message: str) -> HttpResponse:
     if getattr(request, "htmx", False):
         return HttpResponse(format_html('<span class="problem">{}</span>', message), status=status)
     if status == 401:
-        return sign_in_page(request, message, status, wanted=request.get_full_path().removeprefix(reverse("overview")))
+        spent_link = request.path.startswith(reverse("sign_in"))
+        wanted = "" if spent_link else request.get_full_path().removeprefix(reverse("overview"))
+        return sign_in_page(request, message, status, wanted=wanted)
     return render(request, "error.html", {"message": message}, status=status)
 
 

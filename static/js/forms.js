@@ -5,8 +5,8 @@ const forms = (() => {
   if (given.has("key")) {
     localStorage.setItem(name, given.get("key"))
     history.replaceState(null, "", location.pathname + location.search)
-    // With our own address before it, nothing can lead to another site.
-    if (given.has("next")) location.replace(location.origin + home + given.get("next"))
+    // Our own address goes first, so it cannot lead to another site. This page loads first, since a download leaves it standing.
+    if (given.has("next")) addEventListener("load", () => location.replace(location.origin + home + given.get("next")))
   }
   // Opening History counts as a look. With its starting point in the address, a reload shows the same news.
   const since = document.querySelector("input[name=since]")
@@ -27,16 +27,25 @@ const forms = (() => {
   document.addEventListener("submit", ({ target }) => target.matches("form.reply") && target.elements.text.focus(), true)
 
   // Drafts outlast a reload, and a look at another page, for as long as the tab is open.
-  const DRAFTS = ":is(.card, form.reply) :is(textarea, input:not([type]))"
-  const draftName = field => `sessionsite-draft:${field.form.getAttribute("hx-post")}:${field.name}`
-  const stored = { ...sessionStorage }
-  for (const field of [...document.querySelectorAll(DRAFTS)].filter(field => draftName(field) in stored)) {
-    field.value = stored[draftName(field)]
-    field.closest("details")?.setAttribute("open", "") // Allow would send it, so it must be seen
+  const DRAFTS = ":is(.card, form.reply) :is(textarea, input:not([type]), input[data-option])"
+  const isOption = field => field.matches("[data-option]")
+  const untouched = field => (isOption(field) ? field.checked === field.defaultChecked : field.value === field.defaultValue)
+  const draftName = field => `sessionsite-draft:${field.form.getAttribute("hx-post")}:${field.name}${isOption(field) ? `=${field.value}` : ""}`
+
+  function restoreDrafts(within) {
+    for (const field of sessionStorage.length ? within.querySelectorAll(DRAFTS) : []) {
+      const draft = sessionStorage.getItem(draftName(field))
+      if (draft === null || !untouched(field)) continue
+      if (isOption(field)) field.checked = !field.defaultChecked
+      else field.value = draft
+      field.closest("details")?.setAttribute("open", "") // Allow would send it, so it must be seen
+    }
   }
+
+  restoreDrafts(document)
   document.addEventListener("input", ({ target }) => {
     for (const field of target.form?.querySelectorAll(DRAFTS) ?? [])
-      if (field.value === field.defaultValue) sessionStorage.removeItem(draftName(field))
+      if (untouched(field)) sessionStorage.removeItem(draftName(field))
       else sessionStorage.setItem(draftName(field), field.value)
   })
 
@@ -47,5 +56,5 @@ const forms = (() => {
     if (!target.closest(".card")) target.reset()
   })
 
-  return { showProblem }
+  return { restoreDrafts, showProblem }
 })()

@@ -1,14 +1,31 @@
 // The keyboard. A key only ever presses a button that is on the page.
 (() => {
   const TEXT = "textarea, select, input:not([type=radio], [type=checkbox])"
-  let goingAt = 0, lastField = null, strayAt = 0
+  const NEXT_LETTER_MS = 400, STRAY_MS = 1000
+  let goingAt = 0, lastField = null, strayAt = 0, held = null
 
   // A sentence may be typed with no field in focus, or its field may vanish. The rest of it must not press buttons.
   function stray(key) {
     const vanished = lastField && !lastField.checkVisibility({ visibilityProperty: true })
-    strayAt = key !== "Escape" && (vanished || Date.now() - strayAt < 2000) ? Date.now() : 0
+    strayAt = key !== "Escape" && (vanished || Date.now() - strayAt < STRAY_MS) ? Date.now() : 0
     lastField = null
     return strayAt
+  }
+
+  // Nor may its first letter, as in "add tests". So a key that decides waits to see whether a word follows.
+  function hold(key, button) {
+    button?.setAttribute("data-user-pressed", "")
+    held = { key, button, value: button?.value, timer: setTimeout(letGo, NEXT_LETTER_MS, true) }
+  }
+
+  function letGo(meant) {
+    const { button, value, timer } = held
+    held = null
+    clearTimeout(timer)
+    button?.removeAttribute("data-user-pressed")
+    if (!meant) strayAt = Date.now()
+    // Meanwhile the card may have been settled, or redrawn with another button in this one's place.
+    else if (button?.closest("[data-item]:not([data-user-sent])") && button.value === value) button.click()
   }
 
   function whileTyping(event) {
@@ -31,8 +48,9 @@
     const open = fields.find(field => field.matches(":focus-within") && field.querySelector("[type=checkbox]"))
     const field = open ?? fields.find(field => !field.querySelector(":checked")) ?? fields.at(-1)
     const option = field?.querySelectorAll("[data-option]")[number - 1]
-    if (option?.matches("input")) option.focus()
-    option?.click()
+    if (!option?.matches("input")) return option
+    option.focus()
+    option.click()
   }
 
   function stepRow(direction) {
@@ -41,6 +59,7 @@
     rows[Math.max(rows.indexOf(document.activeElement) + direction, 0)]?.focus()
   }
 
+  // Returns the button, if the key would decide the card.
   function onCard(key, event) {
     const card = cards.selected()
     if (key === "r") return (card?.querySelector("textarea, input[name=text]") ?? document.querySelector(".reply textarea"))?.focus()
@@ -51,8 +70,7 @@
     if (box.top < 45 || box.top > innerHeight - 10) return buttons.scrollIntoView({ block: "center" })
     if (key === "o") card.querySelector(".path a:last-child").click()
     else if (key === "Enter") card.querySelector("[data-send]")?.click()
-    else if (key >= "1" && key <= "9") choose(card, +key)
-    else card.querySelector(`button[data-key="${key}"]`)?.click()
+    else return key >= "1" && key <= "9" ? choose(card, +key) : card.querySelector(`button[data-key="${key}"]`)
   }
 
   for (const type of ["focusin", "input", "pointerdown", "submit"])
@@ -64,6 +82,7 @@
   document.addEventListener("keydown", event => {
     const { key, target } = event, chord = event.ctrlKey || event.metaKey
     if (target.matches(TEXT)) return whileTyping(event)
+    if (held && !chord && (key.length === 1 || key === "Escape")) letGo(`${held.key}jk`.includes(key))
     if (stray(key)) return
     if (key === "Enter" && (chord || target.matches(".card input"))) onCard(key, event)
     else if (chord || event.altKey || !/^[\w?/,]$/.test(key)) return
@@ -75,8 +94,10 @@
     else if (key === "?") document.getElementById("keys").togglePopover()
     else if (key === "J" || key === "K") stepRow(key === "J" ? 1 : -1)
     else if (key === "j" || key === "k") cards.list && cards.step(key === "j" ? 1 : -1)
-    else if (/[adxor1-9]/.test(key)) onCard(key, event)
-    else strayAt = Date.now()
+    else if (/[adxor1-9]/.test(key)) {
+      const button = onCard(key, event)
+      if (button || "adx".includes(key)) hold(key, button)
+    } else strayAt = Date.now()
     event.preventDefault()
   })
 })()

@@ -32,7 +32,10 @@
     if (moves) place(element, slot, order)
     if (!old && slot === cards.list) cards.arrive(element)
     drawn.set(element, html)
-    if (html.includes(" hx-")) htmx.process(element)
+    if (html.includes(" hx-")) {
+      htmx.process(element)
+      forms.restoreDrafts(element)
+    }
     if (slot === entries) loadBody(element.querySelector("details[open]"))
   }
 
@@ -128,7 +131,7 @@
     else if (!target.lastElementChild.childElementCount) fetchParts(target.dataset.more)
   }, true)
 
-  document.addEventListener("done", ({ target }) => target.closest?.(".kept")?.remove())
+  document.addEventListener("done", ({ target }) => target.matches?.(".kept > .reply") && target.parentElement.remove())
 
   document.addEventListener("click", ({ target }) => {
     if (target.matches(".twist")) target.setAttribute("aria-expanded", target.getAttribute("aria-expanded") !== "true")

@@ -22,7 +22,8 @@ const questions = (() => {
     showDependent(target.form)
   }, true)
 
-  // A question may be left blank, but not by accident.
+  // A question may be left blank, but not by accident, nor by a double click.
+  document.addEventListener("click", event => event.detail > 1 && event.target.closest("[data-send]") && event.preventDefault())
   document.addEventListener("submit", event => {
     if (!event.submitter?.matches("[data-send]")) return
     const form = event.target, shown = [...form.querySelectorAll("fieldset:not([data-user-off])")]

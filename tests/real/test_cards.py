@@ -3,7 +3,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from sessionsite.client import Agent
 from tests.rig.model import script
 from tests.rig.wait import until
 
@@ -51,32 +50,31 @@ def test_focus_text_and_buttons_stay_while_requests_come_and_go(oc, site, page):
     site.wait_inbox(6)
 
 
-def test_cards_that_grow_or_merge_move_nothing_under_the_pointer(new_site, browser):
-    site = new_site()
-    with Agent(site.url, site.run("token", "--role", "agent", "--project", "shop")) as agent:
-        root = agent.session("Root")
-        first, twin, mine = (root.child(name) for name in ("First", "Twin", "Mine"))
-        for session in (first, twin):
-            session.report({"type": "request", "id": f"r{session.id}", "kind": "permission", "call": "late"})
-        request = mine.request_approval("shell", command="touch mine")
-        page = browser.open(site, "/inbox/")
-        button = allow_button(card_of(page, "touch mine"))
-        button.hover()
-        place = button.bounding_box()
+def test_cards_that_grow_or_merge_move_nothing_under_the_pointer(agent_site, browser):
+    agent, site = agent_site
+    root = agent.session("Root")
+    first, twin, mine = (root.child(name) for name in ("First", "Twin", "Mine"))
+    for session in (first, twin):
+        session.report({"type": "request", "id": f"r{session.id}", "kind": "permission", "call": "late"})
+    request = mine.request_approval("shell", command="touch mine")
+    page = browser.open(site, "/inbox/")
+    button = allow_button(card_of(page, "touch mine"))
+    button.hover()
+    place = button.bounding_box()
 
-        call = {"type": "entry", "key": "late", "kind": "call", "status": "running", "name": "shell"}
-        for session in (first, twin):
-            session.report(call | {"input": {"command": "echo line\n" * 6}})
-        expect(page.locator("[data-item]")).to_have_count(2)
-        grown = card_of(page, "2 identical requests")
-        expect(grown).to_be_visible()
-        assert button.bounding_box() == place
+    call = {"type": "entry", "key": "late", "kind": "call", "status": "running", "name": "shell"}
+    for session in (first, twin):
+        session.report(call | {"input": {"command": "echo line\n" * 6}})
+    expect(page.locator("[data-item]")).to_have_count(2)
+    grown = card_of(page, "2 identical requests")
+    expect(grown).to_be_visible()
+    assert button.bounding_box() == place
 
-        page.keyboard.press("a")
-        assert grown.evaluate("card => card.scrollHeight === card.clientHeight")
-        expect(page.locator("[data-user-sent]")).to_have_count(0)
-        page.keyboard.press("a")
-        assert [item["id"] for item in site.wait_inbox(1)] == [request.id]
+    page.keyboard.press("a")
+    assert grown.evaluate("card => card.scrollHeight === card.clientHeight")
+    expect(page.locator("[data-user-sent]")).to_have_count(0)
+    page.keyboard.press("a")
+    assert [item["id"] for item in site.wait_inbox(1)] == [request.id]
 
 
 def test_a_half_written_message_outlasts_the_turn_that_it_was_begun_in(oc, site, page):
@@ -234,8 +232,40 @@ def test_a_form_sends_what_it_shows_and_asks_before_leaving_a_question_blank(oc,
     second.get_by_label("Your own answer").fill("neither")
     expect(second.get_by_label("this")).not_to_be_checked()
 
-    page.get_by_role("button", name="Answer").click()
+    page.reload()
+    page.get_by_role("button", name="Answer").dblclick()
     expect(page.locator(".card .problem")).to_contain_text("You have not answered “Third?”.")
+    expect(page.locator("[data-user-sent]")).to_have_count(0)
     page.get_by_role("button", name="Answer").click()
     oc.finish(session)
     assert '"First?"="that", "Second?"="neither", "Third?"="Unanswered"' in oc.model.shown(session)
+
+
+def test_a_draft_comes_back_with_the_turn_and_stays_when_the_turn_is_marked_seen(agent_site, browser):
+    agent, site = agent_site
+    session = agent.session("Work")
+    session.report({"type": "state", "state": "idle"})
+    page = browser.open(site)
+    field = page.get_by_label("Message to Work")
+    field.fill("Now the tests")
+    session.report({"type": "state", "state": "working"})
+    page.reload()
+    expect(field).to_have_count(0)
+    session.report({"type": "state", "state": "idle"})
+    expect(field).to_have_value("Now the tests")
+
+    send = page.get_by_role("button", name="Send")
+    place = send.bounding_box()
+    page.get_by_role("button", name="Seen").click()
+    expect(page.get_by_text("Your turn")).to_have_count(0)
+    expect(field).to_have_value("Now the tests")
+    assert send.bounding_box() == place
+
+
+def test_a_card_says_so_when_the_site_does_not_answer(agent_site, browser):
+    agent, site = agent_site
+    agent.session("Work").request_approval("shell", command="ls")
+    page = browser.open(site)
+    page.route("**/decide/", lambda route: route.abort())
+    allow_button(page).click()
+    expect(page.locator(".card .problem")).to_contain_text("Sessionsite did not answer")

@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 
 from inbox import limits
 from inbox.web.live.feeds import UNACKNOWLEDGED
-from sessionsite.client import Agent
 from tests.real.test_live import assert_equal_to_fresh
 from tests.rig.proxy import Proxy
 from tests.rig.wait import until
@@ -26,13 +25,6 @@ DOZE = """window.WebSocket = class extends WebSocket {
   }
 }"""
 WAKE = "() => { const frames = held; held = null; frames.forEach(read => read()); return frames.length }"
-
-
-@pytest.fixture
-def agent_site(new_site):
-    site = new_site()
-    with Agent(site.url, site.run("token", "--role", "agent", "--project", "shop")) as agent:
-        yield agent, site
 
 
 def test_sessions_are_unknown_while_their_server_is_dead_and_its_calls_interrupted_afterwards(oc, site, page):

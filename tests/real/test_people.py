@@ -36,7 +36,7 @@ def test_a_person_decides_in_their_own_name_until_they_are_demoted_revoked_or_re
     assert add(site, "ada", "--role", "operator") == "ada is an operator."
     site.wait_inbox(2)
     page, sockets = browser.open(site, "/inbox/?from=a%20link", signed_in=False), []
-    page.on("websocket", lambda socket: sockets.append(socket))
+    page.on("websocket", lambda socket: "page=inbox" in socket.url and sockets.append(socket))
     sign_in(page, "ada", "wrong")
     expect(page.get_by_role("heading")).to_have_text("That name or password is wrong.")
     assert accessibility_faults(page) == []
@@ -82,3 +82,18 @@ def test_wrong_passwords_lock_a_name_but_not_its_link(new_site, browser):
     page.goto("/access/")
     expect(page.locator("main")).to_contain_text("You are bob, a viewer.")
     assert accessibility_faults(page) == []
+
+
+def test_signing_in_for_a_download_or_from_a_spent_link_leaves_a_live_overview(agent_site, browser):
+    agent, site = agent_site
+    add(site, "ada", "--role", "operator")
+    page = browser.open(site, "/history/decisions.csv", signed_in=False)
+    with page.expect_download():
+        sign_in(page, "ada")
+    agent.session("Work")
+    expect(page.get_by_role("link", name="Work")).to_be_visible()
+
+    page = browser.open(site, "/sign-in/spent/", signed_in=False)
+    sign_in(page, "ada")
+    expect(page.get_by_role("link", name="Work")).to_be_visible()
+    assert "/sign-in/" not in page.url

@@ -1,0 +1,40 @@
+"""Keys decide what the person meant, and a sentence typed with no field in focus decides nothing."""
+
+import pytest
+from playwright.sync_api import expect
+
+
+@pytest.fixture
+def inbox(agent_site, browser):
+    """Three cards, on a page whose clock moves only as the keys are typed."""
+    agent, site = agent_site
+    for number in range(3):
+        agent.session(f"Work {number}").request_approval("shell", command=f"touch {number}")
+    page = browser.open(site)
+    page.clock.install(time=0)
+    page.goto("/inbox/")
+    page.clock.pause_at(3600)
+    page.evaluate("""() => {
+      window.pressed = []
+      addEventListener("submit", ({ submitter }) => pressed.push(submitter.value), true)
+    }""")
+    return page, site
+
+
+def type_and_pause(page, keys):
+    for key in keys:
+        page.keyboard.press(key)
+        page.clock.run_for(250)
+    page.clock.run_for(1000)
+    return page.evaluate("pressed.splice(0)")
+
+
+def test_a_sentence_decides_nothing_whatever_it_begins_with_but_a_run_of_keys_does(inbox):
+    page, site = inbox
+    for sentence in ("add tests", "do it", "a test", "also", "xdd", "java", "wait a day", ["a", "Escape"]):
+        assert type_and_pause(page, sentence) == [], sentence
+
+    assert type_and_pause(page, "aa") == ["allow", "allow"]
+    assert type_and_pause(page, "d") == ["deny"]
+    site.wait_inbox(0)
+    expect(page.locator("[data-item]")).to_have_count(0)
