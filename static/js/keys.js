@@ -82,7 +82,7 @@
   document.addEventListener("keydown", event => {
     const { key, target } = event, chord = event.ctrlKey || event.metaKey
     if (target.matches(TEXT)) return whileTyping(event)
-    if (held && !chord && (key.length === 1 || key === "Escape")) letGo(`${held.key}jk`.includes(key))
+    if (held && !chord && (key.length === 1 || key === "Escape")) letGo(key === held.key)
     if (stray(key)) return
     if (key === "Enter" && (chord || target.matches(".card input"))) onCard(key, event)
     else if (chord || event.altKey || !/^[\w?/,]$/.test(key)) return

@@ -31,7 +31,18 @@ def type_and_pause(page, keys):
 
 def test_a_sentence_decides_nothing_whatever_it_begins_with_but_a_run_of_keys_does(inbox):
     page, site = inbox
-    for sentence in ("add tests", "do it", "a test", "also", "xdd", "java", "wait a day", ["a", "Escape"]):
+    for sentence in (
+        "add tests",
+        "do it",
+        "a test",
+        "also",
+        "xdd",
+        "java",
+        "django",
+        "aka",
+        "wait a day",
+        ["a", "Escape"],
+    ):
         assert type_and_pause(page, sentence) == [], sentence
 
     assert type_and_pause(page, "aa") == ["allow", "allow"]
