@@ -4,8 +4,19 @@ import json
 from typing import Any
 
 # The argument that says most about a call, by the names that OpenCode's tools and common agents use.
-TARGETS = ("command", "pattern", "filePath", "path", "url")
-TELLING = (*TARGETS, "query", "description", "question", "title", "message", "answer")
+TELLING = (
+    "command",
+    "pattern",
+    "filePath",
+    "path",
+    "url",
+    "query",
+    "description",
+    "question",
+    "title",
+    "message",
+    "answer",
+)
 CUT = "\n\n[… cut: only the start and the end are stored …]\n\n"
 
 

@@ -33,7 +33,7 @@ class Tab:
             self.remove([id for id, part in self.parts.items() if part.slot == "entries" and part.order < floor])
         for part in frame.parts.values():
             self.parts[part.id] = part
-            self.remove([])
+            self.remove_lost()
         self.remove(frame.drop)
         if (finished := frame.notes.get("finished")) is not None:
             self.remove([id for id, part in self.parts.items() if "data-finished" in part.html and id not in finished])
@@ -42,8 +42,11 @@ class Tab:
         self.remove([part.id for part in projects if SLOT.search(part.html)[1] not in filled])
 
     def remove(self, ids):
-        """And with them, what has lost its slot or lies in a fold, which is fetched when it is opened."""
         self.parts = {id: part for id, part in self.parts.items() if id not in ids}
+        self.remove_lost()
+
+    def remove_lost(self):
+        """What has lost its slot, or lies in a fold, which is fetched when it is opened."""
         slots = {slot for part in self.parts.values() for slot in SLOT.findall(part.html) if "done-" not in slot}
         if lost := [id for id, part in self.parts.items() if part.slot.startswith(INNER) and part.slot not in slots]:
             self.remove(lost)
@@ -68,9 +71,8 @@ class Watching(Following):
 
     @rule(index=PICK)
     def delegate(self, index):
-        if (child := self.pick(index, lambda truth: truth.parent)) and (
-            parent := self.source.all[child.parent]
-        ).running:
+        child = self.pick(index, lambda truth: truth.parent)
+        if child and (parent := self.source.all[child.parent]).running:
             self.set_call(parent, key := f"call_{next(self.ids)}", "running")
             self.emit(events.ChildBound(session=parent.id, call=key, child=child.id))
 

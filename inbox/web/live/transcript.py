@@ -27,7 +27,7 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
         window(frame, session, 0, children.values())
     elif session.deleted:
         frame.notes["floor"] = "~"
-        frame.drop += [f"unbound-{id}" for id in children]
+        put(frame, session, [], children.values(), redraw=False)
     else:
         entries = transcripts.changed(session.id, since, MOST_CHANGED) if session.revision > since else []
         if len(entries) == MOST_CHANGED:
