@@ -2,6 +2,8 @@
 
 from inbox.fulltext.shared import INDEXES, Phrases, Sql, column, unfinished
 
+# Starts of these lengths are shared by the most words, so each is indexed as a word of its own.
+STARTS = (3, 4, 5)
 MOST_COMPLETIONS = 32
 # How many matches are tried for each hit that is wanted, before the filter counts as narrow.
 TRIES = 100
@@ -20,8 +22,9 @@ def schema(index: str) -> list[str]:
         f"INSERT INTO {table} ({table}, rowid, words) SELECT 'delete', old.id, spaced({old}) WHERE {old} IS NOT NULL;"
     )
     trigger = "CREATE TRIGGER IF NOT EXISTS {0}_{1} AFTER {1} ON inbox_entry WHEN {2} IS NOT {3} BEGIN {4} END"
+    options = f"content='', columnsize=0, prefix='{' '.join(map(str, STARTS))}', tokenize=\"{WORDS}\""
     return [
-        f"CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING fts5(words, content='', columnsize=0, tokenize=\"{WORDS}\")",
+        f"CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING fts5(words, {options})",
         f"CREATE VIRTUAL TABLE IF NOT EXISTS {table}_terms USING fts5vocab({table}, instance)",
         trigger.format(table, "insert", new, "NULL", add),
         trigger.format(table, "delete", old, "NULL", take),
@@ -44,8 +47,9 @@ def expression(index: str, words: Phrases) -> str:
     *earlier, last = (f'"{" ".join(phrase)}"' for phrase in words)
     if unfinished(words):
         *lead, start = words[-1]
-        # For `start*`, FTS5 reads every match before it gives the first. Only ASCII is sure to fold as it does there.
-        if start.isascii() and len(known := completions(index, start.lower())) <= MOST_COMPLETIONS:
+        # For a longer `start*`, FTS5 reads every match before it gives the first. Only ASCII is sure to fold alike.
+        listed = start.isascii() and len(start) not in STARTS
+        if listed and len(known := completions(index, start.lower())) <= MOST_COMPLETIONS:
             last = " OR ".join(f'"{" ".join([*lead, word])}"' for word in known or [start])
         else:
             last += "*"

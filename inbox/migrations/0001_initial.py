@@ -1,4 +1,5 @@
 import django.db.models.deletion
+import django.db.models.functions.math
 from django.conf import settings
 from django.db import migrations, models
 
@@ -368,8 +369,17 @@ class Migration(migrations.Migration):
             model_name="session",
             index=models.Index(
                 condition=models.Q(("run", "failed"), ("run", "stopped"), _connector="OR"),
-                fields=["run", "tree_updated_at"],
+                fields=["run", "tree_updated_at", "project", "server"],
                 name="session_cut_short",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(
+                django.db.models.functions.math.Abs("server_id"),
+                models.F("parent_id"),
+                models.F("tree_updated_at"),
+                name="session_server",
             ),
         ),
         migrations.AddIndex(
@@ -408,10 +418,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="inboxitem",
-            index=models.Index(fields=["project", "decided_at", "state"], name="item_project"),
-        ),
-        migrations.AddIndex(
-            model_name="inboxitem",
             index=models.Index(fields=["session", "kind"], name="item_session"),
         ),
         migrations.AddIndex(
@@ -420,11 +426,31 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="inboxitem",
+            index=models.Index(condition=models.Q(("state", "pending")), fields=["session"], name="item_pending"),
+        ),
+        migrations.AddIndex(
+            model_name="inboxitem",
             index=models.Index(fields=["decided_at", "kind", "decided_by"], name="item_history"),
         ),
         migrations.AddIndex(
             model_name="inboxitem",
-            index=models.Index(condition=models.Q(("state", "pending")), fields=["session"], name="item_pending"),
+            index=models.Index(fields=["project", "decided_at", "state", "kind", "decided_by"], name="item_project"),
+        ),
+        migrations.AddIndex(
+            model_name="inboxitem",
+            index=models.Index(
+                condition=models.Q(("decided_at__gt", 0)),
+                fields=["state", "decided_at", "kind", "project", "decided_by"],
+                name="item_outcome",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="inboxitem",
+            index=models.Index(
+                condition=models.Q(("decided_at__gt", 0)),
+                fields=["kind", "decided_at", "state", "project", "decided_by"],
+                name="item_kind",
+            ),
         ),
         migrations.AddIndex(
             model_name="entry",

@@ -5,6 +5,7 @@ from inbox import clock
 from inbox.events import Question
 
 REQUESTS = ("permission", "question")
+DECIDED = Q(decided_at__gt=0)
 OUTCOMES = {
     "allow": "allowed",
     "always": "allowed",
@@ -75,11 +76,18 @@ class InboxItem(models.Model):
             models.Index(fields=["revision"], name="item_changes"),
             models.Index(fields=["state", "created_at", "id", "kind"], name="item_list"),
             models.Index(fields=["state", "kind"], name="item_count"),
-            models.Index(fields=["project", "decided_at", "state"], name="item_project"),
             models.Index(fields=["session", "kind"], name="item_session"),
             models.Index(fields=["likeness"], condition=Q(state="pending"), name="item_alike"),
-            models.Index(fields=["decided_at", "kind", "decided_by"], name="item_history"),
             models.Index(fields=["session"], condition=Q(state="pending"), name="item_pending"),
+            # History's filters. Each index holds the others too, so whichever is chosen reads only the rows it shows.
+            models.Index(fields=["decided_at", "kind", "decided_by"], name="item_history"),
+            models.Index(fields=["project", "decided_at", "state", "kind", "decided_by"], name="item_project"),
+            models.Index(
+                fields=["state", "decided_at", "kind", "project", "decided_by"], condition=DECIDED, name="item_outcome"
+            ),
+            models.Index(
+                fields=["kind", "decided_at", "state", "project", "decided_by"], condition=DECIDED, name="item_kind"
+            ),
         ]
 
     @property

@@ -1,11 +1,14 @@
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Abs
 
 from inbox import sources
 
 RUNNING = ("working", "retrying")
 CUT_SHORT = Q(run="failed") | Q(run="stopped")
 PUT_AWAY = Q(archived=True) | Q(shelved=True)
+# The server's id, in a form that only search asks for. SQLite would start every query from an index on the column.
+SERVER_KEY = Abs("server_id")
 
 
 class Session(models.Model):
@@ -105,7 +108,10 @@ class Session(models.Model):
             models.Index(fields=["parent_id", "tree_updated_at"], condition=PUT_AWAY, name="session_put_away"),
             models.Index(fields=["finished_at"], condition=Q(finished_at__gt=0), name="session_finished"),
             models.Index(fields=["finish_told"], condition=Q(finish_told__gt=0), name="session_told"),
-            models.Index(fields=["run", "tree_updated_at"], condition=CUT_SHORT, name="session_cut_short"),
+            models.Index(
+                fields=["run", "tree_updated_at", "project", "server"], condition=CUT_SHORT, name="session_cut_short"
+            ),
+            models.Index(SERVER_KEY, "parent_id", "tree_updated_at", name="session_server"),
             models.Index(fields=["root_id"], condition=Q(active=True), name="session_active"),
             models.Index(fields=["opened_at", "updated_at"], condition=Q(behind=True), name="session_behind"),
         ]

@@ -1,10 +1,11 @@
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet, TextField
+from django.db.models.functions import Cast
 
 from inbox import fulltext
 from inbox.models import Entry, Session
-from inbox.models.session import PUT_AWAY, RUNNING
+from inbox.models.session import PUT_AWAY, RUNNING, SERVER_KEY
 from inbox.queries import trees
 
 HITS = 50
@@ -36,8 +37,14 @@ class Hit:
 
 
 def narrowed(project: str, server: int | None, state: str) -> QuerySet[Session]:
-    filters = {name: value for name, value in {"project": project, "server": server}.items() if value}
-    return Session.objects.filter(STATES.get(state, Q()), deleted=False, known=True, **filters)
+    """Only the narrowest filter may use its index, since SQLite cannot tell: a rare state, a project, a server."""
+    rare = state in STATES.keys() - {"idle"}
+    sessions = Session.objects.filter(STATES.get(state, Q()), deleted=False, known=True).alias(
+        project_key=Cast("project", TextField()) if rare else F("project"),
+        server_key=F("server_id") if rare or project else SERVER_KEY,
+    )
+    filters = {"project_key": project, "server_key": server}
+    return sessions.filter(**{name: value for name, value in filters.items() if value})
 
 
 def find(

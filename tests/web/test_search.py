@@ -91,7 +91,17 @@ def test_an_agents_message_is_found_by_its_own_words_and_shown_without_our_frame
 
 
 @pytest.mark.parametrize("count", [1, sqlite.MOST_COMPLETIONS, sqlite.MOST_COMPLETIONS + 5])
-@pytest.mark.parametrize(("start", "typed"), [("cart", "src/CAR"), ("école", "src/écol"), ("cart", "src cart")])
+@pytest.mark.parametrize(
+    ("start", "typed"),
+    [
+        ("cart", "src/CAR"),
+        ("école", "src/écol"),
+        ("cart", "src cart"),
+        ("checkout", "src/CHECKO"),
+        ("checkout", "src checkout"),
+        ("écolier", "écolie"),
+    ],
+)
 def test_an_unfinished_word_finds_every_word_that_begins_so(world, count, start, typed):
     texts = [f"src/{start}{number or ''}" for number in range(count)]
     world.start("a")
