@@ -29,7 +29,8 @@ def main():
             figures += suite.run(rows, options)
     print(table(figures))
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[1]:.1f}"
-    print(f"\nRuns: {options.runs} (medians). {machine}. A ratio is the peer's figure over ours.")
+    print(f"\nMedians of {options.runs} runs, and of five times as many cold opens. {machine}.")
+    print("A ratio is the peer's figure over ours.")
 
 
 if __name__ == "__main__":

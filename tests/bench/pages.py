@@ -64,7 +64,9 @@ def run(rows, options):
             sides["ours"] = viewers.ours(stack.enter_context(Site(oc)), chromium)
         for row in rows:
             prepare, goals = ROWS[row]
-            for name, medians in _measure(row, prepare(probes), sides, options.runs).items():
+            # The other probes span seconds. A cold open is one moment, and one can take twice as long as the next.
+            runs = options.runs * (5 if goals is OPEN else 1)
+            for name, medians in _measure(row, prepare(probes), sides, runs).items():
                 yield Figure(row, name, goal=goals.get(name), **medians)
 
 

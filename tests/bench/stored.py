@@ -3,6 +3,8 @@
 import random
 import statistics
 import time
+from itertools import product
+from urllib.parse import urlencode
 
 from tests.bench import seed
 from tests.bench.load import Memory
@@ -23,6 +25,7 @@ HISTORY = {
     "session": f"/sessions/{ROOT}/",
     "timeline": f"/sessions/{ROOT}/timeline/",
     "history": "/history/?since=1",
+    "history, allowed": "/history/?state=allowed&since=1",
     "history, filtered": "/history/?state=denied&project=/projects/7&since=1",
     "settings": "/settings/",
     "rules": "/rules/",
@@ -35,10 +38,28 @@ HISTORY = {
     "search, rare word": "/search/?q=file1200",
     "search, two words in a project": "/search/?q=report+deduction&project=/projects/7",
     "search, no words, failed": "/search/?state=failed",
-    # These read much of an index or a table, and so grow with it.
     "search, a start that 2,000 words share": "/search/?q=fil",
     "search, a word in half of all entries, with a filter that none passes": "/search/?q=grep&server=99",
+    # These read much of an index, and so grow with it.
+    "search, a long start that 111 words share": "/search/?q=file12&state=waiting",
     "history, by someone who has decided nothing": "/history/?by=nobody&since=1",
+    "history, a common kind with an outcome that none has": "/history/?kind=permission&state=expired&since=1",
+}
+# Values that most rows pass, that few do, and that none does.
+FILTERS = {
+    "history": {
+        "since": ["1"],
+        "project": ["", "/projects/7"],
+        "state": ["", "allowed", "expired"],
+        "kind": ["", "permission", "spawn"],
+        "by": ["", "open", "nobody"],
+    },
+    "search": {
+        "q": ["", "grep", "file1", "file12", "file1200"],
+        "project": ["", "/projects/7"],
+        "server": ["", "1", "99"],
+        "state": ["", "idle", "failed", "waiting", "archived"],
+    },
 }
 SHAPES = {
     "50 levels deep": "/sessions/deep49/",
@@ -68,20 +89,39 @@ def fetch_ms(site, path, runs=9):
     return median_ms(lambda: site.api.get(path), runs)
 
 
+def in_turns_ms(sites, path, runs=15):
+    """Each site's median. They take turns, so that a change in the machine's speed reaches them alike."""
+    rounds = [[fetch_ms(site, path, 1) for site in sites] for _ in range(runs)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
+def every_mix(page):
+    names, values = FILTERS[page].keys(), FILTERS[page].values()
+    return [f"/{page}/?{urlencode(dict(zip(names, mix, strict=True)))}" for mix in product(*values)]
+
+
+def time_goal(name):
+    return Goal(at_most=100 if name.startswith("search") else 50)
+
+
 def history(options):
-    with Site() as site:
-        site.stop()
-        seed.within(site, _store_history)
-        site.start()
-        tenth = {name: fetch_ms(site, path) for name, path in HISTORY.items()}
-        site.stop()
+    with Site() as smaller, Site() as site:
+        for each in (smaller, site):
+            each.stop()
+            seed.within(each, _store_history)
         seed.within(site, _multiply, 10)
-        site.start()
+        sites = [smaller.start(), site.start()]
         with Memory(site) as memory:
-            whole = {name: fetch_ms(site, path) for name, path in HISTORY.items()}
-            for name, ms in whole.items():
-                yield f"{name}, ms", ms, Goal(at_most=100 if name.startswith("search") else 50)
-                yield f"{name}, over a tenth of the data", ms / tenth[name], Goal(at_most=1.5)
+            for name, path in HISTORY.items():
+                tenth, whole = in_turns_ms(sites, path)
+                yield f"{name}, ms", whole, time_goal(name)
+                yield f"{name}, over a tenth of the data", whole / tenth, Goal(at_most=1.5)
+            for page in FILTERS:
+                times = [in_turns_ms(sites, path, 3) for path in every_mix(page)]
+                name, ratios = f"{page}, {len(times)} mixes of filters", [whole / tenth for tenth, whole in times]
+                yield f"{name}, the slowest, ms", max(whole for _, whole in times), time_goal(page)
+                yield f"{name}, how many exceed 1.5x", sum(ratio > 1.5 for ratio in ratios), Goal(at_most=0)
+                yield f"{name}, the most over a tenth of the data", max(ratios), Goal(at_most=1.5)
             yield "CSV of 100,000 decisions, ms", median_ms(lambda: site.api.get("/history/decisions.csv"), 1), None
         yield memory.figure
         for command in (["token"], ["link"], ["doctor"], ["backup", site.home]):
