@@ -35,13 +35,13 @@ def test_a_person_decides_in_their_own_name_until_they_are_demoted_revoked_or_re
         oc2.start(name, oc2.shell(f"touch {name}"))
     assert add(site, "ada", "--role", "operator") == "ada is an operator."
     site.wait_inbox(2)
-    page, sockets = browser.open(site, "/inbox/?from=a%20link", signed_in=False), []
+    page, sockets = browser.open(site, "/inbox/?from=a%20link#item-x", signed_in=False), []
     page.on("websocket", lambda socket: "page=inbox" in socket.url and sockets.append(socket))
     sign_in(page, "ada", "wrong")
     expect(page.get_by_role("heading")).to_have_text("That name or password is wrong.")
     assert accessibility_faults(page) == []
     sign_in(page, " Ada ")
-    page.wait_for_url(f"{site.url}/inbox/?from=a%20link")
+    page.wait_for_url(f"{site.url}/inbox/?from=a%20link#item-x")
     cards = page.locator("[data-item]")
     assert allow(cards.first) == 200
     assert site.inbox(state="allowed")[0]["decided_by"] == "ada"
