@@ -2,7 +2,9 @@
 (() => {
   const TEXT = "textarea, select, input:not([type=radio], [type=checkbox])"
   const NEXT_LETTER_MS = 400, STRAY_MS = 1000
-  let goingAt = 0, lastField = null, strayAt = 0, held = null
+  let goingAt = 0, lastField = null, strayAt = 0, held = null, replyingAt = 0, doubted = null
+
+  const printable = key => [...key].length === 1 || key === "Dead" || key === "Process"
 
   // A sentence may be typed with no field in focus, or its field may vanish. The rest of it must not press buttons.
   function stray(key) {
@@ -34,11 +36,17 @@
       field.blur()
       lastField = null
     }
+    // Letters that follow `r` at once may be a sentence such as "run the tests", which was never meant for this card.
+    if (printable(event.key) && Date.now() - replyingAt < NEXT_LETTER_MS) doubted = field
     if (event.key !== "Enter" || event.isComposing || !field.form) return
     const inCard = field.closest(".card")
     if (!(event.ctrlKey || event.metaKey || (inCard && field.matches("input")))) return
     // Left alone, Enter would press the form's first button, and that is Allow.
     event.preventDefault()
+    if (field === doubted && inCard) {
+      doubted = null
+      return forms.showProblem(field, "Press Enter again to send this to the agent.")
+    }
     const wanted = field.dataset.enter ? `[value="${field.dataset.enter}"]` : inCard ? "[data-send]" : "button"
     if (!field.closest(".settled")) field.form.querySelector(wanted)?.click()
   }
@@ -62,7 +70,10 @@
   // Returns the button, if the key would decide the card.
   function onCard(key, event) {
     const card = cards.selected()
-    if (key === "r") return (card?.querySelector("textarea, input[name=text]") ?? document.querySelector(".reply textarea"))?.focus()
+    if (key === "r") {
+      replyingAt = Date.now()
+      return (card?.querySelector("textarea, input[name=text]") ?? document.querySelector(".reply textarea"))?.focus()
+    }
     if (!card && cards.list) return cards.step(1)
     // A held key must not run down the inbox, nor a key decide a card whose end is out of sight.
     if (!card?.dataset.item || card.hasAttribute("data-user-sent") || event.repeat || cards.release(card)) return
@@ -75,6 +86,7 @@
 
   for (const type of ["focusin", "input", "pointerdown", "submit"])
     document.addEventListener(type, ({ target }) => {
+      if (held && type === "pointerdown") letGo(false)
       lastField = target.matches(TEXT) ? target : null
       strayAt = 0
     }, true)
@@ -82,19 +94,19 @@
   document.addEventListener("keydown", event => {
     const { key, target } = event, chord = event.ctrlKey || event.metaKey
     if (target.matches(TEXT)) return whileTyping(event)
-    if (held && !chord && (key.length === 1 || key === "Escape")) letGo(key === held.key)
+    if (held && !chord && (printable(key) || ["Escape", "Backspace", "Delete"].includes(key))) letGo(key === held.key)
     if (stray(key)) return
     if (key === "Enter" && (chord || target.matches(".card input"))) onCard(key, event)
-    else if (chord || event.altKey || !/^[\w?/,]$/.test(key)) return
+    else if (chord || event.altKey || key === " " || !printable(key)) return
     else if (Date.now() - goingAt < 1500) {
       goingAt = 0
-      document.querySelector(`[data-go="${key}"]`)?.click()
+      document.querySelector(`[data-go="${CSS.escape(key)}"]`)?.click()
     } else if (key === "g") goingAt = Date.now()
     else if ("/n,".includes(key)) document.querySelector(`[data-jump="${key}"]`).click()
     else if (key === "?") document.getElementById("keys").togglePopover()
     else if (key === "J" || key === "K") stepRow(key === "J" ? 1 : -1)
     else if (key === "j" || key === "k") cards.list && cards.step(key === "j" ? 1 : -1)
-    else if (/[adxor1-9]/.test(key)) {
+    else if (/^[adxor1-9]$/.test(key)) {
       const button = onCard(key, event)
       if (button || "adx".includes(key)) hold(key, button)
     } else strayAt = Date.now()

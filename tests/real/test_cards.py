@@ -146,7 +146,7 @@ def test_enter_in_the_reason_field_denies_whatever_is_held_with_it(oc, site, pag
     for keys in ("Enter", "Shift+Enter", "Control+Enter", "Alt+Enter"):
         session = oc.start("Work", oc.shell("touch x"))
         expect(allow_button(page.locator("[data-item]"))).to_be_visible()
-        page.keyboard.press("r")
+        page.get_by_label("Reason, if you deny").focus()
         page.keyboard.type(f"Refused by {keys}")
         page.keyboard.press(keys)
         oc.finish(session)
