@@ -26,6 +26,7 @@ def test_a_stopped_tree_stays_stopped_until_a_person_writes_to_it(oc, site, wher
     site.wait_inbox(0)
     until(lambda: not oc.running() and [row["state"] for row in site.tree(root)] == ["stopped"] * 4)
     assert [site.item(item)["state"] for item in items] == ["expired"] * 2
+    until(lambda: site.tool_calls(root)[-1]["status"] == "interrupted")
 
     oc.model.release("woken")
     steps = oc.delegate("Later", oc.shell("touch c")), {"say": "back at work"}
@@ -52,6 +53,7 @@ def test_stopping_one_child_leaves_its_sibling_and_parent_running(oc, site):
     assert site.decide(item, "allow").status_code == 200
     site.wait_state(root, "idle", field="tree_state")
     assert [(oc.directory / name).exists() for name in "ab"] == [False, True]
+    assert [call["status"] for call in site.tool_calls(root)] == ["interrupted", "completed"]
 
 
 @pytest.mark.sqlite

@@ -1,7 +1,7 @@
 from threading import Event
 from unittest.mock import Mock
 
-from inbox.sources import Ref
+from inbox.sources import Ref, Unreachable
 from inbox.sources.opencode1.source import OpenCode1
 from tests.rig.wait import until
 
@@ -14,6 +14,8 @@ def test_version_1_is_told_again_while_the_first_abort_waits_for_the_children():
         if len(paths) == 1:
             until(lambda: len(paths) > 1)
             done.set()
+        else:
+            raise Unreachable("Only the first abort's answer counts.")
 
     OpenCode1(Mock(call=call)).interrupt(Ref("ses_a", "/shop"))
 

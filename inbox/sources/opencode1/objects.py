@@ -9,6 +9,7 @@ from inbox.sources.opencode import Json, attachment, checked_path, exit_status, 
 
 SUBAGENT_SUFFIX = re.compile(r" \(@\S+ subagent\)$")
 ABORTED = "MessageAbortedError"
+CHILD_ABORTED = "Task cancelled"
 
 
 def session(info: Json, projects: dict[str, str]) -> SessionSeen:
@@ -108,7 +109,8 @@ def output(part: Json, at: int, place: int, unfinished: Status = "running") -> I
         state = part["state"]
         metadata = mapping(state.get("metadata"))
         child, diff = metadata.get("sessionId"), metadata.get("diff")
-        failure: Status = "interrupted" if metadata.get("interrupted") else "failed"
+        cut_short = metadata.get("interrupted") or state.get("error") == CHILD_ABORTED
+        failure: Status = "interrupted" if cut_short else "failed"
         statuses: dict[str, Status] = {"completed": "completed", "error": failure}
         yield EntrySeen(
             key=f"{part['messageID']}/{part['callID']}",

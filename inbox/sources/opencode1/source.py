@@ -10,7 +10,7 @@ from urllib.parse import quote
 from inbox import clock
 from inbox.events import AnyEvent, Behind, Heard, RequestSeen, SessionSeen, StateSeen
 from inbox.sources import wildcards
-from inbox.sources.interface import Choices, Decision, Gone, Ref, Rejected, SavedRule
+from inbox.sources.interface import Choices, Decision, Gone, Ref, Rejected, SavedRule, SourceError
 from inbox.sources.opencode import Json, OpenCode, each, gather, session_fields, stamped
 from inbox.sources.opencode1 import objects
 from inbox.sources.opencode1.stream import Translator
@@ -129,13 +129,14 @@ class OpenCode1(OpenCode):
         self.client.call("POST", f"/session/{session.id}/{'prompt_async' if wake else 'message'}", body)
 
     def interrupt(self, session: Ref) -> None:
-        """One abort stops the session only after its children, whose end has woken it by then. A second is quicker."""
+        """One abort stops the session only after its children, whose end has woken it by then. A repeat is quicker."""
         abort = partial(self.client.call, "POST", f"/session/{session.id}/abort")
         with ThreadPoolExecutor(1) as pool:
             first = pool.submit(abort)
             for pause in ABORT_AGAIN_AFTER:
                 if wait([first], pause).not_done:
-                    abort()
+                    with suppress(SourceError):
+                        abort()
             first.result()
 
     def subagent_effect(self, session: Ref, agent: str) -> str:

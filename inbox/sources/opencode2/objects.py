@@ -9,6 +9,7 @@ from inbox.sources.opencode import Json, attachment, exit_status, mapping, proje
 # In place of a session's id, on a form that belongs to a directory: an MCP server's question, say.
 NO_SESSION = "global"
 OUTCOMES: dict[str, Run] = {"succeeded": "idle", "failed": "failed", "interrupted": "stopped"}
+CHILD_INTERRUPTED = "Subagent cancelled"
 
 
 def model_name(model: Json | None) -> str:
@@ -55,7 +56,8 @@ def diff(metadata: Any) -> str:
 
 
 def failure(error: Json) -> Status:
-    return "interrupted" if error.get("type") == "aborted" else "failed"
+    cut_short = error.get("type") == "aborted" or str(error.get("message")).startswith(CHILD_INTERRUPTED)
+    return "interrupted" if cut_short else "failed"
 
 
 def result(state: Json) -> Json:
