@@ -8,7 +8,7 @@ MOST_COMPLETIONS = 32
 # How many matches are tried for each hit that is wanted, before the filter counts as narrow.
 TRIES = 100
 # Marks belong to their word, but for the one that follows an emoji.
-WORDS = "unicode61 categories 'L* N* Mn Mc' separators '\ufe0f'"
+WORDS = "unicode61 remove_diacritics 2 categories 'L* N* Mn Mc' separators '\ufe0f'"
 
 
 def schema(index: str) -> list[str]:

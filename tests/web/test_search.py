@@ -58,6 +58,13 @@ def test_other_scripts_are_found(world, text, typed):
     assert found(typed) == ["a"]
 
 
+@pytest.mark.sqlite
+@pytest.mark.parametrize("typed", ["viet", "TIENG", "việ", "creme"])
+def test_accents_on_latin_letters_are_ignored(world, typed):
+    world.start("a", title="Tiếng Việt, crème")
+    assert found(typed) == ["a"]
+
+
 @pytest.mark.parametrize(
     ("text", "typed", "marked"),
     [
