@@ -61,6 +61,13 @@ FILTERS = {
         "state": ["", "idle", "failed", "waiting", "archived"],
     },
 }
+# After `_lean`: the oldest half of all sessions are in one project, the next 45% in another, and both are archived.
+LOPSIDED = {
+    "overview, with 95% archived": "/",
+    "history, page 1,900": "/history/?since=1&page=1900",
+    "search, a common word in a large project that has just ended": "/search/?q=grep&project=/later",
+    "search, a common word in the oldest half": "/search/?q=grep&project=/earlier",
+}
 SHAPES = {
     "50 levels deep": "/sessions/deep49/",
     "5,000 finished children": "/sessions/wide/",
@@ -124,6 +131,9 @@ def history(options):
                 yield f"{name}, the most over a tenth of the data", max(ratios), Goal(at_most=1.5)
             yield "CSV of 100,000 decisions, ms", median_ms(lambda: site.api.get("/history/decisions.csv"), 1), None
         yield memory.figure
+        seed.within(site, _lean)
+        for name, path in LOPSIDED.items():
+            yield f"{name}, ms", fetch_ms(site, path), time_goal(name)
         for command in (["token"], ["link"], ["doctor"], ["backup", site.home]):
             yield f"sessionsite {command[0]}, ms", median_ms(lambda words=command: site.attempt(*words), 1), None
 
@@ -224,6 +234,18 @@ def _multiply(times):
                 cursor.execute(
                     f"INSERT INTO {table} ({names}) SELECT {', '.join(values)} FROM {table} WHERE {key} < 'ses_1'"
                 )
+
+
+def _lean():
+    from django.db import connection
+
+    with connection.cursor() as cursor:
+        for project, hundredths in (("/later", 95), ("/earlier", 50)):
+            cursor.execute(
+                "UPDATE inbox_session SET project = %s, shelved = parent_id = '' WHERE id IN (SELECT session_id"
+                " FROM inbox_entry WHERE kind = 'step' AND id < (SELECT max(id) FROM inbox_entry) * %s / 100)",
+                [project, hundredths],
+            )
 
 
 def _store_shapes():
