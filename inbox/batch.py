@@ -51,6 +51,7 @@ class Batch:
         self.entries: dict[str, Entry | None] = {}
         self.spenders: list[Session] = []  # those whose cost rose in this batch
         self.parents: set[str] = set()  # those that gained a child in this batch
+        self._servers: dict[int, Server] = {}
         self._items: dict[str, InboxItem | None] = {}
         self._items_of: dict[str, dict[str, InboxItem]] = {}
         self._messages_of: dict[str, dict[str, Message]] = {}
@@ -68,9 +69,10 @@ class Batch:
         """The grants and budgets in force."""
         return where(Rule, "kind = 'budget' OR expires_at > %s", clock.now())
 
-    @cached_property
-    def servers(self) -> dict[int, Server]:
-        return Server.objects.in_bulk()
+    def server(self, id: int) -> Server:
+        if id not in self._servers:
+            self._servers[id] = Server.objects.get(id=id)
+        return self._servers[id]
 
     def load_sessions(self, ids: Iterable[str]) -> None:
         """Loads their ancestors too, since any change may reach the root."""

@@ -3,6 +3,7 @@
 It chooses indexes without statistics, so a new index can lead an old query astray, and does so at any size.
 """
 
+from functools import partial
 from itertools import product
 from urllib.parse import urlencode
 
@@ -10,15 +11,17 @@ import pytest
 from django.db import connection
 
 from inbox import clock, events
+from inbox.actions import budgets
 from inbox.fulltext import sqlite
+from inbox.queries import peers
 
 pytest_plugins = ["tests.world"]
 
 
-def finished_trees(numbers):
+def finished_trees(numbers, **about):
     for n in numbers:
         id = f"root{n}"
-        yield events.SessionSeen(session=id, title="Old", project="/shop")
+        yield events.SessionSeen(session=id, title="Old", project="/shop", **about)
         yield events.EntrySeen(session=id, key="text", kind="text", text=f"Changed file{n}")
         yield events.RequestSeen(session=id, id=f"per{n}", kind="permission")
         yield events.RequestSettled(session=id, id=f"per{n}", state="allowed")
@@ -33,19 +36,32 @@ def filtered(path, common, rare):
         yield from (path + urlencode(mix | each) for each in rare)
 
 
-def steps(client, path):
+def fetch(client, path):
+    assert client.get(path).status_code == 200
+
+
+def steps(action):
     taken = []
     connection.connection.set_progress_handler(lambda: taken.append(1), 10)
     try:
-        assert client.get(path).status_code == 200
+        action()
     finally:
         connection.connection.set_progress_handler(None, 0)
     return len(taken)
 
 
+def grown(world, actions, **about):
+    """The actions that take half as many steps again once there are ten times as many trees."""
+    counts = []
+    for numbers in (range(60), range(60, 600)):
+        world.tell(*finished_trees(numbers, **about))
+        counts.append([steps(action) for action in actions.values()])
+    return {name: (short, long) for name, short, long in zip(actions, *counts, strict=True) if long > 1.5 * short}
+
+
 @pytest.mark.sqlite
 def test_no_page_or_filter_reads_more_of_a_longer_history(world, monkeypatch):
-    monkeypatch.setattr(sqlite, "TRIES", 1)
+    monkeypatch.setattr(sqlite, "TRIES", 1)  # or the first round would reach every match at either size
     history, server = f"/history/?since={clock.now() + clock.HOUR}&", world.server.id
     states = [{"state": state} for state in ("waiting", "working", "failed", "unknown", "archived")]
     paths = [
@@ -56,8 +72,17 @@ def test_no_page_or_filter_reads_more_of_a_longer_history(world, monkeypatch):
         *filtered("/search/?", {"q": "changed", "state": "idle"}, [{"server": server + 1}, {"project": "/other"}]),
     ]
     client = world.program()
-    world.tell(*finished_trees(range(60)))
-    short = {path: steps(client, path) for path in paths}
-    world.tell(*finished_trees(range(60, 600)))
-    long = {path: steps(client, path) for path in paths}
-    assert {path: (short[path], long[path]) for path in paths if long[path] > 1.5 * short[path]} == {}
+    assert grown(world, {path: partial(fetch, client, path) for path in paths}) == {}
+
+
+@pytest.mark.sqlite
+def test_archived_trees_cost_the_overview_an_agents_tools_and_a_budget_nothing(world):
+    world.start("a")
+    caller = world.session("a")
+    actions = {
+        "overview": partial(fetch, world.program(), "/"),
+        "listing": partial(peers.listing, caller, "send"),
+        "refusal": partial(peers.why_not, caller, "Nobody", "send"),
+        "budget": partial(budgets.set_budget, "5", "ann", project="/shop"),
+    }
+    assert grown(world, actions, archived=True) == {}

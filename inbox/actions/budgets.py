@@ -5,7 +5,7 @@ from inbox.actions import steer
 from inbox.batch import Batch, writing
 from inbox.models import InboxItem, Rule, Session
 from inbox.projection import budgets
-from inbox.queries import rules
+from inbox.queries import rules, trees
 from inbox.refusals import NotFound, Refusal
 from inbox.summaries import money
 
@@ -33,12 +33,16 @@ def store(batch: Batch, amount: float | None, by: str, root_id: str, project: st
         batch.remove(old)
     if amount:
         batch.save(Rule(**scope, value=str(amount), created_by=by))
-    roots = Session.objects.filter(id=root_id) if root_id else Session.objects.filter(project=project, parent_id="")
+
+    def covered(session: Session) -> bool:
+        # Not in SQL, where it would start from every tree that the project has ever had.
+        return session.id == root_id if root_id else session.project == project and not session.parent_id
+
     flagged = InboxItem.objects.filter(state="pending", kind="alert", detail__about="budget")
-    for root in batch.adopt(roots.filter(id__in=flagged.values("session_id"))):
+    for root in batch.adopt(filter(covered, Session.objects.filter(id__in=flagged.values("session_id")))):
         if (budgets.budget_of(batch.rules, root) or float("inf")) > root.tree_cost:
             alerts.clear(batch, root, "budget", f"{by} changed the budget")
-    batch.spenders += batch.adopt(roots.filter(active=True))
+    batch.spenders += batch.adopt(filter(covered, trees.active(root_id)))
     budgets.enforce(batch)
 
 

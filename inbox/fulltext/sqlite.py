@@ -5,8 +5,11 @@ from inbox.fulltext.shared import INDEXES, Phrases, Sql, column, unfinished
 # Starts of these lengths are shared by the most words, so each is indexed as a word of its own.
 STARTS = (3, 4, 5)
 MOST_COMPLETIONS = 32
-# How many matches are tried for each hit that is wanted, before the filter counts as narrow.
+# How many matches the first round tries for each hit that is wanted.
 TRIES = 100
+# About how many tries cost as much as listing one session's entries.
+TRIES_A_SESSION = 4
+LAST_ID = 2**63 - 1
 # Marks belong to their word, but for the one that follows an emoji.
 WORDS = "unicode61 remove_diacritics 2 categories 'L* N* Mn Mc' separators '\ufe0f'"
 
@@ -57,22 +60,28 @@ def expression(index: str, words: Phrases) -> str:
 
 
 def newest(index: str, words: Phrases, sessions: Sql, count: int, filtered: bool) -> list[int]:
+    """Tries matches against the filter, in growing rounds, until listing the filter's entries would be quicker."""
     query, (wanted, values) = expression(index, words), sessions
     matches = f"SELECT rowid AS id FROM search_{index} WHERE search_{index} MATCH %s"
-    back, tries = "ORDER BY rowid DESC LIMIT", count * TRIES if filtered else -1
-    its_session = "SELECT session_id FROM inbox_entry WHERE id = tried.id"
-    # Rows leave in the inner query's order. Asking for that again would make SQLite read them all and sort them.
-    ids = column(
-        f"SELECT id FROM ({matches} {back} %s) tried"
-        f" WHERE EXISTS ({wanted} AND inbox_session.id = ({its_session})) LIMIT %s",
-        *(query, tries, *values, count),
-    )
-    if filtered and len(ids) < count and (untried := column(f"{matches} {back} 1 OFFSET %s", query, tries)):
-        # Few matches pass the filter, so listing the entries that do is quicker than looking each match up.
+    back, its_session = "ORDER BY rowid DESC LIMIT", "SELECT session_id FROM inbox_entry WHERE id = tried.id"
+    ids: list[int] = []
+    untried, tries = [LAST_ID], count * TRIES if filtered else LAST_ID
+    while untried:
+        # Rows leave in the inner query's order. Asking for that again would make SQLite read them all and sort them.
         ids += column(
-            f"WITH own AS (SELECT id FROM inbox_entry WHERE session_id IN ({wanted}) AND +id <= %s) {matches}"
-            " AND rowid BETWEEN (SELECT coalesce(min(id), 0) FROM own) AND (SELECT coalesce(max(id), 0) FROM own)"
-            f" AND +rowid IN own {back} %s",
-            *(*values, *untried, query, count - len(ids)),
+            f"SELECT id FROM ({matches} AND rowid <= %s {back} %s) tried"
+            f" WHERE EXISTS ({wanted} AND inbox_session.id = ({its_session})) LIMIT %s",
+            *(query, *untried, tries, *values, count - len(ids)),
         )
+        if len(ids) == count or not filtered:
+            break
+        untried = column(f"{matches} AND rowid <= %s {back} 1 OFFSET %s", query, *untried, tries)
+        if untried and not column(f"{wanted} LIMIT 1 OFFSET %s", *values, tries // TRIES_A_SESSION):
+            return ids + column(
+                f"WITH own AS (SELECT id FROM inbox_entry WHERE session_id IN ({wanted}) AND +id <= %s) {matches}"
+                " AND rowid BETWEEN (SELECT coalesce(min(id), 0) FROM own) AND (SELECT coalesce(max(id), 0) FROM own)"
+                f" AND +rowid IN own {back} %s",
+                *(*values, *untried, query, count - len(ids)),
+            )
+        tries *= 2
     return ids

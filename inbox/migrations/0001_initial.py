@@ -345,6 +345,22 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="session",
+            index=models.Index(
+                condition=models.Q(("archived", False), ("parent_id", ""), ("shelved", False)),
+                fields=["parent_id", "tree_updated_at"],
+                name="session_open",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(
+                condition=models.Q(("archived", False), ("parent_id", ""), ("shelved", False)),
+                fields=["project", "parent_id", "tree_updated_at"],
+                name="session_near",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="session",
             index=models.Index(fields=["project", "title"], name="session_titles"),
         ),
         migrations.AddIndex(
@@ -399,6 +415,12 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="message",
             index=models.Index(fields=["state", "session"], name="message_state"),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(
+                condition=models.Q(("state", "delivered")), fields=["state", "created_at"], name="message_unread"
+            ),
         ),
         migrations.AddIndex(
             model_name="message",

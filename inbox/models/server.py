@@ -46,8 +46,3 @@ class Server(models.Model):
     @property
     def source(self) -> sources.Source:
         return sources.AGENT if self.is_agent else sources.connect(self.url, self.password, self.version)
-
-    @property
-    def listed(self) -> bool:
-        """An agent that has finished and gone is not a server that is down."""
-        return self.followed and (not self.is_agent or self.up or bool(self.problem))

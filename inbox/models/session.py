@@ -7,6 +7,7 @@ from inbox import sources
 RUNNING = ("working", "retrying")
 CUT_SHORT = Q(run="failed") | Q(run="stopped")
 PUT_AWAY = Q(archived=True) | Q(shelved=True)
+OPEN_TREE = Q(parent_id="", archived=False, shelved=False)
 # The server's id, in a form that only search asks for. SQLite would start every query from an index on the column.
 SERVER_KEY = Abs("server_id")
 
@@ -104,6 +105,9 @@ class Session(models.Model):
             # With the last two, counting the trees reads no row.
             models.Index(fields=["parent_id", "tree_updated_at", "known", "deleted"], name="session_children"),
             models.Index(fields=["project", "tree_updated_at"], condition=Q(parent_id=""), name="session_peers"),
+            # For those who archive nearly every tree.
+            models.Index(fields=["parent_id", "tree_updated_at"], condition=OPEN_TREE, name="session_open"),
+            models.Index(fields=["project", "parent_id", "tree_updated_at"], condition=OPEN_TREE, name="session_near"),
             models.Index(fields=["project", "title"], name="session_titles"),
             models.Index(fields=["parent_id", "tree_updated_at"], condition=PUT_AWAY, name="session_put_away"),
             models.Index(fields=["finished_at"], condition=Q(finished_at__gt=0), name="session_finished"),

@@ -9,7 +9,7 @@ from inbox.refusals import Refusal
 
 
 def elsewhere(batch: Batch, item: InboxItem) -> str:
-    return "its agent" if batch.servers[item.server_id].is_agent else "OpenCode"
+    return "its agent" if batch.server(item.server_id).is_agent else "OpenCode"
 
 
 def find(batch: Batch, server: Server, session: Session, id: str) -> InboxItem:

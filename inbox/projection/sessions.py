@@ -108,7 +108,7 @@ def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event
     if event.detail or event.state != session.run or (event.at or 0) > session.ended_at + clock.SECOND:
         session.detail = event.detail[:2000]
     cut_off = event.state == "stopped" and session.running and session.unreachable_since
-    if cut_off and batch.servers[server.id].problem:
+    if cut_off and batch.server(server.id).problem:
         # A run that a crash cut off bears no time of its end.
         at, session.detail = max(at, session.unreachable_since), "it ended while its server was out of reach"
     if starts and not session.running:

@@ -21,7 +21,7 @@ def note(batch: Batch, server: Server, stamp: int, session: Session, runs: bool)
 def runs_elsewhere(batch: Batch, server: Server, stamp: int, session: Session, runs: bool) -> bool:
     """Settles who holds the session, and says whether that is another server."""
     if server.id != session.server_id:
-        holder = batch.servers[session.server_id]
+        holder = batch.server(session.server_id)
         if not runs and session.running and holder.followed:
             return True
         if runs or session.running or not holder.up:

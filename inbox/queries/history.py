@@ -8,8 +8,7 @@ FILTERS = {"project": "project", "state": "state", "kind": "kind", "by": "decide
 
 def decisions(since: int = 0, **chosen: str) -> QuerySet[InboxItem]:
     filters = {FILTERS[name]: value for name, value in chosen.items() if value}
-    items = InboxItem.objects.filter(decided_at__gt=since, **filters).exclude(kind="")
-    return items.select_related("session").order_by("-decided_at")
+    return InboxItem.objects.filter(decided_at__gt=since, **filters).exclude(kind="").order_by("-decided_at")
 
 
 def ended_since(since: int, count: int) -> list[Session]:

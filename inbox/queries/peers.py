@@ -65,7 +65,8 @@ def why_not(caller: Session, name: str, tool: str) -> str:
     if name in (caller.id, caller.name):
         return "That is your own session."
     near = Session.objects.filter(project=caller.project, deleted=False)
-    other = near.filter(id=name).first() or near.filter(title=name, parent_id="", archived=True).first()
+    # Asked by `parent_id`, SQLite would walk every archived tree.
+    other = near.filter(id=name).first() or near.filter(title=name, path="", archived=True).first()
     if other is None or not name:
         return "No session that you can address has that id or title."
     if other.archived or other.shelved:

@@ -23,8 +23,17 @@ def latest_tokens(count: int) -> list[Token]:
     return list(Token.objects.select_related("user").order_by("-id")[:count])
 
 
-def all_servers() -> dict[int, Server]:
-    return {server.id: server for server in where(Server, "true ORDER BY id")}
+def listed_servers() -> list[Server]:
+    """An agent that has finished and gone is not a server that is down."""
+    return where(Server, "followed AND (origin <> 'agent' OR up OR problem <> '') ORDER BY id")
+
+
+def all_servers() -> QuerySet[Server]:
+    return Server.objects.order_by("id")
+
+
+def servers_by_id(ids: set[int]) -> dict[int, Server]:
+    return Server.objects.in_bulk(ids)
 
 
 def credentials(viewer: Token) -> QuerySet[Token]:

@@ -117,7 +117,9 @@ def test_an_unfinished_word_finds_every_word_that_begins_so(world, count, start,
 
 
 @pytest.mark.parametrize("tries", [1, 3, 100])
-def test_a_narrow_filter_pages_through_every_hit_newest_first(world, monkeypatch, tries):
+@pytest.mark.parametrize("per_session", [1, 10, 10**6])
+def test_a_narrow_filter_pages_through_every_hit_newest_first(world, monkeypatch, tries, per_session):
+    monkeypatch.setattr(sqlite, "TRIES_A_SESSION", per_session)
     monkeypatch.setattr(sqlite, "TRIES", tries)
     monkeypatch.setattr(search, "HITS", 2)
     world.start("a")

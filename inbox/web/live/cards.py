@@ -1,12 +1,12 @@
 from collections import Counter, defaultdict
 
 from inbox.models import InboxItem, Server, Session
-from inbox.queries import inbox, trees
+from inbox.queries import inbox, site, trees
 from inbox.web.live.frames import Frame
 from inbox.web.templating import macros
 
 
-def update(frame: Frame, changed: list[InboxItem] | None, servers: dict[int, Server], within: Session | None) -> None:
+def update(frame: Frame, changed: list[InboxItem] | None, listed: list[Server], within: Session | None) -> None:
     """Draws the cards that `changed` touches, or with None, all."""
     if changed is None:
         items = list(inbox.pending(within.root_id if within else ""))
@@ -23,6 +23,8 @@ def update(frame: Frame, changed: list[InboxItem] | None, servers: dict[int, Ser
         if within is None or within.id in (asker.id, *asker.ancestor_ids):
             groups[(asker.root_id, item.likeness) if item.likeness and not item.claimed else item.id].append(item)
     permissions = inbox.permissions_in(item.session_id for item in items if item.kind == "permission")
+    servers = {server.id: server for server in listed}
+    servers |= site.servers_by_id({item.server_id for item in items} - servers.keys())
     for group in groups.values():
         put(frame, group, sessions, servers[group[0].server_id], permissions)
 

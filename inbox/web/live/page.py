@@ -29,8 +29,8 @@ class Page(NamedTuple):
         frame = Frame(current.revision)
         session = trees.by_id([self.session_id]).get(self.session_id)
         if "inbox" in lanes:
-            servers = site.all_servers()
-            status.put(frame, self.name, current, [server for server in servers.values() if server.listed])
+            servers = site.listed_servers()
+            status.put(frame, self.name, current, servers)
             touched = inbox.changed(since) if since else None
             if touched is not None:
                 status.announce(frame, since, touched)

@@ -23,7 +23,8 @@ def chosen(request: Request) -> dict[str, str]:
 @require_safe
 def page(request: Request) -> HttpResponse:
     filters, start = chosen(request), (number(request, "page", 1) - 1) * PAGE
-    items = list(history.decisions(0, **filters)[start : start + PAGE + 1])
+    # A join would also fetch the session of each row on the pages before.
+    items = list(history.decisions(0, **filters).prefetch_related("session")[start : start + PAGE + 1])
     since = number(request, "since", 0) or history.last_look(request.token)
     context = {
         "since": since,

@@ -23,7 +23,7 @@ def search_page(request: Request) -> HttpResponse:
     hits, more = search.find(typed, project, server, state.lower(), page)
     context = {"hits": hits, "more": more, "number": page, "phrases": fulltext.phrases(typed), "states": search.STATES}
     filters = {"q": typed, "project": project, "server": server or "", "state": state.lower()}
-    lists = {"projects": rules.projects(), "servers": site.all_servers().values()}
+    lists = {"projects": rules.projects(), "servers": site.all_servers()}
     return show(request, Page("search"), filters=filters, **context, **lists)
 
 
