@@ -79,8 +79,8 @@ class InboxItem(models.Model):
             models.Index(fields=["session", "kind"], name="item_session"),
             models.Index(fields=["likeness"], condition=Q(state="pending"), name="item_alike"),
             models.Index(fields=["session"], condition=Q(state="pending"), name="item_pending"),
-            # History's filters. Each index holds the others too, so whichever is chosen reads only the rows it shows.
             models.Index(fields=["decided_at", "kind", "decided_by"], name="item_history"),
+            # History's filters. Each index holds the others too, so whichever is chosen reads only the rows it shows.
             models.Index(fields=["project", "decided_at", "state", "kind", "decided_by"], name="item_project"),
             models.Index(
                 fields=["state", "decided_at", "kind", "project", "decided_by"], condition=DECIDED, name="item_outcome"

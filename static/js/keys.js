@@ -37,7 +37,7 @@
       lastField = null
     }
     // Letters that follow `r` at once may be a sentence such as "run the tests", which was never meant for this card.
-    if (printable(event.key) && Date.now() - replyingAt < NEXT_LETTER_MS) doubted = field
+    if (Date.now() - replyingAt < NEXT_LETTER_MS && printable(event.key)) doubted = field
     if (event.key !== "Enter" || event.isComposing || !field.form) return
     const inCard = field.closest(".card")
     if (!(event.ctrlKey || event.metaKey || (inCard && field.matches("input")))) return
