@@ -64,6 +64,13 @@ def decisions(run):
                 yield UNTRUE, f"{name} was to be {right[0]}, ran {ran[name]} times, and reads {own}"
 
 
+def outcome(oc, session):
+    """A message wakes a finished tree, which a crash can then cut off. OpenCode 2 resumes that run; 1 never does."""
+    infos = [message["info"] for message in oc.messages(session)] if oc.major == 1 else []
+    steps = [info for info in infos if info["role"] == "assistant"]
+    return "stopped" if steps and "completed" not in steps[-1]["time"] else "idle"
+
+
 def sessions(run):
     theirs = {session["id"]: session for session in run.oc.sessions()}
     for tree in run.trees:
@@ -72,7 +79,7 @@ def sessions(run):
             real = theirs.pop(ours["id"])
             if ours["parent_id"] != real.get("parentID") or abs(ours["cost"] - real["cost"]) > 1e-6:
                 yield UNTRUE, f"{ours} is not {real}"
-            if ours["state"] not in (("idle", "stopped", "failed") if tree.crashed else ("idle",)):
+            if ours["state"] not in (("idle", "stopped", "failed") if tree.crashed else (outcome(run.oc, ours["id"]),)):
                 yield UNTRUE, f"{ours['id']} reads {ours['state']}"
             for call in run.site.tool_calls(ours["id"]):
                 if call["status"] == "running" or (call["status"] == "interrupted" and not tree.crashed):
