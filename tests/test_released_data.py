@@ -1,0 +1,98 @@
+"""What version 0.1.0 stored opens whole. `tests/released/fill.py` shows what that is."""
+
+import gzip
+import json
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from tests.released.make import FOLDER, run_script
+from tests.rig.services import program
+from tests.rig.site import Site
+
+RECORD = json.loads(gzip.decompress((FOLDER / "record.json.gz").read_bytes()))
+# What a card shows and offers may grow. The pages are searched for what it must still show.
+MAY_CHANGE = {"items": {"detail", "actions"}}
+ON_PAGES = {
+    "/": ["Add tax to the cart", "Work out rates", "Release 1.4", "Blog that is idle"],
+    "/inbox/": [
+        *("touch pending.txt", "touch draft.txt", "src/cart.py", "vat_rate", "Which channel?", "stable"),
+        *("Which currency for invoice 5?", "Words that ada typed to allow"),
+        *("Prices changed (pending)", "Count the orders (pending)", "make ses_looping"),
+        *("Invents ids", "Spends too much", "Talks too much", "Makes no progress"),
+    ],
+    "/history/": ["touch allow.txt", "Not on a Friday", "touch expired.txt", "Count the orders (deny)"],
+    "/history/decisions.csv": ["touch always.txt", "stable", "Words that ada typed to answer", "Euros, always."],
+    "/rules/": ["touch allow_call.txt", "edits inside /projects/shop", "$1.50", "$37", "spawn"],
+    "/settings/": ["ntfy"],
+    "/servers/": ["one.invalid", "two.invalid", "Release bot"],
+    "/access/": ["owner", "bob"],
+    "/sessions/ses_root/": ["add tax for the café", "arithmetic", "pytest checkout", "Work out rates"],
+    "/sessions/ses_leaf/": ["The provider is overloaded", "sleep 9"],
+    "/sessions/ses_idle/": ["This one was read", "This one failed", "This one is queued"],
+    "/sessions/ses_root/timeline/": ["Work out rates", "Look it up"],
+}
+CREDENTIALS = {
+    "reads": {"operator": 200, "viewer": 200, "revoked": 401, "removed": 401},
+    "decides": {"viewer": 403, "operator": 200},
+    "passwords": {"ada": True, "bob": True, "eve": False},
+    "link": 302,
+    "agent's requests": ["allowed", "answered"],
+    "agent's messages": ["Mind the changelog"],
+}
+
+
+def released_backup(site):
+    name = "postgresql" if site.postgres else "sqlite"
+    file = site.home / "released.backup"
+    file.write_bytes(gzip.decompress((FOLDER / f"{name}.backup.gz").read_bytes()))
+    return file
+
+
+def upgrade(site):
+    """Puts the database in place untouched, as a new version finds it."""
+    file = released_backup(site)
+    if site.postgres:
+        url = site.env["SESSIONSITE_DATABASE_URL"]
+        subprocess.run([program("pg_restore", "postgresql"), "--dbname", url, file], check=True)
+    else:
+        site.data.mkdir()
+        with closing(sqlite3.connect(file.rename(site.data / "sessionsite.sqlite3"))) as database:
+            database.execute("PRAGMA journal_mode=WAL")
+
+
+def restore(site):
+    """Over a database that this version made."""
+    site.run("token")
+    site.run("restore", released_backup(site))
+
+
+@pytest.mark.parametrize(
+    ("database", "arrive"),
+    [
+        ("sqlite", upgrade),
+        pytest.param("sqlite", restore, marks=pytest.mark.real),
+        pytest.param("postgresql", upgrade, marks=pytest.mark.real),
+        pytest.param("postgresql", restore, marks=pytest.mark.real),
+    ],
+)
+def test_all_that_the_released_version_stored_is_found(request, database, arrive):
+    postgres = request.getfixturevalue("shared_postgres") if database == "postgresql" else None
+    with closing(Site(postgres=postgres)) as site:
+        arrive(site)
+        found = run_script(site, "read.py", json.dumps(RECORD["credentials"]))
+
+    assert found["api"]["search"] == RECORD["api"]["search"]
+    for kind in ("sessions", "calls", "messages", "items"):
+        assert found["api"][kind].keys() == RECORD["api"][kind].keys()
+        for id, old in RECORD["api"][kind].items():
+            fields = old.keys() - MAY_CHANGE.get(kind, set())
+            new = found["api"][kind][id]
+            assert {field: new[field] for field in fields} == {field: old[field] for field in fields}
+    for id, old in RECORD["api"]["items"].items():
+        assert bool(found["api"]["items"][id]["actions"]) == bool(old["actions"]), id
+    missing = [(path, text) for path, texts in ON_PAGES.items() for text in texts if text not in found["pages"][path]]
+    assert not missing
+    assert found["credentials"] == CREDENTIALS
