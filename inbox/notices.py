@@ -24,7 +24,7 @@ def waiting(item: InboxItem, sessions: dict[str, Session], with_command: bool = 
     text = f"{' › '.join(line(name, 60) for name in names)} {WANTS.get(item.kind, 'waits for your review')}"
     if with_command:
         text += f": {line(item.summary)}"
-    return Notice(item.id, text, f"{reverse('inbox')}#item-{item.id}")
+    return Notice(item.id, text, reverse("item", args=[item.id]))
 
 
 def finished(root: Session) -> Notice:

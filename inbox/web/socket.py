@@ -28,6 +28,7 @@ class Subscription(BaseModel):
 
     page: str = Field(max_length=20)
     session: str = Field(default="", pattern=r"^[\w.:-]{0,120}$")
+    item: str = Field(default="", pattern=r"^[\w.:-]{0,120}$")
     finished: int = Field(default=0, ge=0, le=limits.LIST_ITEMS)
     inbox: int = Field(default=0, ge=0, lt=2**62)
     trees: int = Field(default=0, ge=0, lt=2**62)
@@ -63,7 +64,7 @@ class LiveConsumer(AsyncWebsocketConsumer):
         if max(asked.inbox, asked.trees) > (await run(readers, site.current)).revision:
             await self.close(RELOAD)  # the page was drawn from another database
             return
-        page = Page(asked.page, asked.session, asked.finished)
+        page = Page(asked.page, asked.session, asked.finished, asked.item)
         for lane in page.lanes:
             reader = feeds.Reader(self.send_frame, getattr(asked, lane))
             self.lanes[lane] = feeds.join(page, lane, reader), reader

@@ -5,6 +5,7 @@ from inbox.web.views import access, acts, fragments, history, pages, rules, sess
 urlpatterns = [
     path("", pages.overview, name="overview"),
     path("inbox/", pages.inbox_page, name="inbox"),
+    path("inbox/<str:id>/", pages.item, name="item"),
     path("history/", history.page, name="history"),
     path("history/decisions.csv", history.export, name="export"),
     path("search/", sessions.search_page, name="search"),

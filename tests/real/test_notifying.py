@@ -88,9 +88,9 @@ def test_apprise_gets_a_test_then_one_notice_for_a_burst_and_one_for_the_whole_t
     assert notice["message"].count("shop › Root › Child needs approval") == 3
     assert "secret" not in json.dumps(notice)
     links = re.findall(r"http\S+", notice["message"])
-    assert sorted(links) == sorted(f"{site.url}/inbox/#item-{item['id']}" for item in items)
-    page.goto(f"{site.url}/inbox/#item-{items[1]['id']}")
-    expect(page.locator("[data-user-selected]")).to_have_attribute("data-item", items[1]["id"])
+    assert sorted(links) == sorted(f"{site.url}/inbox/{item['id']}/" for item in items)
+    page.goto(f"{site.url}/inbox/{items[1]['id']}/")
+    expect(page.locator("[data-item]")).to_have_attribute("data-item", items[1]["id"])
 
     for item in items:
         site.decide(item, "allow")

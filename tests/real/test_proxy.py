@@ -40,9 +40,9 @@ def test_pages_sign_in_socket_api_tools_and_notices_all_work_under_a_sub_path(oc
         expect(page.locator("[data-item]")).to_have_count(1)
         [item] = site.wait_inbox()
         [link] = re.findall(r"http\S+", until(lambda: receiver.received[0])["message"])
-        assert link == f"{public}/inbox/#item-{item['id']}"
+        assert link == f"{public}/inbox/{item['id']}/"
         page.goto(link)
-        page.locator("[data-user-selected]").get_by_role("button", name="Allow").first.click()
+        page.locator("[data-item]").get_by_role("button", name="Allow").first.click()
         oc2.finish(root)
         assert (oc2.directory / "a").exists()
 

@@ -11,8 +11,7 @@ def update(frame: Frame, changed: list[InboxItem] | None, listed: list[Server], 
     if changed is None:
         items = list(inbox.pending(within.root_id if within else ""))
     else:
-        frame.notes["settled"] = {f"item-{item.id}": item.outcome for item in changed if not item.pending}
-        frame.drop += [f"parked-{item.id}" for item in changed if item.parked and not item.pending]
+        note_settled(frame, [item for item in changed if not item.pending])
         items = inbox.drawn_with(changed)
     if within is None:
         frame.put("unread-list", "unread", "", macros("talk").unread(inbox.unread()))
@@ -27,6 +26,30 @@ def update(frame: Frame, changed: list[InboxItem] | None, listed: list[Server], 
     servers |= site.servers_by_id({item.server_id for item in items} - servers.keys())
     for group in groups.values():
         put(frame, group, sessions, servers[group[0].server_id], permissions)
+
+
+def update_one(frame: Frame, item_id: str) -> None:
+    """An item's own page: its card while it can be decided, and its record after that."""
+    item = inbox.items().select_related("server").filter(id=item_id).first()
+    if item is None:
+        return
+    sessions = trees.with_ancestors([item.session_id])
+    if item.pending and "with" not in item.decision:
+        put(frame, [item], sessions, item.server, inbox.permissions_in([item.session_id]))
+        frame.drop.append("settled-item")
+    else:
+        note_settled(frame, [item])
+        frame.put("settled-item", "record", "", macros("record").record(item, path_to(item, sessions)))
+
+
+def note_settled(frame: Frame, items: list[InboxItem]) -> None:
+    frame.notes["settled"] = {f"item-{item.id}": item.outcome for item in items}
+    frame.drop += [f"parked-{item.id}" for item in items if item.parked]
+
+
+def path_to(item: InboxItem, sessions: dict[str, Session]) -> list[Session]:
+    asker = sessions[item.session_id]
+    return [sessions[id] for id in (*asker.ancestor_ids, asker.id)]
 
 
 def order(item: InboxItem) -> str:
@@ -44,9 +67,8 @@ def put(
     elif "with" in item.decision:
         frame.drop.append(f"item-{item.id}")  # it goes with another's decision, or a grant's
     else:
-        path = [sessions[id] for id in (*asker.ancestor_ids, asker.id)]
         alike = [(other, sessions[other.session_id]) for other in group[1:]]
         others = sum(asked[id] for id in {each.session_id for each in group}) - len(group)
         settled_too = max(others, 0) if server.source.cascades else 0
-        html = macros("cards").card(item, path, server, settled_too, alike)
+        html = macros("cards").card(item, path_to(item, sessions), server, settled_too, alike)
         frame.put(f"item-{item.id}", "cards", order(item), html)

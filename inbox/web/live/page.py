@@ -15,6 +15,7 @@ class Page(NamedTuple):
     name: str
     session_id: str = ""
     finished: int = 0
+    item_id: str = ""
 
     @property
     def lanes(self) -> list[str]:
@@ -36,6 +37,8 @@ class Page(NamedTuple):
                 status.announce(frame, since, touched)
             if self.name in ("overview", "inbox") or session:
                 cards.update(frame, touched, servers, session)
+            elif self.name == "item":
+                cards.update_one(frame, self.item_id)
         if "trees" in lanes and self.name == "overview":
             rows.update_overview(frame, since, self.finished)
         elif "trees" in lanes and session:

@@ -9,7 +9,7 @@ from inbox import health, limits
 from inbox.actions import mirror
 from inbox.models import Token
 from inbox.projection.budgets import budget_of
-from inbox.queries import rules, trees
+from inbox.queries import inbox, rules, trees
 from inbox.web.guard import Request
 from inbox.web.live.frames import assemble
 from inbox.web.live.page import FINISHED_TREES, Page
@@ -37,6 +37,11 @@ def overview(request: Request) -> HttpResponse:
 @require_safe
 def inbox_page(request: Request) -> HttpResponse:
     return show(request, Page("inbox"))
+
+
+@require_safe
+def item(request: Request, id: str) -> HttpResponse:
+    return show(request, Page("item", item_id=id), item=inbox.item(id))
 
 
 @require_safe
