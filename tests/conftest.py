@@ -35,7 +35,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "sqlite: is about SQLite itself; under --postgres its Sites keep SQLite")
     config.addinivalue_line("markers", "both_databases: a real test that CI runs again under --postgres")
-    config.addinivalue_line("markers", "real: runs a real OpenCode, Sessionsite or browser")
+    config.addinivalue_line("markers", "real: runs a real OpenCode, Sessionsite or browser, or another process")
 
 
 def pytest_itemcollected(item):

@@ -98,6 +98,7 @@ def test_the_kit_reaches_no_opencode(sessionsite):
         sources.probe("http://opencode.invalid", "")
 
 
+@pytest.mark.real
 @pytest.mark.parametrize("settings", ["sessionsite.throw_away", "sessionsite.settings"])
 def test_the_kit_leaves_the_users_folders_alone(settings, tmp_path):
     home = tmp_path / "home"
