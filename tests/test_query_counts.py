@@ -16,7 +16,7 @@ PAGES = {
     "/sessions/root0/": 17,
     "/sessions/root0.0/": 19,
     "/sessions/root0/timeline/": 10,
-    "/history/?since=1": 10,
+    "/history/?since=1": 12,
     "/history/decisions.csv": 2,
     "/search/?q=echo": 10,
     "/search/?q=echo&project=/project0": 12,

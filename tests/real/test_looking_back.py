@@ -28,10 +28,14 @@ def test_a_finished_tree_is_drawn_recorded_and_found(oc, site, page):
     page.get_by_role("button", name="Filter").click()
     page.wait_for_url("**state=allowed**")
     with page.expect_download() as download:
-        page.get_by_role("link", name="Export CSV").click()
+        page.get_by_role("button", name="Export CSV").click()
     [row] = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
     assert (row["session"], row["request"], row["outcome"]) == ("Ledger", "touch zebra.txt", "allowed")
     assert row["by"]
+    page.get_by_label("Outcome").select_option("denied")
+    with page.expect_download() as download:
+        page.get_by_text("Export CSV").click()
+    assert list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())) == []
 
     page.goto("/search/")
     for typed, session, kind in (

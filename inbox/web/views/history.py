@@ -12,7 +12,6 @@ from inbox.web.live.page import Page
 from inbox.web.views.pages import number, show
 
 PAGE = 50
-COUNTED = 1000
 
 
 def chosen(request: Request) -> dict[str, str]:
@@ -26,10 +25,13 @@ def page(request: Request) -> HttpResponse:
     # A join would also fetch the session of each row on the pages before.
     items = list(history.decisions(0, **filters).prefetch_related("session")[start : start + PAGE + 1])
     since = number(request, "since", 0) or history.last_look(request.token)
+    ended_page = number(request, "ended_page", 1)
     context = {
         "since": since,
-        "ended": history.ended_since(since, PAGE),
-        "decided": history.decisions(since)[:COUNTED].count(),
+        "ended": history.ended_since(since, (ended_page - 1) * PAGE, PAGE),
+        "ended_page": ended_page,
+        "most_counted": history.MOST_COUNTED,
+        "decided": history.decisions(since)[: history.MOST_COUNTED].count(),
         "items": items[:PAGE],
         "more": len(items) > PAGE,
         "number": start // PAGE + 1,
