@@ -1,8 +1,9 @@
 import pytest
+from django.db import connection
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from inbox import framing
+from inbox import framing, fulltext
 from inbox.events import EntrySeen, SessionDeleted, SessionSeen
 from inbox.fulltext import sqlite
 from inbox.models import Message
@@ -58,11 +59,26 @@ def test_other_scripts_are_found(world, text, typed):
     assert found(typed) == ["a"]
 
 
-@pytest.mark.sqlite
-@pytest.mark.parametrize("typed", ["viet", "TIENG", "việ", "creme"])
+@pytest.mark.parametrize("typed", ["viet", "TIENG", "việ", "creme", "café", "ecole", "naïve"])
 def test_accents_on_latin_letters_are_ignored(world, typed):
-    world.start("a", title="Tiếng Việt, crème")
+    world.start("a", title="Tiếng Việt, crème, cafe, École, nai\u0308ve")
     assert found(typed) == ["a"]
+
+
+@pytest.mark.parametrize(("text", "typed"), [("мой", "мои"), ("ガス", "カス")])
+def test_marks_that_make_another_letter_are_kept(world, text, typed):
+    world.start("a", title=text)
+    assert (found(text), found(typed)) == (["a"], [])
+
+
+def test_an_index_of_an_earlier_release_is_replaced_on_postgresql(world):
+    if connection.vendor != "postgresql":
+        pytest.skip("SQLite's index has always ignored accents")
+    with connection.cursor() as cursor:
+        current = connection.introspection.get_constraints(cursor, "inbox_entry")
+        cursor.execute("CREATE INDEX entry_body ON inbox_entry USING gin (to_tsvector('simple', text))")
+        fulltext.install("default")
+        assert connection.introspection.get_constraints(cursor, "inbox_entry") == current
 
 
 @pytest.mark.parametrize(
