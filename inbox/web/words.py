@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup
@@ -13,6 +14,7 @@ from inbox.models.session import project_name as project_name
 STATES = {"idle": "finished", "waiting": "needs you"}
 CREDENTIALS = {"link": "Sign-in link", "browser": "Browser sign-in", "api": "API token", "tools": "Agent tools token"}
 STEP_STATES = {"running": "working", "completed": "idle", "interrupted": "stopped", "denied": "stopped"}
+TIME_UNITS = ((86400, "d"), (3600, "h"), (60, "m"), (1, "s"))
 INLINE = MarkdownIt("zero").enable(["backticks", "emphasis", "escape"])
 
 # The marks of headings, fences and tables' rules, which say nothing once their lines have run together.
@@ -25,11 +27,12 @@ def inline(source: str) -> Markup:
 
 
 def duration(milliseconds: int) -> str:
-    """As `duration` in times.js."""
+    """In its two largest units, as in "1m 57s". The same as `duration` in times.js."""
     seconds = max(milliseconds, 0) // 1000
-    for size, unit in ((86400, "d"), (3600, "h"), (60, "m")):
-        if seconds >= size * (1 if unit == "m" else 2):
-            return f"{seconds // size}{unit}"
+    for (size, unit), (next_size, next_unit) in pairwise(TIME_UNITS):
+        if seconds >= size:
+            rest = seconds % size // next_size
+            return f"{seconds // size}{unit}" + (f" {rest}{next_unit}" if rest else "")
     return f"{seconds}s"
 
 

@@ -1,12 +1,15 @@
 // Times are drawn here, so that they tick and are in the person's own zone.
 const times = (() => {
+  const UNITS = [[86400, "d"], [3600, "h"], [60, "m"], [1, "s"]]
   const two = number => String(number).padStart(2, "0")
 
   function duration(milliseconds) {
     const seconds = Math.max(Math.floor(milliseconds / 1000), 0)
-    for (const [size, least, unit] of [[86400, 2, "d"], [3600, 2, "h"], [60, 1, "m"]])
-      if (seconds >= size * least) return Math.floor(seconds / size) + unit
-    return seconds + "s"
+    if (seconds < 60) return seconds + "s"
+    const largest = UNITS.findIndex(([size]) => seconds >= size)
+    const [[size, unit], [nextSize, nextUnit]] = UNITS.slice(largest)
+    const rest = Math.floor(seconds % size / nextSize)
+    return Math.floor(seconds / size) + unit + (rest ? ` ${rest}${nextUnit}` : "")
   }
 
   function clock(at, exact) {
