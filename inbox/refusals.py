@@ -37,3 +37,7 @@ class NotTaken(Refusal):
     """The session's server did not take it."""
 
     status = 502
+
+
+class Overloaded(TooOften):
+    """This process has no room for it now."""

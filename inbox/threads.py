@@ -12,6 +12,8 @@ T = TypeVar("T")
 writer = ThreadPoolExecutor(1, "writer")
 readers = ThreadPoolExecutor(3, "reader")
 callers = ThreadPoolExecutor(32, "caller")
+# Looks for waiting agents' news. When a thousand wake at once, no page queues behind them.
+waits = ThreadPoolExecutor(2, "wait")
 # A test's transaction is visible on its own thread only.
 inline = False
 

@@ -10,12 +10,15 @@ from servestatic import ServeStaticASGI
 
 from inbox.tools import gate
 from inbox.web.socket import LiveConsumer
-from sessionsite.lending import with_lent_threads
+from sessionsite.lending import with_lent_threads, with_shared_threads
 
 YEAR = 365 * 24 * 3600
 
-django = with_lent_threads(get_asgi_application())
-pages = ServeStaticASGI(django, settings.STATIC_ROOT, settings.STATIC_URL, max_age=YEAR, allow_all_origins=False)
+django = get_asgi_application()
+agent_api = with_shared_threads(django)
+pages = ServeStaticASGI(
+    with_lent_threads(django), settings.STATIC_ROOT, settings.STATIC_URL, max_age=YEAR, allow_all_origins=False
+)
 router = ProtocolTypeRouter({"http": pages, "websocket": URLRouter([re_path("", LiveConsumer.as_asgi())])})
 
 
@@ -26,5 +29,10 @@ async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
     # Pages end in a slash and these do not, but a typed one should do no harm.
     if scope["path"].removeprefix(settings.SUB_PATH).startswith(("/api/", "/healthz", "/mcp")):
         scope = scope | {"path": scope["path"].rstrip("/")}
-    for_tools = scope["type"] == "http" and scope["path"] == f"{settings.SUB_PATH}/mcp"
-    await (gate.application if for_tools else router)(scope, receive, send)
+    path = scope["path"].removeprefix(settings.SUB_PATH)
+    if scope["type"] == "http" and path == "/mcp":
+        await gate.application(scope, receive, send)
+    elif scope["type"] == "http" and path.startswith("/api/agent/"):
+        await agent_api(scope, receive, send)
+    else:
+        await router(scope, receive, send)

@@ -14,11 +14,20 @@ from django.core.management import CommandError
 from django.template.loader import get_template
 from django.urls import reverse
 
+from inbox import waiting
+
+# The most that macOS grants a process.
+OPEN_FILES = 10_240
+# What waiting agents must leave for pages, the database and followed servers.
+RESERVED_FILES = 128
+
 
 def listen(host: str, port: int) -> socket.socket:
     """Takes the port before anything else happens, so that a second start disturbs nothing."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        # After a restart, every waiting agent connects at once.
+        return socket.create_server((host, port), family=family, backlog=socket.SOMAXCONN)
     except (OSError, OverflowError) as error:
         cause = str(getattr(error, "strerror", error)).split(" (")[0].lower()
         raise CommandError(f"Cannot listen on {host}:{port} ({cause}); choose another --port or --host.") from None
@@ -30,6 +39,21 @@ def local_url(listener: socket.socket) -> str:
     if address.is_unspecified:
         address = ipaddress.ip_address("127.0.0.1" if address.version == 4 else "::1")
     return f"http://{address}:{port}" if address.version == 4 else f"http://[{address}]:{port}"
+
+
+def raise_open_files_limit() -> int:
+    """Returns the limit then in force. macOS starts a process with 256, and each waiting agent takes one."""
+    if sys.platform == "win32":
+        return sys.maxsize
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY:
+        return sys.maxsize
+    wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+    if soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+    return max(soft, wanted)
 
 
 def warm_up() -> None:
@@ -44,12 +68,14 @@ def run(listener: socket.socket, workers: Coroutine[Any, Any, None], ready: Call
 
     from sessionsite.asgi import application
     from sessionsite.bodies import limit_bodies
+    from sessionsite.websocket import UnlimitedSending
 
     class Adopting(Server):
         def adopt(self) -> None:
             from twisted.internet import reactor
 
             limit_bodies(self.http_factory)
+            self.ws_factory.protocol = UnlimitedSending
             listener.setblocking(False)
             reactor.adoptStreamPort(listener.fileno(), listener.family, self.http_factory)
             listener.close()
@@ -61,6 +87,7 @@ def run(listener: socket.socket, workers: Coroutine[Any, Any, None], ready: Call
             sys.setswitchinterval(0.0005)
             ready()
 
+    waiting.capacity = max(raise_open_files_limit() - RESERVED_FILES, 0)
     # Daphne insists on an endpoint, but the socket is already open.
     server = Adopting(
         application,

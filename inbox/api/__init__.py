@@ -11,7 +11,7 @@ from ninja.security import HttpBearer
 
 from inbox import events, health
 from inbox.api import agents, people
-from inbox.refusals import Refusal
+from inbox.refusals import Overloaded, Refusal
 from inbox.web import errors
 
 
@@ -35,6 +35,15 @@ for outage in health.OUTAGES:
     api.add_exception_handler(outage, errors.unavailable)  # type: ignore[arg-type]
 api.add_exception_handler(Refusal, errors.refused)  # type: ignore[arg-type]
 api.add_exception_handler(RequestDataTooBig, errors.bad_request)  # type: ignore[arg-type]
+
+
+@api.exception_handler(Overloaded)
+def overloaded(request: HttpRequest, error: Overloaded) -> HttpResponse:
+    response = errors.refused(request, error)
+    # It is sockets that we are short of, so the caller must not keep this one.
+    response["Connection"] = "close"
+    response["Retry-After"] = "2"
+    return response
 
 
 @api.exception_handler(ValidationError)

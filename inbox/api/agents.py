@@ -6,12 +6,12 @@ from typing import Annotated, Any
 from ninja import Body, Query, Router
 from pydantic import BaseModel, Field
 
-from inbox import changes, framing, limits
+from inbox import framing, limits, waiting
 from inbox.actions import agents
 from inbox.api.schemas import ItemState, answers
 from inbox.events import Id, Reported
 from inbox.models import Server
-from inbox.threads import callers, run
+from inbox.threads import run, waits
 from inbox.tools import catalog
 from inbox.web.guard import Request
 
@@ -26,7 +26,7 @@ class Stops(BaseModel):
     stops: list[str] = Field(description="Your running sessions that a person has stopped.")
 
 
-class Waiting(BaseModel):
+class Poll(BaseModel):
     wait: float = Field(default=0, ge=0, le=limits.POLL_SECONDS, description="Seconds to wait for news.")
 
 
@@ -74,26 +74,28 @@ def post_events(request: Request, body: Batch) -> Any:
 
 
 @router.get("/requests/{id}", response=answers(Outcome, 404))
-async def get_decision(request: Request, id: str, waiting: Query[Waiting]) -> Any:
+async def get_decision(request: Request, id: str, poll: Query[Poll]) -> Any:
     """Answers as soon as the request is settled or its session is stopped, or when the time is up."""
     server = own(request)
+    outcome: dict[str, Any] = {}
 
-    def news() -> bool:
-        item = agents.request(server, id)
-        return not item.pending or item.session_id in agents.stops(server)
+    def begin() -> str:
+        agents.touch(server)
+        return agents.request(server, id).session_id
 
-    def outcome() -> dict[str, Any]:
-        item = agents.request(server, id)
-        decided: dict[str, Any] = {"action": None, "text": "", "answers": []} | ({} if item.pending else item.decision)
-        return decided | {"state": item.state, "stops": agents.stops(server)}
+    def has_news() -> bool:
+        item, stops = agents.request(server, id), agents.stops(server)
+        outcome.update(action=None, text="", answers=[])
+        outcome.update({} if item.pending else item.decision, state=item.state, stops=stops)
+        return not item.pending or item.session_id in stops
 
-    await run(callers, agents.touch, server)
-    await changes.until(news, waiting.wait, "items", "outbox")
-    return await run(callers, outcome)
+    session_id = await run(waits, begin)
+    await waiting.poll(has_news, poll.wait, ("session", session_id))
+    return outcome
 
 
 @router.get("/inbox", response=answers(Mail))
-async def get_mail(request: Request, waiting: Query[Waiting], session: str = "") -> Any:
+async def get_mail(request: Request, poll: Query[Poll], session: str = "") -> Any:
     """Messages and stop requests, for one session or all. Each comes again until you acknowledge it."""
     server = own(request)
 
@@ -110,8 +112,9 @@ async def get_mail(request: Request, waiting: Query[Waiting], session: str = "")
         stops = [id for id in agents.stops(server) if session in ("", id)]
         return {"messages": letters, "stops": stops} if letters or stops else None
 
-    await run(callers, agents.touch, server)
-    return await changes.until(mail, waiting.wait, "outbox") or {"messages": [], "stops": []}
+    await run(waits, agents.touch, server)
+    subject = ("session", session) if session else ("server", server.id)
+    return await waiting.poll(mail, poll.wait, subject) or {"messages": [], "stops": []}
 
 
 @router.post("/inbox/ack", response=answers(Stops, 404))
@@ -124,5 +127,5 @@ def acknowledge(request: Request, body: Receipt) -> Any:
 @router.post("/sessions/{id}/tools/{tool}", response=answers(Result, 404))
 async def call_tool(request: Request, id: str, tool: str, arguments: Body[dict[str, Any]]) -> Any:
     """Calls one of the agent tools as this session of yours."""
-    await run(callers, agents.touch, own(request))
+    await run(waits, agents.touch, own(request))
     return {"text": await catalog.call(own(request).id, id, tool, arguments)}

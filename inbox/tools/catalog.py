@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
-from inbox import changes, limits
+from inbox import changes, limits, waiting
 from inbox.actions import spawn as spawning
 from inbox.actions import talk
 from inbox.events import storable
@@ -60,7 +60,8 @@ async def spawn(caller: Session, title: str, prompt: str) -> str:
         found = transcripts.message(message.id)
         return found if found.kind == Message.Kind.TASK or found.state != "queued" else None
 
-    outcome = await changes.until(started, 20, "outbox") or await run(callers, spawning.stop_waiting, message.id)
+    outcome = await waiting.until(started, 20, ("session", caller.id))
+    outcome = outcome or await run(callers, spawning.stop_waiting, message.id)
     if outcome.kind == Message.Kind.TASK:
         return f"Started session {outcome.session_id}. Its result comes as a message: carry on, or call site_wait."
     if outcome.state not in ("held", "queued"):
@@ -72,7 +73,7 @@ async def wait(caller: Session) -> str:
     useful = await run(callers, talk.begin_wait, caller.id)
     try:
         seconds = limits.WAIT_SECONDS if useful else 0
-        if await changes.until(lambda: transcripts.has_unseen(caller.id), seconds, "outbox"):
+        if await waiting.until(lambda: transcripts.has_unseen(caller.id), seconds, ("session", caller.id)):
             return "A message follows. Read it now."
     finally:
         await asyncio.shield(run(callers, talk.end_wait, caller.id))

@@ -29,6 +29,15 @@ class Reader:
     unacknowledged: int = 0
     missed: bool = False
 
+    async def deliver(self, data: str | bytes) -> None:
+        # Counted first, since the tab may acknowledge it before the send returns.
+        self.unacknowledged += 1
+        try:
+            await self.send(data)
+        except Exception:
+            self.unacknowledged -= 1
+            raise
+
 
 class Feed:
     def __init__(self, page: Page, lane: str) -> None:
@@ -65,18 +74,23 @@ class Feed:
         if not ready:
             return 0
         data, revision, parts = await run(readers, self.render, min(reader.revision for reader in ready))
+        failure = None
         for reader in ready:
-            reader.revision = revision
-            if data:
-                reader.unacknowledged += 1
-                await reader.send(data)
+            try:
+                if data:
+                    await reader.deliver(data)
+                # Only once it is sent, or the next frame would leave out what this one held.
+                reader.revision = revision
+            except Exception as error:
+                failure = error  # the other tabs still get theirs
+        if failure:
+            raise failure
         return parts
 
     async def send_trouble(self) -> None:
         for reader in [reader for reader in self.readers if reader.unacknowledged < UNACKNOWLEDGED]:
             status.trouble(frame := Frame(reader.revision))
-            reader.unacknowledged += 1
-            await reader.send(frame.json(lane=self.lane))
+            await reader.deliver(frame.json(lane=self.lane))
 
     def render(self, since: int) -> tuple[str | bytes, int, int]:
         frame = self.page.since(since, self.lane)

@@ -1,0 +1,142 @@
+"""Agents' long waits. A wait holds no thread and no database connection, and others' changes do not wake it.
+
+One task reads which sessions have changed, and wakes only the waits on those. It reads that from the database, so a
+write by another worker, or by a command, wakes the same waits as our own would.
+"""
+
+import asyncio
+import contextlib
+import logging
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from django.db import connection
+
+from inbox import changes, health, threads
+from inbox.refusals import Overloaded
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+# ("session", its id), or ("server", its id) for all of that server's sessions.
+Subject = tuple[str, str | int]
+
+CHANGED_SESSIONS = """
+    SELECT id, server_id FROM inbox_session WHERE id IN (
+        SELECT id FROM inbox_session WHERE revision > %(since)s
+        UNION SELECT session_id FROM inbox_inboxitem WHERE revision > %(since)s
+        UNION SELECT session_id FROM inbox_message WHERE revision > %(since)s
+        UNION SELECT sender_id FROM inbox_message WHERE revision > %(since)s
+    )
+"""
+
+# Each wait holds a socket, so the server sets this by how many files the process may open.
+capacity = sys.maxsize
+
+
+def current_revision() -> int:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT coalesce(max(revision), 0) FROM inbox_site")
+        return cursor.fetchone()[0]
+
+
+def changed_since(since: int) -> tuple[int, set[Subject]]:
+    # Read first: a row that is newer than this is found again next time, and none is missed.
+    revision = current_revision()
+    subjects: set[Subject] = set()
+    with connection.cursor() as cursor:
+        cursor.execute(CHANGED_SESSIONS, {"since": since})
+        for session_id, server_id in cursor.fetchall():
+            subjects |= {("session", session_id), ("server", server_id)}
+    return revision, subjects
+
+
+class Dispatcher:
+    """Wakes the waits of one event loop, for as long as there are any."""
+
+    def __init__(self) -> None:
+        self.waits: dict[Subject, set[asyncio.Event]] = defaultdict(set)
+        self.count = 0
+        self.task = asyncio.create_task(self.run())
+
+    async def run(self) -> None:
+        revision = None
+        with changes.Watch("items", "outbox") as watch:
+            while True:
+                try:
+                    if revision is None:
+                        revision = await threads.run(threads.readers, current_revision)
+                        # The first waits may have looked before that revision was written.
+                        subjects = set(self.waits)
+                    else:
+                        revision, subjects = await threads.run(threads.readers, changed_since, revision)
+                except Exception as error:
+                    if not isinstance(error, health.OUTAGES):
+                        log.exception("Could not find out what changed for the waiting agents; trying again.")
+                    await asyncio.sleep(1)
+                    continue
+                for subject in subjects:
+                    for changed in self.waits.get(subject, ()):
+                        changed.set()
+                await watch.wait()
+
+
+# A server has one loop. Django's test client makes one for each request.
+_dispatchers: dict[asyncio.AbstractEventLoop, Dispatcher] = {}
+
+
+@contextlib.contextmanager
+def watching(subject: Subject) -> Iterator[asyncio.Event]:
+    loop = asyncio.get_running_loop()
+    if loop not in _dispatchers:
+        _dispatchers[loop] = Dispatcher()
+    dispatcher = _dispatchers[loop]
+    changed = asyncio.Event()
+    dispatcher.waits[subject].add(changed)
+    dispatcher.count += 1
+    try:
+        yield changed
+    finally:
+        dispatcher.count -= 1
+        dispatcher.waits[subject].remove(changed)
+        if not dispatcher.waits[subject]:
+            del dispatcher.waits[subject]
+        if not dispatcher.count:
+            del _dispatchers[loop]
+            dispatcher.task.cancel()
+
+
+def count() -> int:
+    return sum(dispatcher.count for dispatcher in list(_dispatchers.values()))
+
+
+async def poll(find: Callable[[], T], seconds: float, subject: Subject) -> T:
+    """`until`, for a call that its agent can simply repeat. With no room to wait, it gives only what is there now."""
+    if not seconds or count() < capacity:
+        return await until(find, seconds, subject)
+    if found := await until(find, 0, subject):
+        return found
+    raise Overloaded(
+        f"{capacity:,} agents are waiting, which is all that this process has room for; "
+        "try again shortly, or start Sessionsite with a higher `ulimit -n`."
+    )
+
+
+async def until(find: Callable[[], T], seconds: float, subject: Subject) -> T:
+    """What `find` reads from the database, as soon as that is something, or once the time is up.
+
+    It reads again when one of the subject's sessions, inbox items or messages has changed.
+    """
+    if not seconds:
+        return await threads.run(threads.waits, find)
+    deadline = time.monotonic() + seconds
+    with watching(subject) as changed:
+        while not (found := await threads.run(threads.waits, find)) and time.monotonic() < deadline:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(deadline - time.monotonic()):
+                    await changed.wait()
+            changed.clear()
+        return found
