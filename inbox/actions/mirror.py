@@ -1,5 +1,6 @@
 """Catching up with a server: connecting, reconnecting and recovering are all this."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from itertools import islice
 
@@ -7,36 +8,52 @@ from django.db.models import Q
 
 from inbox import clock, projection, sources
 from inbox.batch import writing
-from inbox.events import Behind, Heard, SessionDeleted, SessionSeen, StateSeen
-from inbox.models import Server, Session
+from inbox.events import Behind, Heard, Listed, RequestSeen, SessionDeleted, SessionSeen, StateSeen
+from inbox.models import InboxItem, Server, Session
 
 WEEK = 7 * clock.DAY
 
 
-def catch_up(server: Server, *opened: Session) -> None:
-    """What waits and what runs. The rest of history follows behind."""
+def catch_up(server: Server, *opened: Session, again: bool = False) -> list[sources.SourceError]:
+    """What waits and what runs. The rest of history follows behind. Returns the failures that left it incomplete."""
     watched = list(Session.objects.filter(server=server, active=True).only("id", "directory", "run", "requests"))
     watched = [session for session in watched if session.running or session.requests]
-    heard = server.source.live([s.ref for s in (*watched, *opened)], [s.ref for s in watched if s.requests])
+    snapshot = server.source.live([s.ref for s in (*watched, *opened)], [s.ref for s in watched if s.requests])
     # Their transcripts may have a gap, which the stream's newer events would hide from the session list.
-    gaps = {s.id for s in watched} | {event.session for _, event in heard if isinstance(event, StateSeen)}
-    projection.apply(server, [*heard, *((0, Behind(session=id)) for id in gaps)])
+    gaps = {event.session for event in snapshot.events if isinstance(event, StateSeen)}
+    watched_ids = {session.id for session in watched}
+    gaps = gaps - watched_ids if again else gaps | watched_ids
+    projection.apply(server, [*events_of(server, snapshot), *((0, Behind(session=id)) for id in gaps)])
+    return snapshot.failures
 
 
-def list_sessions(server: Server) -> None:
-    before = set(Session.objects.filter(server=server, deleted=False).values_list("id", flat=True))
+def events_of(server: Server, snapshot: sources.Snapshot) -> list[Heard]:
+    """Ends with the list of pending requests, which keeps those that we hold where the server gave no list."""
+    pending = {event.id for event in snapshot.events if isinstance(event, RequestSeen)}
+    if snapshot.unlisted:
+        held = InboxItem.objects.filter(state="pending", server=server).values_list("id", "session__directory")
+        pending |= {id for id, directory in held if not directory or directory in snapshot.unlisted}
+    return [(snapshot.stamp, event) for event in (*snapshot.events, Listed(requests=pending))]
+
+
+def list_sessions(server: Server) -> set[str]:
+    """Returns the sessions that we hold and the list lacks. Paging can miss one that was updated meanwhile."""
+    missing = set(Session.objects.filter(server=server, deleted=False).values_list("id", flat=True))
     for page in server.source.sessions():
         projection.apply(server, page)
-        before -= {event.session for _, event in page if isinstance(event, SessionSeen)}
-    for id in before:
-        # Paging can miss a session that was updated meanwhile.
-        if not server.source.exists(sources.Ref(id, "")):
-            projection.apply(server, [(clock.stamp(), SessionDeleted(session=id))])
+        missing -= {event.session for _, event in page if isinstance(event, SessionSeen)}
+    return missing
 
 
-def next_behind(server: Server) -> list[Session]:
+def delete_if_gone(server: Server, id: str) -> None:
+    if not server.source.exists(sources.Ref(id, "")):
+        projection.apply(server, [(clock.stamp(), SessionDeleted(session=id))])
+
+
+def next_behind(server: Server, skipping: Collection[str] = ()) -> list[Session]:
     """Sessions whose transcripts we lack, most wanted first."""
-    sessions = Session.objects.filter(behind=True, server=server).order_by("-opened_at", "-updated_at")
+    sessions = Session.objects.filter(behind=True, server=server).exclude(id__in=skipping)
+    sessions = sessions.order_by("-opened_at", "-updated_at")
     if server.source.reading_boots:
         recent = clock.now() - WEEK
         opened = Q(opened_at__gt=max(recent, server.created_at))
@@ -52,9 +69,10 @@ def load_transcript(server: Server, session: Session) -> None:
             heard = page
     except sources.Gone:
         heard = [(clock.stamp(), SessionDeleted(session=session.id))]
-    except sources.Rejected as error:
-        if not error.isolated:
-            raise
+    except sources.SourceError:
+        # The pages that came are kept, and the session stays behind.
+        projection.apply(server, heard)
+        raise
     # With the last page, since most transcripts have only one.
     with writing() as batch:
         projection.apply_in(batch, server, heard)

@@ -1,8 +1,10 @@
 """The only way into a session. Pending work is a row, so a crash loses none of it."""
 
+from contextlib import suppress
+
 from inbox import clock, framing, sources
 from inbox.actions import interrupts, replies, spawn, steer
-from inbox.actions.passing import passing_over
+from inbox.actions.backoff import Backoff
 from inbox.batch import writing
 from inbox.models import InboxItem, Message, Server, Session
 from inbox.models.message import UNSENT
@@ -12,19 +14,27 @@ from inbox.models.session import RUNNING
 STRANDED_AFTER = 2 * clock.SECOND
 
 
-def flush(server: Server) -> bool:
+def flush(server: Server, backoff: Backoff | None = None) -> bool:
     """One pass; says whether another is due soon. Stops go first, so that none lands on a person's later prompt."""
+    backoff = backoff or Backoff()
     stopping = interrupts.send_due(server)
     claimed = InboxItem.objects.filter(state="pending", server=server).exclude(decision={})
     claims, now = list(claimed.select_related("session", "server")), clock.now()
-    for item in [item for item in claims if item.resend_at < now]:
-        with passing_over():
-            replies.resume(item)
+    for item in claims:
+        if item.resend_at < now and not backoff.is_paused(item.id):
+            with backoff.attempt(item.id):
+                replies.resume(item)
     spawn.relay_results(server)
+    # Paused by session and for the whole pass, so that a message never overtakes an earlier one.
+    paused = backoff.paused()
     for message in hold_or_release(server):
-        deliver(server, message)
+        if message.session_id not in paused:
+            paused.add(message.session_id)
+            with backoff.attempt(message.session_id):
+                deliver(server, message)
+                paused.remove(message.session_id)
     # The worker that holds a claim may have died.
-    return wake_stranded(server) or stopping or any(item.resend_at >= now for item in claims)
+    return wake_stranded(server, backoff) or stopping or any(item.resend_at >= now for item in claims)
 
 
 def hold_or_release(server: Server) -> list[Message]:
@@ -61,9 +71,7 @@ def deliver(server: Server, message: Message) -> None:
             return
         text = framing.body(message)
         server.source.deliver(message.session.ref, message.id, text, from_person=message.from_person, wake=message.wake)
-    except (sources.Gone, sources.Rejected) as error:
-        if not error.isolated:
-            raise
+    except sources.Rejected as error:
         state, reason = "failed", str(error)
     with writing() as batch:
         if (own := batch.message(message.id)) and (own.state in UNSENT or (state == "delivered" and too_late(own))):
@@ -76,20 +84,24 @@ def too_late(message: Message) -> bool:
     return message.state in ("cancelled", "declined") and not message.delivered_at and not message.session.deleted
 
 
-def wake_stranded(server: Server) -> bool:
+def wake_stranded(server: Server, backoff: Backoff) -> bool:
     """A run can end without reading what it was sent. Each message wakes it once. Says whether any may yet need to."""
     unread = Message.objects.filter(state="delivered", wake=True, woken=False, session__server=server)
     unread = unread.filter(session__stopped_at=0, session__behind=False).exclude(session__run__in=RUNNING)
     latest = {message.session_id: message for message in unread.select_related("session").order_by("created_at")}
     settled = clock.now() - STRANDED_AFTER
     for message in latest.values():
-        if max(message.delivered_at, message.session.run_heard // 1000) < settled:
-            with passing_over():
-                server.source.wake(
-                    message.session.ref, message.id, framing.body(message), from_person=message.from_person
-                )
-            with writing() as batch:
-                for own in batch.messages(message.session_id):
-                    own.woken = own.state == "delivered"
-                    batch.save(own)
+        stranded = max(message.delivered_at, message.session.run_heard // 1000) < settled
+        if stranded and not backoff.is_paused(message.id):
+            with backoff.attempt(message.id):
+                wake(server, message)
     return bool(latest)
+
+
+def wake(server: Server, message: Message) -> None:
+    with suppress(sources.Rejected):
+        server.source.wake(message.session.ref, message.id, framing.body(message), from_person=message.from_person)
+    with writing() as batch:
+        for own in batch.messages(message.session_id):
+            own.woken = own.state == "delivered"
+            batch.save(own)

@@ -6,9 +6,10 @@ from inbox import sources
 
 @contextmanager
 def passing_over() -> Iterator[None]:
-    """What the server refuses is tried again on the outbox's next pass, and must not hold up other sessions."""
+    """A call that fails must not hold up other sessions, unless no call can get through. The caller tries again."""
     try:
         yield
-    except sources.SourceError as error:
-        if not error.isolated:
-            raise
+    except sources.Unreachable:
+        raise
+    except sources.SourceError:
+        pass

@@ -1,7 +1,6 @@
 """Sends a claimed decision to its server, and finishes a claim whose answer was lost."""
 
 import time
-from contextlib import suppress
 from itertools import islice
 
 from inbox import clock, projection, sources
@@ -27,38 +26,30 @@ def send_all(items: list[InboxItem]) -> None:
             # An earlier reply may have settled it along the way.
             if index == 0 or inbox.item(item.id).claimed:
                 send(item)
-        except Conflict:
+        except sources.Gone:
+            outcome = lost(item.id).outcome
             if len(items) == 1:
-                raise
-        except Refusal as refusal:
-            for unsent in items[index + 1 :]:
+                raise Conflict(f"Too late. {outcome}") from None
+        except (sources.Unreachable, sources.Rejected) as error:
+            for unsent in items[index:]:
                 release(unsent.id)
             if index:
-                raise NotTaken(f"Only {index} of {len(items)} were settled. For the rest: {refusal}") from None
-            raise
+                raise NotTaken(f"Only {index} of {len(items)} were settled. The rest were not sent. {error}") from None
+            if error.status == 400:
+                raise Refusal(str(error)) from None
+            raise NotTaken(f"Nothing was sent. {error}") from None
+        except sources.SourceError as error:
+            for unconfirmed in items[index:]:
+                check_again(unconfirmed.id)
+            raise NotTaken(f"OpenCode did not confirm it; it is sent again if it is still needed. {error}") from None
 
 
-def send(item: InboxItem, again: bool = False) -> None:
+def send(item: InboxItem) -> None:
     action = item.decision["action"]
     text = item.decision["text"] or DEFAULT_REASONS.get(action, "")
     reply = "allow" if action in rules.GRANTS else action
     decision = sources.Decision(item.id, item.kind, reply, text, item.decision.get("answers", []), item.questions)
-    try:
-        item.server.source.reply(item.session.ref, decision)
-    except sources.Gone:
-        # What settled it may have been our own first try, so the claim stands and the call's fate decides.
-        if again:
-            check_again(item.id)
-            return
-        raise Conflict(f"Too late. {lost(item.id).outcome}") from None
-    except (sources.Unreachable, sources.Rejected) as error:
-        release(item.id)
-        if error.status == 400:
-            raise Refusal(str(error)) from None
-        raise NotTaken(f"Nothing was sent. {error}") from None
-    except sources.SourceError as error:
-        check_again(item.id)
-        raise NotTaken(f"OpenCode did not confirm it; it is sent again if it is still needed. {error}") from None
+    item.server.source.reply(item.session.ref, decision)
     with writing() as batch:
         accepted(batch, to_change(batch, item.id), item.decision)
 
@@ -139,5 +130,14 @@ def resume(item: InboxItem) -> None:
             item.decision = {}
             return
         item.resend_at = clock.now() + CLAIM_LIFE
-    with suppress(Refusal):
-        send(item, again=True)
+    try:
+        send(item)
+    except sources.Gone:
+        # What settled it may have been our own first try, so the claim stands and the call's fate decides.
+        check_again(item.id)
+        raise
+    except sources.Rejected:
+        release(item.id)
+    except sources.SourceError:
+        check_again(item.id)
+        raise

@@ -6,7 +6,19 @@ from typing import cast
 from inbox.sources.agent import Agent
 from inbox.sources.client import Client
 from inbox.sources.ids import message_id
-from inbox.sources.interface import Choices, Decision, Gone, Ref, Rejected, SavedRule, Source, SourceError, Unreachable
+from inbox.sources.interface import (
+    Choices,
+    Decision,
+    Gone,
+    Ref,
+    Rejected,
+    SavedRule,
+    Snapshot,
+    Source,
+    SourceError,
+    TryAgain,
+    Unreachable,
+)
 from inbox.sources.opencode1.source import OpenCode1
 from inbox.sources.opencode2.source import OpenCode2
 
@@ -19,8 +31,10 @@ __all__ = [
     "Ref",
     "Rejected",
     "SavedRule",
+    "Snapshot",
     "Source",
     "SourceError",
+    "TryAgain",
     "Unreachable",
     "connect",
     "message_id",
@@ -42,13 +56,16 @@ def connect(url: str, password: str, version: str) -> Source:
 
 def probe(url: str, password: str) -> str:
     """The version of the OpenCode at this address. Each version answers the other's routes with a web page."""
+    failure: SourceError = Rejected(f"What answers at {url} is not OpenCode; check the address and port.")
     for path in ("/api/info", "/global/health"):
         try:
             answer = client(url, password).call("GET", path, timeout=3)
-        except (Gone, Rejected) as error:
-            if not error.isolated:
+        except SourceError as error:
+            if isinstance(error, TryAgain) or not error.status:
                 raise
+            if error.status >= 500:
+                failure = error
         else:
             if isinstance(answer, dict) and isinstance(answer.get("version"), str):
                 return answer["version"]
-    raise Rejected(f"What answers at {url} is not OpenCode; check the address and port.")
+    raise failure

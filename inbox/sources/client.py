@@ -2,12 +2,14 @@
 
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx2
 
 from inbox import events, limits
-from inbox.sources.interface import Gone, Rejected, SourceError, Unreachable
+from inbox.sources.interface import Gone, Rejected, SourceError, TryAgain, Unreachable
+
+T = TypeVar("T")
 
 TIMEOUT = 10
 
@@ -33,12 +35,12 @@ class Client:
         with self.failures():
             response = self.http.request(method, path, json=body, params=params, timeout=timeout)
         self.check(response)
-        if not response.content:
+        if response.status_code == 204:
             return None, response.headers
         try:
             return events.loads(response.text), response.headers
         except (ValueError, RecursionError):
-            raise Rejected(f"{self.url} did not answer as OpenCode does; check the address.") from None
+            raise not_opencodes(response.status_code) from None
 
     async def stream(self, path: str, heartbeat: float) -> AsyncGenerator[str, None]:
         timeout = httpx2.Timeout(TIMEOUT, read=heartbeat * 2.5)
@@ -55,16 +57,26 @@ class Client:
 
     def check(self, response: httpx2.Response) -> None:
         status = response.status_code
+        if status < 300:
+            return
         if status == 401:
             cure = "refused the password; give the right one" if self.options["auth"] else "needs its password; give it"
-            raise Rejected(f"OpenCode at {self.url} {cure} on the Servers page.", status)
+            raise Unreachable(f"OpenCode at {self.url} {cure} on the Servers page.", status)
+        if status == 429:
+            raise TryAgain(f"{self.url} is taking too many calls; try again in a moment.", status)
         if status == 503:
-            raise Rejected(f"OpenCode at {self.url} is not ready yet; try again in a moment.", status)
-        if status >= 502:
-            raise SourceError(f"A proxy at {self.url} answered {status}; check that OpenCode runs behind it.", status)
-        if status >= 300:
-            error = Gone if status in (404, 409) else Rejected
-            raise error(f"OpenCode answered {status}{complaint(response)}.", status)
+            raise SourceError(f"OpenCode at {self.url} is not ready yet; try again in a moment.", status)
+        name, message = own_error(response)
+        if not name:
+            raise SourceError(
+                f"{self.url} answered {status}; if it is a proxy, check that OpenCode runs behind it.", status
+            )
+        sentence = f"OpenCode answered {status}: {message or name}."
+        if status >= 500:
+            raise SourceError(sentence, status)
+        if status == 404 or name == "FormAlreadySettledError":
+            raise Gone(sentence, status)
+        raise Rejected(sentence, status)
 
     @contextmanager
     def failures(self) -> Iterator[None]:
@@ -81,9 +93,24 @@ class Client:
             raise SourceError(f"The connection to {self.url} broke; check that OpenCode runs there.") from None
 
 
-def complaint(response: httpx2.Response) -> str:
+def own_error(response: httpx2.Response) -> tuple[str, str]:
+    """The name and message of an error in either of OpenCode's two formats. A proxy's error has neither."""
     try:
         body = events.loads(response.text)
-        return f": {str(body.get('message') or body['data']['message'])[:300].rstrip('.')}"
-    except (ValueError, LookupError, AttributeError, TypeError):
-        return ""
+    except (ValueError, RecursionError):
+        return "", ""
+    match body:
+        case {"_tag": str(name), **details} | {"name": str(name), "data": {**details}}:
+            return name[:300], str(details.get("message", ""))[:300].rstrip(".")
+    return "", ""
+
+
+def not_opencodes(status: int = 200) -> SourceError:
+    return SourceError("The answer was cut off, or did not come from OpenCode.", status)
+
+
+def expect(kind: type[T], answer: Any) -> T:
+    """Someone else's JSON must not pass for an empty list of requests, sessions or messages."""
+    if not isinstance(answer, kind):
+        raise not_opencodes()
+    return answer

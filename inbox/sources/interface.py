@@ -8,28 +8,28 @@ from inbox.events import AnyEvent, Heard, Question, SessionSeen
 
 
 class SourceError(Exception):
-    """Raised as itself when we cannot tell whether the server acted."""
+    """A call failed. Raised as itself when we cannot tell whether the server acted: after a time-out, a 5xx, or an
+    answer that is cut off or is not the server's own. Nothing may be concluded from it."""
 
     def __init__(self, message: str, status: int = 0) -> None:
         super().__init__(message)
         self.status = status
 
-    @property
-    def isolated(self) -> bool:
-        """Whether the server refused just this one call, and so may still take others."""
-        return isinstance(self, Gone | Rejected) and self.status not in (401, 503)
+
+class TryAgain(SourceError):
+    """Nothing was done, and the same call may work later."""
 
 
-class Unreachable(SourceError):
-    """Nothing was sent."""
+class Unreachable(TryAgain):
+    """No call gets through just now: there is no connection, or the password is refused."""
 
 
 class Rejected(SourceError):
-    """The server understood, and said no."""
+    """The server itself, in a complete answer, refused the call for good."""
 
 
-class Gone(SourceError):
-    """The server has no such thing, or no longer."""
+class Gone(Rejected):
+    """The server itself said that it has no such thing, or no longer."""
 
 
 class Ref(NamedTuple):
@@ -59,6 +59,18 @@ class Decision:
     questions: list[Question] = field(default_factory=list)
 
 
+class Snapshot(NamedTuple):
+    """What is pending and running, as far as the server would say."""
+
+    # From before the first call.
+    stamp: int
+    events: list[AnyEvent]
+    # The directories whose requests could not be listed. No other has a request that is not in `events`.
+    unlisted: set[str]
+    # If there are any, something is missing, and the snapshot has to be taken again.
+    failures: list[SourceError]
+
+
 class Source(Protocol):
     """Everything but `stream` blocks, and raises `SourceError`."""
 
@@ -82,7 +94,7 @@ class Source(Protocol):
     def translator(self) -> Callable[[str], list[AnyEvent]]:
         """Reads the raw events of one stream, in order."""
 
-    def live(self, watched: Sequence[Ref], waiting: Sequence[Ref]) -> list[Heard]:
+    def live(self, watched: Sequence[Ref], waiting: Sequence[Ref]) -> Snapshot:
         """What is pending and running now, and what became of the sessions that we think run or wait."""
 
     def sessions(self) -> Iterator[list[Heard]]:

@@ -3,7 +3,6 @@
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -12,7 +11,8 @@ from pydantic import TypeAdapter
 from inbox import clock
 from inbox.events import AnyEvent, EntrySeen, Heard, Listed, Path, RequestSeen, SessionDeleted, SessionSeen, StateSeen
 from inbox.sources.client import Client
-from inbox.sources.interface import Gone, Ref, Rejected
+from inbox.sources.gathering import Gathered, gather
+from inbox.sources.interface import Gone, Ref, Snapshot, SourceError
 
 log = logging.getLogger(__name__)
 
@@ -21,8 +21,6 @@ Json = dict[str, Any]
 
 # For a project's path, which is kept: a malformed one would spoil each later session of that project.
 checked_path = TypeAdapter(Path).validate_python
-
-_pool = ThreadPoolExecutor(8, "snapshot")
 
 
 def each(translate: Callable[[Any], Iterable[T]], things: Iterable[Any]) -> list[T]:
@@ -50,20 +48,6 @@ def attachment(session: str, key: str, name: str, at: int) -> EntrySeen:
     return EntrySeen(session=session, key=key, kind="note", text=f"Attached: {name}", at=at)
 
 
-def gather(fetch: Callable[[Any], Iterable[T]], things: Iterable[Any]) -> list[T]:
-    """Fetches side by side. One directory or session that is gone or broken must not hide the rest."""
-
-    def attempt(thing: Any) -> list[T]:
-        try:
-            return list(fetch(thing))
-        except (Gone, Rejected) as error:
-            if not error.isolated:
-                raise
-            return []
-
-    return [found for part in _pool.map(attempt, things) for found in part]
-
-
 def session_fields(title: str, agent: str, model: str) -> Json:
     provider, _, id = model.partition("/")
     fields = {"title": title, "agent": agent, "model": model and {"providerID": provider, "id": id}}
@@ -84,6 +68,13 @@ def project_of(directory: str, subpath: str) -> str:
     return top or directory
 
 
+def known_to(running: Gathered[StateSeen], sessions: dict[str, str]) -> dict[str, str]:
+    """Those of the sessions, each given with its directory, that `running` would name if they ran."""
+    if not running.failures:
+        return sessions
+    return {id: directory for id, directory in sessions.items() if directory in running.answers}
+
+
 class OpenCode(ABC):
     cascades = True
 
@@ -100,7 +91,8 @@ class OpenCode(ABC):
     def requests(self, directory: str) -> list[RequestSeen]: ...
 
     @abstractmethod
-    def running(self, directories: set[str]) -> list[StateSeen]: ...
+    def running(self, directories: set[str]) -> Gathered[StateSeen]:
+        """The sessions that run. A failure is keyed by the directory that it leaves unknown."""
 
     @abstractmethod
     def describe(self, id: str) -> list[AnyEvent]: ...
@@ -116,29 +108,55 @@ class OpenCode(ABC):
     @abstractmethod
     def message(self, id: str, message: str) -> list[AnyEvent]: ...
 
-    def live(self, watched: Sequence[Ref], waiting: Sequence[Ref]) -> list[Heard]:
+    def live(self, watched: Sequence[Ref], waiting: Sequence[Ref]) -> Snapshot:
         stamp = clock.stamp()
         sessions, directories = self.recent(watched)
         # Requests before states: one listed now, in a session that is idle later, has surely ended.
         requests = gather(self.requests, directories)
         running = self.running(directories)
-        asking, busy = {request.session for request in requests}, {state.session for state in running}
-        described = {event.session for event in sessions if not isinstance(event, Listed)}
-        sessions += gather(self.describe, (asking | busy) - described)
-        entries = gather(lambda id: self.page(id, None, 8)[0], asking | {ref.id for ref in waiting})
-        loaded = {(entry.session, entry.key) for entry in entries if isinstance(entry, EntrySeen)}
-        older = {
+        asking = {request.session: directory for directory, found in requests.answers.items() for request in found}
+        busy = {state.session for state in running.found}
+        listed = {event.session for event in sessions if not isinstance(event, Listed)}
+        described = gather(self.describe, (asking.keys() | busy) - listed)
+        entries, entry_failures = self.waiting_calls(requests.found, waiting)
+        expected = {ref.id: ref.directory for ref in watched} | asking
+        not_running = {id: directory for id, directory in expected.items() if id not in busy}
+        ended, ending_failures = self.endings(known_to(running, not_running), directories)
+        failures = [error for part in (requests, running, described) for error in part.failures.values()]
+        return Snapshot(
+            stamp,
+            [*sessions, *described.found, *running.found, *entries, *ended, *requests.found],
+            unlisted=set(requests.failures),
+            failures=failures + entry_failures + ending_failures,
+        )
+
+    def waiting_calls(
+        self, requests: list[RequestSeen], waiting: Sequence[Ref]
+    ) -> tuple[list[AnyEvent], list[SourceError]]:
+        """The entries that show what each request asks for, and what became of those that we hold."""
+        ids = {request.session for request in requests} | {ref.id for ref in waiting}
+        latest = gather(lambda id: self.page(id, None, 8)[0], ids)
+        loaded = {(entry.session, entry.key) for entry in latest.found if isinstance(entry, EntrySeen)}
+        missing = {
             (r.session, r.call.partition("/")[0]) for r in requests if r.call and (r.session, r.call) not in loaded
         }
-        entries += gather(lambda pair: self.message(*pair), older)
-        entries = [event for event in entries if not isinstance(event, StateSeen)]
-        ended = gather(self.end_or_deletion, (asking | {ref.id for ref in watched}) - busy)
-        if any(isinstance(event, StateSeen) and event.state == "stopped" for event in ended):
-            # A run that began just now has an unfinished step too, and looks like one that was cut off.
-            started = {state.session: state for state in self.running(directories)}
-            ended = [started.get(event.session, event) if isinstance(event, StateSeen) else event for event in ended]
-        listed = Listed(requests={request.id for request in requests})
-        return stamped(stamp, [*sessions, *running, *entries, *ended, *requests, listed])
+        older = gather(lambda pair: self.message(*pair), missing)
+        entries: list[AnyEvent] = [event for event in latest.found + older.found if not isinstance(event, StateSeen)]
+        return entries, [*latest.failures.values(), *older.failures.values()]
+
+    def endings(self, sessions: dict[str, str], directories: set[str]) -> tuple[list[AnyEvent], list[SourceError]]:
+        """What became of sessions that do not run, each given with its directory."""
+        ended = gather(self.end_or_deletion, sessions)
+        failures = list(ended.failures.values())
+        if not any(isinstance(event, StateSeen) and event.state == "stopped" for event in ended.found):
+            return ended.found, failures
+        # A run that began just now has an unfinished step too, and looks like one that was cut off.
+        running = self.running(directories)
+        started = {state.session: state for state in running.found}
+        events: list[AnyEvent] = []
+        for id in known_to(running, sessions):
+            events += [started[id]] if id in started else ended.answers.get(id, [])
+        return events, failures + list(running.failures.values())
 
     def end_or_deletion(self, id: str) -> list[AnyEvent]:
         try:
@@ -151,7 +169,7 @@ class OpenCode(ABC):
         about = self.describe(session.id)
         entries, cursor = self.page(session.id, None, 30)
         directories = {event.directory for event in about if isinstance(event, SessionSeen) and event.directory}
-        if unfinished(entries) and session.id not in {state.session for state in self.running(directories)}:
+        if unfinished(entries) and session.id not in {s.session for s in self.running(directories).all_or_raise()}:
             # It has ended just now, or else a crash has left its calls marked as running for good.
             entries, cursor = self.page(session.id, None, 30)
             entries += self.ending(session.id) if unfinished(entries) else []
@@ -173,4 +191,4 @@ class OpenCode(ABC):
         raise Gone("OpenCode no longer has this entry.")
 
     def is_pending(self, session: Ref, request: str) -> bool:
-        return any(found.id == request for found in self.requests(session.directory))
+        return any(found.id == request for found in gather(self.requests, [session.directory]).all_or_raise())

@@ -4,14 +4,20 @@ import asyncio
 import logging
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
+from functools import partial
+from time import monotonic
+from typing import TypeVar
 
 from inbox import changes, clock, health, projection, sources
 from inbox.actions import mirror, outbox, servers, tool_access
+from inbox.actions.backoff import Backoff
 from inbox.events import AnyEvent, Behind, Heard, Listed
 from inbox.models import Server
 from inbox.threads import callers, run, writer
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 BACKLOG_BYTES = 8 * 2**20
 
@@ -45,15 +51,42 @@ async def connect(server: Server) -> None:
         backlog = Backlog(server)
         tasks.create_task(backlog.read(stream))
         tasks.create_task(backlog.write())
-        await run(callers, mirror.catch_up, server)
+        failures = await run(callers, mirror.catch_up, server)
         await run(writer, servers.came_up, server.id)
         server.up = True
         log.info("Following OpenCode %s at %s.", version, server.url)
         tasks.create_task(send(server))
         tasks.create_task(load_history(server))
         tasks.create_task(offer_tools(server, backlog))
-        await run(callers, mirror.list_sessions, server)
-        await run(writer, backlog.close_gaps)
+        tasks.create_task(list_sessions(server, backlog))
+        if failures:
+            await keep_trying("what waits and runs", partial(catch_up_again, server))
+
+
+def catch_up_again(server: Server) -> None:
+    if failures := mirror.catch_up(server, again=True):
+        raise failures[0]
+
+
+async def keep_trying(what: str, work: Callable[[], T]) -> T:
+    backoff = Backoff()
+    while True:
+        with backoff.attempt(what):
+            return await run(callers, work)
+        await asyncio.sleep(backoff.pauses[what].seconds)
+
+
+async def list_sessions(server: Server, backlog: "Backlog") -> None:
+    missing = await keep_trying("the session list", partial(mirror.list_sessions, server))
+    await run(writer, backlog.close_gaps)
+    backoff = Backoff()
+    while missing:
+        began = monotonic()
+        for id in missing - backoff.paused():
+            with backoff.attempt(id):
+                await run(callers, mirror.delete_if_gone, server, id)
+                missing.remove(id)
+        await asyncio.sleep(backoff.seconds_to_next(began) or 0)
 
 
 class Backlog:
@@ -125,26 +158,33 @@ class Backlog:
 
 
 async def send(server: Server) -> None:
+    backoff = Backoff()
     with changes.Watch("outbox") as watch:
         while True:
+            began = monotonic()
             try:
-                soon = await run(callers, outbox.flush, server)
-                await watch.wait(1 if soon else 10)
+                soon = await run(callers, outbox.flush, server, backoff)
             except sources.SourceError:
                 await asyncio.sleep(1)
+                continue
+            pause, retry = 1 if soon else 10, backoff.seconds_to_next(began)
+            await watch.wait(pause if retry is None else min(pause, retry))
 
 
 async def load_history(server: Server) -> None:
+    backoff = Backoff()
     with changes.Watch("history") as watch:
         while True:
-            sessions = await run(callers, mirror.next_behind, server)
+            began = monotonic()
+            sessions = await run(callers, mirror.next_behind, server, backoff.paused())
             try:
                 for session in sessions:
-                    await run(callers, mirror.load_transcript, server, session)
-            except sources.SourceError:
+                    with backoff.attempt(session.id):
+                        await run(callers, mirror.load_transcript, server, session)
+            except sources.Unreachable:
                 await asyncio.sleep(1)
             if not sessions:
-                await watch.wait()
+                await watch.wait(backoff.seconds_to_next(began))
 
 
 async def offer_tools(server: Server, backlog: Backlog) -> None:

@@ -13,7 +13,7 @@ def test_a_refused_interrupt_holds_up_no_message_to_another_session(world):
     world.start("stuck")
     world.start("other")
     steer.stop("stuck", "owner")
-    world.source.interrupt.side_effect = sources.Rejected("OpenCode answered 500.", 500)
+    world.source.interrupt.side_effect = sources.SourceError("OpenCode answered 500.", 500)
     message = steer.send_message("other", "Hello", "owner")
     outbox.flush(world.server)
     message.refresh_from_db()

@@ -15,6 +15,7 @@ from inbox import clock, events, projection, sources
 from inbox.actions import mirror, servers
 from inbox.batch import writing
 from inbox.models import Entry, InboxItem, Message, Server, Session
+from inbox.sources.gathering import Gathered
 from inbox.sources.opencode import OpenCode, stamped
 
 pytest_plugins = ["tests.world"]
@@ -75,7 +76,8 @@ class Simulated(OpenCode):
         return [request for truth in self.all.values() for request in truth.requests.values()]
 
     def running(self, directories):
-        return [events.StateSeen(session=id, state="working") for id, truth in self.all.items() if truth.running]
+        working = [events.StateSeen(session=id, state="working") for id, truth in self.all.items() if truth.running]
+        return Gathered({"/shop": working})
 
     def ending(self, id):
         return [events.StateSeen(session=id, state=self.get(id).run)]
@@ -233,7 +235,8 @@ class Following(RuleBasedStateMachine):
 
     @rule(index=PICK)
     def take_snapshots(self, index):
-        self.snapshots += [self.source.live([s.ref for s in Session.objects.filter(active=True)], [])]
+        live = self.source.live([s.ref for s in Session.objects.filter(active=True)], [])
+        self.snapshots += [mirror.events_of(self.server, live)]
         self.snapshots += self.source.sessions()
         if truth := self.pick(index):
             self.snapshots += self.source.transcript(sources.Ref(truth.id, ""))
@@ -250,7 +253,8 @@ class Following(RuleBasedStateMachine):
         servers.went_down(self.server.id, "It is down.")
         mirror.catch_up(self.server)
         servers.came_up(self.server.id)
-        mirror.list_sessions(self.server)
+        for id in mirror.list_sessions(self.server):
+            mirror.delete_if_gone(self.server, id)
         self.last_batch = []
 
     @rule()

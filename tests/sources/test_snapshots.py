@@ -14,6 +14,6 @@ def test_a_run_that_begins_during_a_snapshot_is_not_taken_for_one_that_was_cut_o
     }
     client = Mock(request=Mock(return_value=([], {})), call=lambda method, path, **query: next(answers[path]))
 
-    heard = OpenCode1(client).live([Ref("ses_a", "/shop")], [])
+    snapshot = OpenCode1(client).live([Ref("ses_a", "/shop")], [])
 
-    assert [event.state for _, event in heard if isinstance(event, StateSeen)] == ["working"]
+    assert [event.state for event in snapshot.events if isinstance(event, StateSeen)] == ["working"]

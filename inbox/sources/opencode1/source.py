@@ -10,8 +10,10 @@ from urllib.parse import quote
 from inbox import clock
 from inbox.events import AnyEvent, Behind, Heard, RequestSeen, SessionSeen, StateSeen
 from inbox.sources import wildcards
+from inbox.sources.client import expect
+from inbox.sources.gathering import Gathered, gather
 from inbox.sources.interface import Choices, Decision, Gone, Ref, Rejected, SavedRule, SourceError
-from inbox.sources.opencode import Json, OpenCode, each, gather, session_fields, stamped
+from inbox.sources.opencode import Json, OpenCode, each, session_fields, stamped
 from inbox.sources.opencode1 import objects
 from inbox.sources.opencode1.stream import Translator
 
@@ -30,6 +32,9 @@ class OpenCode1(OpenCode):
 
     def get(self, path: str, **query: Any) -> Any:
         return self.client.call("GET", path, **query)
+
+    def get_list(self, path: str, **query: Any) -> list[Json]:
+        return expect(list, self.get(path, **query))
 
     def stream(self) -> AsyncGenerator[str, None]:
         return self.client.stream("/global/event", heartbeat=10)
@@ -51,7 +56,7 @@ class OpenCode1(OpenCode):
         while True:
             query: Json = {"limit": PAGE, "archived": "true", "start": start, "cursor": cursor}
             infos, headers = self.client.request("GET", "/experimental/session", **query)
-            yield infos
+            yield expect(list, infos)
             if "x-next-cursor" not in headers:
                 return
             # The cursor is a time, and excludes it: ask again for that millisecond, which may have been split.
@@ -68,22 +73,27 @@ class OpenCode1(OpenCode):
         return (stamped(stamp, self.listing(infos)) for infos in self.pages())
 
     def requests(self, directory: str) -> list[RequestSeen]:
-        permissions = each(objects.permission, self.get("/permission", directory=directory))
-        return permissions + each(objects.form, self.get("/question", directory=directory))
+        permissions = each(objects.permission, self.get_list("/permission", directory=directory))
+        return permissions + each(objects.form, self.get_list("/question", directory=directory))
 
-    def running(self, directories: set[str]) -> list[StateSeen]:
-        statuses = gather(lambda directory: self.get("/session/status", directory=directory).items(), directories)
-        return each(lambda pair: [objects.running(*pair)] if pair[1]["type"] != "idle" else [], statuses)
+    def running(self, directories: set[str]) -> Gathered[StateSeen]:
+        def in_directory(directory: str) -> list[StateSeen]:
+            statuses = expect(dict, self.get("/session/status", directory=directory))
+            busy = [(id, status) for id, status in statuses.items() if expect(dict, status).get("type") != "idle"]
+            return each(lambda pair: [objects.running(*pair)], busy)
+
+        return gather(in_directory, directories)
 
     def describe(self, id: str) -> list[AnyEvent]:
         return self.listing([self.get(f"/session/{id}")])
 
     def ending(self, id: str) -> list[AnyEvent]:
-        steps = [step_of(body) for body in self.get(f"/session/{id}/message", limit=5) if is_step(body)]
+        steps = [step_of(body) for body in self.get_list(f"/session/{id}/message", limit=5) if is_step(body)]
         return each(lambda last: [objects.ending(id, last)], steps[-1:] or [None])
 
     def page(self, id: str, cursor: str | None, limit: int) -> tuple[list[AnyEvent], str | None]:
         bodies, headers = self.client.request("GET", f"/session/{id}/message", limit=limit, before=cursor)
+        bodies = expect(list, bodies)
         newest = None if cursor else next(filter(is_step, reversed(bodies)), None)
         entries = each(lambda body: objects.message(body, body is newest), bodies)
         if newest and newest is bodies[-1] and objects.is_final(step_of(newest)):
@@ -144,7 +154,7 @@ class OpenCode1(OpenCode):
         agent = info.get("agent") or agent or "build"
         own = [
             rule
-            for a in self.get("/agent", directory=session.directory)
+            for a in self.get_list("/agent", directory=session.directory)
             if a["name"] == agent
             for rule in a["permission"]
         ]
@@ -155,7 +165,7 @@ class OpenCode1(OpenCode):
         # We cannot choose its id, so it carries our key.
         mark = {"sessionsite": key}
         child = next(
-            (info for info in self.get(f"/session/{parent.id}/children") if info.get("metadata") == mark), None
+            (info for info in self.get_list(f"/session/{parent.id}/children") if info.get("metadata") == mark), None
         )
         if child is None:
             info = self.get(f"/session/{parent.id}")

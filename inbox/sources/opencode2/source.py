@@ -7,8 +7,10 @@ from urllib.parse import quote
 from inbox import clock
 from inbox.events import AnyEvent, Behind, Heard, Question, RequestSeen, SessionSeen, StateSeen
 from inbox.sources import wildcards
+from inbox.sources.client import expect, not_opencodes
+from inbox.sources.gathering import Gathered, gather
 from inbox.sources.interface import Choices, Decision, Gone, Ref, SavedRule
-from inbox.sources.opencode import Json, OpenCode, each, gather, session_fields, stamped
+from inbox.sources.opencode import Json, OpenCode, each, session_fields, stamped
 from inbox.sources.opencode2 import objects
 from inbox.sources.opencode2.stream import Translator
 
@@ -19,6 +21,12 @@ def located(directory: str) -> dict[str, Any]:
     return {"location[directory]": directory}
 
 
+def data_of(answer: Any) -> Any:
+    if "data" not in expect(dict, answer):
+        raise not_opencodes()
+    return answer["data"]
+
+
 class OpenCode2(OpenCode):
     forks_copy_cost = False
     reading_boots = False
@@ -27,7 +35,7 @@ class OpenCode2(OpenCode):
     registers_tools = True
 
     def get(self, path: str, **query: Any) -> Any:
-        return self.client.call("GET", f"/api{path}", **query)["data"]
+        return data_of(self.client.call("GET", f"/api{path}", **query))
 
     def stream(self) -> AsyncGenerator[str, None]:
         return self.client.stream("/api/event", heartbeat=15)
@@ -45,19 +53,19 @@ class OpenCode2(OpenCode):
         return each(read, infos)
 
     def recent(self, watched: Sequence[Ref]) -> tuple[list[AnyEvent], set[str]]:
-        projects = self.client.call("GET", "/api/project", archived="true")
+        projects = expect(list, self.client.call("GET", "/api/project", archived="true"))
         self.projects.update((row["id"], row["canonical"]) for row in projects)
         return self.listing(self.get("/session", limit=200)), self.loaded()
 
     def loaded(self) -> set[str]:
-        return {location["directory"] for location in self.client.call("GET", "/api/debug/location")}
+        return {location["directory"] for location in expect(list, self.client.call("GET", "/api/debug/location"))}
 
     def sessions(self) -> Iterator[list[Heard]]:
         cursor = None
         while True:
             stamp = clock.stamp()
             page = self.client.call("GET", "/api/session", limit=500, cursor=cursor)
-            if not page["data"]:
+            if not data_of(page):
                 return
             active = self.get("/session/active")
             ended = each(lambda info: [objects.ending(info)], (i for i in page["data"] if i.get("id") not in active))
@@ -69,8 +77,8 @@ class OpenCode2(OpenCode):
         permissions = each(objects.permission, self.get("/permission/request", **located(directory)))
         return permissions + each(objects.form, self.get("/form", **located(directory)))
 
-    def running(self, directories: set[str]) -> list[StateSeen]:
-        return [StateSeen(session=id, state="working") for id in self.get("/session/active")]
+    def running(self, directories: set[str]) -> Gathered[StateSeen]:
+        return Gathered({"all": [StateSeen(session=id, state="working") for id in self.get("/session/active")]})
 
     def describe(self, id: str) -> list[AnyEvent]:
         if objects.is_form(id):
@@ -87,7 +95,7 @@ class OpenCode2(OpenCode):
         if objects.is_form(id):
             return [], None
         page = self.client.call("GET", f"/api/session/{id}/message", limit=limit, cursor=cursor)
-        bodies = page["data"]
+        bodies = data_of(page)
         newest = None if cursor else next((body for body in bodies if body.get("type") == "assistant"), None)
         entries = each(lambda body: objects.message(id, body, body is newest), reversed(bodies))
         return entries, page["cursor"].get("next") if len(bodies) == limit else None
@@ -142,7 +150,7 @@ class OpenCode2(OpenCode):
         # Its directory and rules are copied when left out.
         body = {"id": key.replace("msg_", "ses_", 1), "parentID": parent.id, "title": title}
         body |= self.agent_and_model(self.get(f"/session/{parent.id}"))
-        return objects.session(self.client.call("POST", "/api/session", body)["data"], self.projects)
+        return objects.session(data_of(self.client.call("POST", "/api/session", body)), self.projects)
 
     def choices(self, directory: str) -> Choices:
         agents, models = (self.get(path, **located(directory)) for path in ("/agent", "/model"))
@@ -153,7 +161,7 @@ class OpenCode2(OpenCode):
 
     def create(self, directory: str, title: str, agent: str, model: str) -> SessionSeen:
         body = session_fields(title, agent, model) | {"location": {"directory": directory}}
-        return objects.session(self.client.call("POST", "/api/session", body)["data"], self.projects)
+        return objects.session(data_of(self.client.call("POST", "/api/session", body)), self.projects)
 
     def recall(self, session: Ref, id: str) -> bool:
         # It answers 204 even when it is too late.
@@ -169,7 +177,7 @@ class OpenCode2(OpenCode):
             found = self.get("/permission/saved", projectID=id)
             return [SavedRule(rule["id"], self.projects[id], rule["action"], rule["resource"]) for rule in found]
 
-        return gather(of_project, list(self.projects))
+        return gather(of_project, list(self.projects)).all_or_raise()
 
     def revoke(self, saved: str) -> None:
         self.client.call("DELETE", f"/api/permission/saved/{quote(saved, safe='')}")
@@ -191,13 +199,13 @@ class OpenCode2(OpenCode):
                 self.client.call("POST", f"{TOOLS}/connect", **located(directory))
             return [status]
 
-        return set(gather(offer, self.loaded())) <= {"connected", "disabled"}
+        return set(gather(offer, self.loaded()).all_or_raise()) <= {"connected", "disabled"}
 
     def withdraw_tools(self) -> None:
         def withdraw(directory: str) -> list[None]:
             return [self.client.call("DELETE", TOOLS, **located(directory))]
 
-        gather(withdraw, self.loaded())
+        gather(withdraw, self.loaded()).all_or_raise()
 
 
 def typed(question: Question, values: list[str]) -> Any:
