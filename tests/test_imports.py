@@ -7,8 +7,8 @@ import inbox
 LAYERS = [
     {"management", "testing"},
     {"web", "api", "workers", "tools"},
-    {"actions", "queries", "projection"},
-    {"alerts", "framing", "notices"},
+    {"actions", "queries", "projection", "notifications"},
+    {"alerts", "framing"},
     {"batch"},
     {"models", "migrations"},
     {"sources", "answers"},

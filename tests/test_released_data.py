@@ -26,7 +26,7 @@ ON_PAGES = {
     "/history/": ["touch allow.txt", "Not on a Friday", "touch expired.txt", "Count the orders (deny)"],
     "/history/decisions.csv": ["touch always.txt", "stable", "Words that ada typed to answer", "Euros, always."],
     "/rules/": ["touch allow_call.txt", "edits inside /projects/shop", "$1.50", "$37", "spawn"],
-    "/settings/": ["ntfy"],
+    "/settings/": ["ntfy", "with commands", "added by ada"],
     "/servers/": ["one.invalid", "two.invalid", "Release bot"],
     "/access/": ["owner", "bob"],
     "/sessions/ses_root/": ["add tax for the café", "arithmetic", "pytest checkout", "Work out rates"],

@@ -55,7 +55,6 @@ class InboxItem(models.Model):
     parked = models.BooleanField(default=False)
     # Equal for permissions with the same tool, whole input and directory.
     likeness = models.TextField(default="")
-    notified = models.BooleanField(default=False)
     born = models.BigIntegerField(default=0)  # its first revision
     created_at = models.BigIntegerField(default=clock.now)
     heard = models.BigIntegerField(default=0)

@@ -13,7 +13,6 @@ class Rule(models.Model):
     call    allows one exact call, whose likeness is `value`, in one tree until it expires
     edits   allows edits inside the directory `value`, likewise
     budget  stops a tree, or any tree of a project, past `value` dollars
-    notify  sends notifications to the Apprise URL `value`
     """
 
     kind = models.TextField()
@@ -22,8 +21,6 @@ class Rule(models.Model):
     subject = models.TextField(default="")
     value = models.TextField(default="")
     expires_at = models.BigIntegerField(default=0)
-    with_commands = models.BooleanField(default=False)
-    failed_at = models.BigIntegerField(default=0)
     created_by = models.TextField(default="")
     created_at = models.BigIntegerField(default=clock.now)
     revision = models.BigIntegerField(default=0)

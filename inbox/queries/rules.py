@@ -31,9 +31,5 @@ def standing() -> list[Rule]:
     )
 
 
-def addresses() -> list[Rule]:
-    return list(Rule.objects.filter(kind="notify").order_by("id"))
-
-
 def budgets(root: Session) -> list[Rule]:
     return list(Rule.objects.filter(Q(root_id=root.id) | Q(project=root.project), kind="budget"))

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from inbox.web.views import access, acts, fragments, history, pages, rules, sessions, settings
+from inbox.web.views import access, acts, fragments, history, notifications, pages, rules, sessions, settings
 
 urlpatterns = [
     path("", pages.overview, name="overview"),
@@ -21,8 +21,9 @@ urlpatterns = [
     path("rules/<int:id>/revoke/", rules.revoke, name="revoke"),
     path("rules/budget/", rules.set_budget, name="set_budget"),
     path("servers/<int:id>/revoke/", rules.revoke_saved, name="revoke_saved"),
-    path("settings/notify/", rules.add_address, name="add_address"),
-    path("settings/notify/<int:id>/test/", rules.try_address, name="try_address"),
+    path("settings/notify/", notifications.add_address, name="add_address"),
+    path("settings/notify/<int:id>/test/", notifications.try_address, name="try_address"),
+    path("settings/notify/<int:id>/remove/", notifications.remove_address, name="remove_address"),
     path("servers/", pages.servers, name="servers"),
     path("sessions/<str:id>/", pages.session, name="session"),
     path("sessions/<str:id>/older/", fragments.older, name="older"),

@@ -9,12 +9,13 @@ from django.conf import settings
 
 from inbox import changes, health
 from inbox.actions import servers, upkeep
+from inbox.notifications.worker import send_notifications
 from inbox.queries import site
 from inbox.threads import callers, readers, run, writer
 from inbox.workers import team
 from inbox.workers.discover import discover
 from inbox.workers.follow import follow
-from inbox.workers.watch import notify_people, sweep
+from inbox.workers.watch import sweep
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ async def supervise(local_url: str, discovery: bool) -> None:
     async def lead() -> None:
         if settings.TEAM:
             await run(writer, servers.take_over, local_url)
-        workers: dict[str, Work] = {"servers": follow_all, "sweep": sweep, "notifications": notify_people}
+        workers: dict[str, Work] = {"servers": follow_all, "sweep": sweep, "notifications": send_notifications}
         await run_all(workers | ({"discovery": discover} if discovery else {}))
 
     workers: dict[str, Work] = {"poll": poll, "probe": probe}

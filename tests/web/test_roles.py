@@ -31,7 +31,8 @@ TABLE = {
         POST /sessions/*/messages/, POST /entries/*/resume/, POST /messages/*/withdraw/, POST /messages/*/wake/,
         POST /rules/*/revoke/, POST /rules/budget/, POST /servers/add/, POST /servers/*/remove/,
         POST /servers/*/revoke/, POST /servers/*/plugin/, POST /settings/tools/, POST /settings/policies/,
-        POST /settings/notify/, POST /settings/notify/*/test/, POST /api/sessions, POST /api/sessions/*/messages,
+        POST /settings/notify/, POST /settings/notify/*/test/, POST /settings/notify/*/remove/,
+        POST /api/sessions, POST /api/sessions/*/messages,
         POST /api/sessions/*/stop, POST /api/inbox/*/decide, PUT /api/trees/*/budget
     """,
     "agent": """

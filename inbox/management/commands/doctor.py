@@ -11,7 +11,8 @@ from inbox import addresses, health, sources
 from inbox.actions import tool_access
 from inbox.management.base import SiteCommand, brief, prepare
 from inbox.models import Server
-from inbox.queries import rules, site
+from inbox.notifications import addresses as notification_addresses
+from inbox.queries import site
 from inbox.sources.opencode1 import plugin
 from inbox.summaries import counted
 
@@ -104,6 +105,6 @@ def opencode() -> Findings:
 
 
 def notifications() -> Findings:
-    for address in rules.addresses():
+    for address in notification_addresses.listed():
         if address.failed_at:
-            yield False, f"The last notification by {address.subject} failed; send a test from the Settings page."
+            yield False, f"The last notification to “{address.name}” failed; send a test from the Settings page."

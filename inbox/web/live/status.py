@@ -1,7 +1,8 @@
 """What every page shows at its top: the count, and each server's health."""
 
-from inbox import health, notices
+from inbox import health
 from inbox.models import InboxItem, Server, Site
+from inbox.notifications import notices
 from inbox.queries import inbox, trees
 from inbox.web.live.frames import Frame
 from inbox.web.templating import macros

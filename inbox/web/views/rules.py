@@ -1,10 +1,10 @@
-"""Standing decisions, budgets, and where notifications go."""
+"""Standing decisions and budgets."""
 
 from django.http import HttpResponse
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from inbox.actions import budgets, notify, rules
+from inbox.actions import budgets, rules
 from inbox.queries import rules as rule_queries
 from inbox.queries import trees
 from inbox.summaries import money
@@ -40,15 +40,3 @@ def set_budget(request: Request) -> HttpResponse:
     if scope["project"]:
         return HttpResponseClientRefresh()
     return HttpResponse(f"The budget is {money(amount)}." if amount else "It has no budget of its own.")
-
-
-@require_POST
-def add_address(request: Request) -> HttpResponse:
-    notify.add(field(request, "url"), "commands" in request.POST, request.token.person)
-    return HttpResponseClientRefresh()
-
-
-@require_POST
-def try_address(request: Request, id: int) -> HttpResponse:
-    notify.send_test(id)
-    return HttpResponse("Sent.")

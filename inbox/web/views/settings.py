@@ -5,6 +5,7 @@ from django.views.decorators.http import require_POST, require_safe
 from inbox import addresses
 from inbox.actions import rules, tool_access
 from inbox.models.rule import GOVERNED
+from inbox.notifications import addresses as notification_addresses
 from inbox.queries import rules as rule_queries
 from inbox.queries import site
 from inbox.web.guard import Request
@@ -17,7 +18,11 @@ from inbox.web.views.pages import show
 def page(request: Request) -> HttpResponse:
     remote = [(server, tool_access.address(server)) for server in site.servers() if not addresses.is_local(server.url)]
     return show(
-        request, Page("settings"), policies=rule_queries.policies(), remote=remote, addresses=rule_queries.addresses()
+        request,
+        Page("settings"),
+        policies=rule_queries.policies(),
+        remote=remote,
+        addresses=notification_addresses.listed(),
     )
 
 

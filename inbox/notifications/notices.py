@@ -5,6 +5,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.urls import reverse
 
+from inbox.characters import spell_out_hidden
 from inbox.models import InboxItem, Session, Site
 from inbox.summaries import counted, line
 
@@ -24,12 +25,13 @@ def waiting(item: InboxItem, sessions: dict[str, Session], with_command: bool = 
     text = f"{' › '.join(line(name, 60) for name in names)} {WANTS.get(item.kind, 'waits for your review')}"
     if with_command:
         text += f": {line(item.summary)}"
-    return Notice(item.id, text, reverse("item", args=[item.id]))
+    return Notice(item.id, spell_out_hidden(text), reverse("item", args=[item.id]))
 
 
 def finished(root: Session) -> Notice:
-    text = f"{root.project_name} › {line(root.name, 60)} has {'failed' if root.run == 'failed' else 'finished'}"
-    return Notice(f"{root.id}@{root.ended_at}", text, reverse("session", args=[root.id]))
+    ending = "failed" if root.run == "failed" else "finished"
+    text = f"{line(root.project_name, 60)} › {line(root.name, 60)} has {ending}"
+    return Notice(f"{root.id}@{root.ended_at}", spell_out_hidden(text), reverse("session", args=[root.id]))
 
 
 def heading(items: int, trees: int) -> str:
