@@ -3,45 +3,27 @@
 from collections.abc import Iterable
 from typing import Any
 
-from inbox import clock, limits, summaries
+from inbox import clock, limits
 from inbox.batch import Batch, writing
 from inbox.models import InboxItem, Message, Session
-from inbox.models.message import UNSENT
-from inbox.projection import requests
+from inbox.projection import reviews
 
 
 def reply(ask: InboxItem, text: str, **fields: Any) -> Message:
+    # In the text itself, so that no reader can take a bare "yes" for the answer to its own wording.
+    if edit := reviews.describe_edit(ask):
+        text = f"{edit}\n\nThe answer, which is to that wording and not to yours:\n\n{text}"
     return Message(session_id=ask.session_id, kind="answer", text=text, subject=ask.summary, item_id=ask.id, **fields)
-
-
-def withdraw(batch: Batch, item: InboxItem, state: str, reason: str) -> None:
-    """Takes the item's message back, if it has not gone yet."""
-    message = batch.message(item.detail["message_id"])
-    if message and message.state in UNSENT:
-        message.state, message.reason = state, reason
-        batch.save(message)
-
-
-def tell_sender(batch: Batch, item: InboxItem, what_happened: str) -> None:
-    what = {"ask": "question", "message": "message", "spawn": "request to spawn"}[item.kind]
-    text = f"Your {what} {item.id} (“{summaries.line(item.summary, 80)}”) {what_happened}"
-    batch.save(Message(session_id=item.session_id, kind=Message.Kind.NOTE, text=text, item_id=item.id, wake=False))
 
 
 def overdue(ask: InboxItem) -> bool:
     return ask.created_at < clock.now() - limits.ASK_HOURS * clock.HOUR
 
 
-def expire(batch: Batch, item: InboxItem, why: str) -> None:
-    withdraw(batch, item, "cancelled", why)
-    requests.settle(batch, item, "expired", reason=why)
-    tell_sender(batch, item, f"has expired: {why}. Carry on without it.")
-
-
 def expire_overdue(batch: Batch, items: Iterable[InboxItem]) -> None:
     for item in items:
         if item.kind == "ask" and item.pending and overdue(item):
-            expire(batch, item, f"nobody answered it in {limits.ASK_HOURS} hours")
+            reviews.expire(batch, item, f"nobody answered it in {limits.ASK_HOURS} hours")
 
 
 def sweep() -> None:
@@ -55,4 +37,4 @@ def sweep() -> None:
             expire_overdue(batch, own)
             for item in own:
                 if item.pending:
-                    expire(batch, item, "the session that it was for has been deleted")
+                    reviews.expire(batch, item, "the session that it was for has been deleted")

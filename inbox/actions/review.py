@@ -3,9 +3,9 @@
 from inbox import limits
 from inbox.actions import asks, budgets, rules, steer
 from inbox.batch import Batch
-from inbox.models import InboxItem, Session
+from inbox.models import InboxItem, Message, Session
 from inbox.models.item import OUTCOMES
-from inbox.projection import loops, requests
+from inbox.projection import loops, requests, reviews
 from inbox.projection.sessions import mark_stopped
 from inbox.refusals import Refusal, TooLarge
 from inbox.summaries import money
@@ -42,18 +42,17 @@ def decide_message(batch: Batch, item: InboxItem, session: Session, action: str,
     if action == "always":
         rules.set_policy(batch, session.project, "send" if item.kind == "message" else item.kind, "allow", by)
     if action in ("allow", "always"):
-        approve(batch, item, by, text)
-        if item.kind == "ask":
-            return
-    elif action == "answer":
+        approve(batch, item, action, by, text)
+        return
+    if action == "answer":
         if not text:
             raise Refusal("Type your answer first.")
-        asks.withdraw(batch, item, "cancelled", f"{by} answered it")
+        reviews.withdraw(batch, item, "cancelled", f"{by} answered it")
         batch.save(asks.reply(item, text, author=by))
     else:
-        asks.withdraw(batch, item, "declined", text)
+        reviews.withdraw(batch, item, "declined", text)
         why = f": {text}" if text else "."
-        asks.tell_sender(batch, item, f"was {'declined' if action == 'deny' else 'dismissed'} by the user{why}")
+        reviews.tell_sender(batch, item, f"was {'declined' if action == 'deny' else 'dismissed'} by the user{why}")
     item.decision = {"action": action, "by": by} | ({"answers": [[text]]} if action == "answer" else {})
     requests.settle(batch, item, OUTCOMES[action], by, text if action in ("deny", "dismiss") else "")
 
@@ -63,14 +62,38 @@ def plain(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def approve(batch: Batch, item: InboxItem, by: str, text: str) -> None:
+def approve(batch: Batch, item: InboxItem, action: str, by: str, wording: str) -> None:
     message = batch.message(item.detail["message_id"])
     assert message
     item.detail["approved_by"], item.parked = by, True
-    if text and text != plain(message.text):
-        message.text, message.author = text, by
-        item.detail["edited"] = text
+    if wording and wording != plain(message.text):
+        edit(batch, item, message, by, wording)
     message.under_review = False
     message.state, message.reason = steer.disposition(message, steer.own_session(batch, message.session_id))
     batch.save(message)
     batch.save(item)
+    record = approval_of(item) if item.kind == "ask" else item
+    record.decision = {"action": action, "by": by}
+    requests.settle(batch, record, "allowed", by, f"held, because {message.reason}" if message.state == "held" else "")
+
+
+def edit(batch: Batch, item: InboxItem, message: Message, by: str, wording: str) -> None:
+    message.text, message.author = wording, by
+    item.detail["edited"] = wording
+    item.summary = f"{item.detail['title']}: {wording}" if item.kind == "spawn" else wording
+    # An asker is told with the answer, or with whatever else ends its question.
+    if item.kind != "ask":
+        reviews.tell_sender(batch, item, "was allowed, but not as you wrote it.")
+
+
+def approval_of(ask: InboxItem) -> InboxItem:
+    """An allowed ask stays open until it is answered, so the decision to allow it needs a record of its own."""
+    return InboxItem(
+        id=f"approval_{ask.id}",
+        kind=ask.kind,
+        session_id=ask.session_id,
+        server_id=ask.server_id,
+        summary=ask.summary,
+        detail=dict(ask.detail),
+        created_at=ask.created_at,
+    )

@@ -57,6 +57,8 @@ def count(batch: Batch, caller: Session) -> bool:
 
 
 def needs_review(caller: Session, tool: str) -> bool:
+    if caller.stopped_at:
+        raise Refusal(f"You have been stopped by {caller.stopped_by}. End your turn now.")
     policy = rules.policy(caller.project, tool)
     if policy == "deny":
         raise Refusal(f"The user has denied site_{tool} in this project. Do not try again; carry on without it.")

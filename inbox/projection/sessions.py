@@ -1,10 +1,10 @@
 """Sessions: what they are, where they stand in their tree, and whether they run."""
 
-from inbox import clock, events, limits
+from inbox import alerts, clock, events, limits
 from inbox.batch import Batch
 from inbox.models import Entry, InboxItem, Server, Session
 from inbox.models.session import RUNNING
-from inbox.projection import entries, loops, requests, sharing
+from inbox.projection import entries, loops, requests, reviews, sharing
 from inbox.refusals import Refusal
 
 LABEL = 300
@@ -132,12 +132,9 @@ def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event
 
 
 def deleted(batch: Batch, server: Server, stamp: int, session: Session, event: events.SessionDeleted) -> None:
-    for member in batch.subtree(session):
-        for item in batch.pending(member.id):
-            requests.settle(batch, item, "expired", reason="its session was deleted")
-        for message in batch.messages(member.id):
-            message.state, message.reason = "cancelled", "Its session was deleted."
-            batch.save(message)
+    members = batch.subtree(session)
+    reviews.abandon(batch, members, "its session was deleted")
+    for member in members:
         batch.drop_transcript(member.id)
         member.deleted, member.behind, member.run, member.run_heard = True, False, "stopped", stamp
         member.open_entries, member.recent, member.last_words, member.last_words_order = {}, [], "", 0
@@ -193,6 +190,7 @@ def mark_stopped(batch: Batch, top: Session, by: str) -> list[Session]:
             if message.state == "queued" and message.from_person:
                 message.state, message.reason = "cancelled", "The session was stopped first."
                 batch.save(message)
+    reviews.end_for_stop(batch, members, by)
     return members
 
 
@@ -201,4 +199,5 @@ def clear_stop(batch: Batch, session: Session) -> None:
         if member.stopped_at:
             member.stopped_at = 0
             batch.save(member)
+    alerts.clear(batch, session, "budget", "a person wrote to the tree")
     batch.topics.add("outbox")

@@ -21,8 +21,8 @@ TEXTS = {
     "request": "summary",
     "outcome": "state",
 }
-HEADINGS = ("decided", *TEXTS, "by", "why", "answer", "waited s", "reach", "edited to", "let through by")
-REVIEW = (KT("detail__edited"), KT("detail__approved_by"))
+HEADINGS = ("decided", *TEXTS, "by", "why", "answer", "waited s", "reach", "edited to", "let through by", "edited from")
+REVIEW = (KT("detail__edited"), KT("detail__approved_by"), KT("detail__text"))
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 ROWS_AT_ONCE = 1000
 
@@ -37,11 +37,11 @@ def of_decisions(items: QuerySet[InboxItem]) -> Iterator[str]:
 
 
 def cells(row: tuple) -> list[str]:
-    decided, asked, by, why, decision, always, edited, approver, *texts = row
+    decided, asked, by, why, decision, always, edited, approver, original, *texts = row
     when = datetime.fromtimestamp(decided / 1000, UTC).isoformat(timespec="seconds")
     waited = str(max(decided - asked, 0) // 1000)
     plain = [when, *texts, by, why, answer_text(decision), waited, reach_text(decision, always, by)]
-    plain += [edited or "", approver or ""]
+    plain += [edited or "", approver or "", original if edited else ""]
     # A spreadsheet would run it otherwise.
     return [f"'{cell}" if FORMULA.match(cell) else cell for cell in plain]
 

@@ -49,8 +49,8 @@ def test_a_tool_is_reviewed_until_its_own_project_allows_or_denies_it(world, too
 @pytest.mark.parametrize("tool", TOOLS)
 def test_an_edit_is_stored_beside_the_original_as_the_persons(world, tool):
     use(world, tool)
-    decide.decide(InboxItem.objects.get().id, "allow", "owner", "Edited")
-    message, detail = Message.objects.get(), InboxItem.objects.get().detail
+    detail = decide.decide(InboxItem.objects.get().id, "allow", "owner", "Edited").detail
+    message = Message.objects.get(sender_id="a")
     assert (message.text, message.author, message.state) == ("Edited", "owner", "queued")
     assert (detail["text"], detail["edited"]) == ("Hello", "Edited")
 

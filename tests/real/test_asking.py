@@ -85,6 +85,7 @@ def test_an_edited_ask_goes_as_the_persons_and_an_unread_answer_can_wake_its_ask
     for each in (page, own_page):
         expect(each.get_by_role("button", name="Wake it")).to_have_count(0)
     assert oc.model.shown(asker).count("Euros, always.") == 1
+    assert "This wording replaced yours:\n\nWhich money,\nfor invoices?" in oc.model.shown(asker)
     assert len(oc.model.requests(asker)) == 3
 
 

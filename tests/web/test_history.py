@@ -86,7 +86,8 @@ def test_the_export_holds_the_wording_that_was_really_sent(world):
     world.start("b")
     talk.send("a", "b", "Drop the table")
     decide.decide(InboxItem.objects.get().id, "allow", "ann", "=Keep it")
-    assert [(row["request"], row["edited to"]) for row in exported(world)] == [("Drop the table", "'=Keep it")]
+    (row,) = exported(world)
+    assert (row["request"], row["edited to"], row["edited from"]) == ("'=Keep it", "'=Keep it", "Drop the table")
 
 
 def test_an_ask_names_who_let_it_through_as_well_as_who_answered(world):
@@ -96,7 +97,8 @@ def test_an_ask_names_who_let_it_through_as_well_as_who_answered(world):
     decide.decide(id := InboxItem.objects.get().id, "allow", "ann")
     Message.objects.update(state="delivered")
     talk.answer("b", id, "80")
-    assert [(row["by"], row["let through by"]) for row in exported(world)] == [("Billing", "ann")]
+    rows = {(row["outcome"], row["by"], row["let through by"]) for row in exported(world)}
+    assert rows == {("allowed", "ann", "ann"), ("answered", "Billing", "ann")}
     assert "Let through by ann. Answered by Billing." in world.browser().get("/history/").text
 
 

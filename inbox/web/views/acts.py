@@ -8,6 +8,7 @@ from django_htmx.http import trigger_client_event
 from inbox.actions import decide, servers, steer
 from inbox.events import storable
 from inbox.queries import inbox
+from inbox.refusals import Refusal
 from inbox.web.guard import Request
 
 
@@ -29,6 +30,9 @@ def decide_item(request: Request, id: str) -> HttpResponse:
         answers.append([*chosen, own])
     # A card under review has a box for each thing that can be typed.
     box = {"allow": "wording", "always": "wording", "answer": "answer"}.get(action, "text")
+    # To `decide`, no text means no edit, which would send the very words that the person removed.
+    if box == "wording" and box in request.POST and not field(request, box).strip():
+        raise Refusal("The wording is empty. Type what should be sent, or deny it.")
     decide.decide(
         id, action, request.token.person, field(request, box), answers, storable(request.POST.getlist("also"))
     )

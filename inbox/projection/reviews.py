@@ -1,0 +1,73 @@
+"""Ends the items that stand for one agent's message to another, and tells the sender what became of it."""
+
+from inbox import summaries
+from inbox.batch import Batch
+from inbox.models import InboxItem, Message, Session
+from inbox.models.message import UNSENT
+from inbox.projection import requests
+
+# The kinds of item that carry a message, each with the name by which its sender knows it.
+NOUNS = {"ask": "question", "message": "message", "spawn": "request to spawn"}
+
+
+def withdraw(batch: Batch, item: InboxItem, state: str, reason: str) -> None:
+    """Takes the item's message back, if it has not gone yet."""
+    message = batch.message(item.detail["message_id"])
+    if message and message.state in UNSENT:
+        message.state, message.reason = state, reason
+        batch.save(message)
+
+
+def describe_edit(item: InboxItem) -> str:
+    """Tells a sender the whole wording that replaced its own. Empty if there was no edit."""
+    if "edited" not in item.detail:
+        return ""
+    return f"The user edited your {NOUNS[item.kind]}. This wording replaced yours:\n\n{item.detail['edited']}"
+
+
+def tell_sender(batch: Batch, item: InboxItem, what_happened: str) -> None:
+    text = f"Your {NOUNS[item.kind]} {item.id} (“{summaries.line(item.summary, 80)}”) {what_happened}"
+    if edit := describe_edit(item):
+        text += f"\n\n{edit}"
+    batch.save(Message(session_id=item.session_id, kind=Message.Kind.NOTE, text=text, item_id=item.id, wake=False))
+
+
+def expire(batch: Batch, item: InboxItem, why: str) -> None:
+    withdraw(batch, item, "cancelled", why)
+    requests.settle(batch, item, "expired", reason=why)
+    tell_sender(batch, item, f"has expired: {why}. Carry on without it.")
+
+
+def end_for_stop(batch: Batch, sessions: list[Session], by: str) -> None:
+    """Ends what these sessions had asked for, which would otherwise begin at the prompt that lifts the stop."""
+    why = f"its session was stopped by {by}"
+    batch.load_pending(session.id for session in sessions)
+    batch.load_messages(session.id for session in sessions)
+    for session in sessions:
+        for item in batch.pending(session.id):
+            if item.kind in NOUNS and not item.parked:
+                expire(batch, item, why)
+        for message in batch.messages(session.id):
+            if message.kind == Message.Kind.SPAWN and message.state in UNSENT:
+                message.state, message.reason = "cancelled", why
+                batch.save(message)
+                text = f"Your child “{message.subject}” did not start, because you were stopped by {by}."
+                batch.save(Message(session_id=session.id, kind=Message.Kind.NOTE, text=text, wake=False))
+
+
+def abandon(batch: Batch, sessions: list[Session], why: str) -> None:
+    """For sessions that are gone: expires their items, and cancels the messages that would then wait for ever."""
+    ids = [session.id for session in sessions]
+    batch.load_pending(ids)
+    batch.load_messages(ids)
+    for id in ids:
+        for item in batch.pending(id):
+            if item.kind in NOUNS:
+                withdraw(batch, item, "cancelled", why)
+            requests.settle(batch, item, "expired", reason=why)
+    # Only a person's word to the sender's tree would release these.
+    over_limit = batch.adopt_messages(Message.objects.filter(state="held", over_limit=True, sender_id__in=ids))
+    incoming = [message for id in ids for message in batch.messages(id)]
+    for message in (*over_limit, *incoming):
+        message.state, message.reason = "cancelled", why
+        batch.save(message)
