@@ -110,7 +110,8 @@ def test_a_blank_answer_keeps_its_place(world):
 
 
 def test_news_is_what_ended_or_was_settled_since_the_last_look_from_any_browser(world, monkeypatch):
-    monkeypatch.setattr(clock, "now", count(clock.now()).__next__)
+    # Ahead of the real clock, which still dates the sign-ins.
+    monkeypatch.setattr(clock, "now", count(clock.now() + clock.HOUR).__next__)
     desk, phone = world.browser(), world.browser()
     world.start("a")
     settle(world, "per_1", "touch a")
