@@ -17,6 +17,7 @@ from inbox.refusals import Conflict, Forbidden, NotFound, Unauthorized
 
 OWNER = "owner"
 LINK_LIFE = clock.DAY
+SIGN_IN_LIFE = 30 * clock.DAY
 
 
 def digest(secret: str) -> str:
@@ -85,8 +86,10 @@ def valid(token: Token) -> bool:
     return owned and not token.revoked_at and not 0 < token.expires_at < clock.now()
 
 
-def has_key(token: Token, key: str) -> bool:
-    return hmac.compare_digest(token.key_hash, digest(key))
+def find_browser(cookie: str, key: str) -> Token | None:
+    """A browser sends its cookie to every port of a host, so the cookie counts only with the key."""
+    token = find(cookie, Token.Kind.BROWSER)
+    return token if token and hmac.compare_digest(token.key_hash, digest(key)) else None
 
 
 def use_link(secret: str) -> tuple[str, str]:
@@ -104,7 +107,9 @@ def use_link(secret: str) -> tuple[str, str]:
 
 def sign_in(batch: Batch, user: User | None, role: str) -> tuple[str, str]:
     key = secrets.token_urlsafe()
-    return issue(batch, Token(kind=Token.Kind.BROWSER, role=role, user=user, key_hash=digest(key))), key
+    expires_at = clock.now() + SIGN_IN_LIFE
+    token = Token(kind=Token.Kind.BROWSER, role=role, user=user, key_hash=digest(key), expires_at=expires_at)
+    return issue(batch, token), key
 
 
 def revoke(token_id: int, by: Token) -> None:

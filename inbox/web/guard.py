@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port, validate_host
+from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from inbox import health, rates
@@ -80,16 +81,16 @@ def bearer(authorization: str) -> str:
     return secret.strip() if scheme.lower() == "bearer" else ""
 
 
-def credential(authorization: str, cookie: str) -> Token | None:
+def credential(authorization: str, cookie: str, key: str) -> Token | None:
     # Any other scheme is meant for a proxy in front of us, and a browser sends it along with our cookie.
     if secret := bearer(authorization):
         return access.find(secret, Token.Kind.API)
-    return access.find(cookie, Token.Kind.BROWSER)
+    return access.find_browser(cookie, key)
 
 
-def identify(authorization: str, cookie: str) -> Token | None:
+def identify(authorization: str, cookie: str, key: str) -> Token | None:
     """The credential, if it is a person's."""
-    token = credential(authorization, cookie)
+    token = credential(authorization, cookie, key)
     return token if token and token.role != Token.Role.AGENT else None
 
 
@@ -103,6 +104,11 @@ class Guard(MiddlewareMixin):
 
     def process_view(self, request: Request, view: Callable[..., Any], *args: Any) -> HttpResponse | None:
         try:
+            check_address(request)
+            if getattr(view, "public", False):
+                return None
+            if needs_loader(request):
+                return render(request, "loader.html")
             admit(request, view)
         except (Refusal, *health.OUTAGES) as error:
             return self.process_exception(request, error)
@@ -116,15 +122,28 @@ class Guard(MiddlewareMixin):
         return errors.refused(request, error) if isinstance(error, Refusal) else None
 
 
-def admit(request: Request, view: Callable[..., Any]) -> None:
-    acts, host = request.method not in ("GET", "HEAD"), request.get_host()
+def check_address(request: HttpRequest) -> None:
+    host = request.get_host()
     if "Origin" in request.headers and not own_origin(request.headers["Origin"], host):
         raise Forbidden("That request came from another site.")
     if "%00" in request.get_full_path():
         raise Refusal("An address cannot hold a NUL character.")
-    if getattr(view, "public", False):
-        return
-    token = credential(request.headers.get("Authorization", ""), request.COOKIES.get(cookie_name(host), ""))
+
+
+def cookie_of(request: HttpRequest) -> str:
+    return request.COOKIES.get(cookie_name(request.get_host()), "")
+
+
+def needs_loader(request: HttpRequest) -> bool:
+    """Whether a signed-in browser is opening an address, which it must do without its key. See static/js/loader.js."""
+    opens_page = request.method == "GET" and "text/html" in request.headers.get("Accept", "")
+    cookie_only = KEY_HEADER not in request.headers and not bearer(request.headers.get("Authorization", ""))
+    return opens_page and cookie_only and access.find(cookie_of(request), Token.Kind.BROWSER) is not None
+
+
+def admit(request: Request, view: Callable[..., Any]) -> None:
+    headers = request.headers
+    token = credential(headers.get("Authorization", ""), cookie_of(request), headers.get(KEY_HEADER, ""))
     if token is None:
         cure = "Pass a token from `sessionsite token` as `Authorization: Bearer <token>`."
         raise Unauthorized(cure if errors.wants_json(request) else "You are not signed in.")
@@ -133,8 +152,7 @@ def admit(request: Request, view: Callable[..., Any]) -> None:
             raise Forbidden("This needs an agent's token, from `sessionsite token --role agent --project <project>`.")
     elif token.role == Token.Role.AGENT and request.path != f"{settings.SUB_PATH}/api/openapi.json":
         raise Forbidden("An agent's token cannot do this; use a viewer's or an operator's.")
-    if acts and token.kind == Token.Kind.BROWSER and not access.has_key(token, request.headers.get(KEY_HEADER, "")):
-        raise Forbidden("This browser has lost its key; run `sessionsite link` and sign in again.")
+    acts = request.method not in ("GET", "HEAD")
     if acts and token.role == Token.Role.VIEWER and not getattr(view, "for_viewers", False):
         raise Forbidden("A viewer can look, but not change anything.")
     if token.role == Token.Role.AGENT:

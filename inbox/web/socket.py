@@ -11,7 +11,7 @@ from django.conf import settings
 from django.http import QueryDict, parse_cookie
 from pydantic import BaseModel, Field, ValidationError
 
-from inbox import changes, health, limits
+from inbox import changes, clock, health, limits
 from inbox.actions import access
 from inbox.models import Token
 from inbox.queries import site
@@ -21,6 +21,8 @@ from inbox.web.live import feeds
 from inbox.web.live.page import Page
 
 SIGNED_OUT, RELOAD = 4401, 4409
+# A browser can set no header on a socket, so it offers its key as a second protocol.
+PROTOCOL, KEY_PREFIX = "sessionsite", "key."
 
 
 class Subscription(BaseModel):
@@ -60,7 +62,7 @@ class LiveConsumer(AsyncWebsocketConsumer):
         if token is None or asked is None or self.scope["path"] != f"{settings.SUB_PATH}/live/":
             await self.close()
             return
-        await self.accept()
+        await self.accept(PROTOCOL if PROTOCOL in self.protocols else None)
         if max(asked.inbox, asked.trees) > (await run(readers, site.current)).revision:
             await self.close(RELOAD)  # the page was drawn from another database
             return
@@ -68,22 +70,28 @@ class LiveConsumer(AsyncWebsocketConsumer):
         for lane in page.lanes:
             reader = feeds.Reader(self.send_frame, getattr(asked, lane))
             self.lanes[lane] = feeds.join(page, lane, reader), reader
-        self.sentry = asyncio.create_task(self.close_when_revoked(token.id))
+        self.sentry = asyncio.create_task(self.close_when_signed_out(token))
+
+    @property
+    def protocols(self) -> list[str]:
+        return self.scope.get("subprotocols") or []
 
     def identify(self) -> Token | None:
         headers = guard.headers_of(self.scope)
         host, authorization = headers.get("host", ""), headers.get("authorization", "")
         if not guard.addressed_to_us(headers) or not (guard.bearer(authorization) or "origin" in headers):
             return None
-        return guard.identify(authorization, parse_cookie(headers.get("cookie", "")).get(guard.cookie_name(host), ""))
+        cookie = parse_cookie(headers.get("cookie", "")).get(guard.cookie_name(host), "")
+        key = next((name.removeprefix(KEY_PREFIX) for name in self.protocols if name.startswith(KEY_PREFIX)), "")
+        return guard.identify(authorization, cookie, key)
 
-    async def close_when_revoked(self, token_id: int) -> None:
+    async def close_when_signed_out(self, token: Token) -> None:
         with changes.Watch("tokens") as watch:
             while True:
                 try:
-                    if not all(map(access.valid, await run(readers, site.tokens, [token_id]))):
+                    if not all(map(access.valid, await run(readers, site.tokens, [token.id]))):
                         break
-                    await watch.wait()
+                    await watch.wait((token.expires_at - clock.now()) / clock.SECOND if token.expires_at else None)
                 except health.OUTAGES:
                     await asyncio.sleep(1)
         self.leave()

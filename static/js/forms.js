@@ -1,21 +1,12 @@
-// Every change carries this browser's key, which a page on another port cannot read.
+// What every form shares: its problems and its drafts.
 const forms = (() => {
-  const { home } = document.body.dataset
-  const name = `sessionsite-key:${home}`, given = new URLSearchParams(location.hash.slice(1))
-  if (given.has("key")) {
-    localStorage.setItem(name, given.get("key"))
-    history.replaceState(null, "", location.pathname + location.search)
-    // Our own address goes first, so it cannot lead to another site. This page loads first, since a download leaves it standing.
-    if (given.has("next")) addEventListener("load", () => location.replace(location.origin + home + given.get("next")))
-  }
   // Opening History counts as a look. With its starting point in the address, a reload shows the same news.
   const since = document.querySelector("input[name=since]")
   if (since && !location.search) history.replaceState(null, "", `?since=${since.value}`)
   const outputOf = element => (element.closest(".card") ?? element.closest("form"))?.querySelector("output")
   const showProblem = (form, textContent) => outputOf(form)?.replaceChildren(Object.assign(document.createElement("span"), { className: "problem", textContent }))
 
-  document.addEventListener("htmx:config:request", ({ detail, target }) => {
-    detail.ctx.request.headers["X-Sessionsite-Key"] = localStorage.getItem(name) ?? ""
+  document.addEventListener("htmx:config:request", ({ target }) => {
     if (target.matches("form")) outputOf(target)?.replaceChildren()
   })
 

@@ -98,7 +98,8 @@
   }
 
   function connect(pause) {
-    const socket = new WebSocket(`${location.origin.replace("http", "ws")}${home}live/?${page}&${new URLSearchParams(reached)}`)
+    const address = `${location.origin.replace("http", "ws")}${home}live/?${page}&${new URLSearchParams(reached)}`
+    const socket = new WebSocket(address, window.socketProtocols?.()) // a page opened with a bearer token has no key
     socket.onopen = () => {
       pause = 100
       byId("offline").hidden = true

@@ -1,4 +1,5 @@
 import re
+from unittest.mock import patch
 
 import pytest
 from asgiref.sync import async_to_sync
@@ -7,9 +8,11 @@ from django.apps import apps
 from django.test import Client
 from django.urls import get_resolver
 
+from inbox import clock
 from inbox.actions import access, tool_access
+from inbox.batch import writing
 from inbox.models import Site, Token
-from inbox.web.socket import LiveConsumer
+from inbox.web.socket import SIGNED_OUT, LiveConsumer
 
 pytest_plugins = ["tests.world"]
 
@@ -59,11 +62,25 @@ def test_without_a_credential_no_route_gives_or_changes_anything(walk, headers):
     assert {"GET /", "GET /api/openapi.json", "POST /api/inbox/x/decide"} < set(statuses[401])
 
 
-def test_a_cookie_without_its_key_can_read_but_not_act(world, walk):
+def test_a_cookie_without_its_key_can_neither_read_nor_act(world, walk):
     client = world.browser(with_key=False)
-    assert walk(client, ACTS, [LINK]).keys() == {403}
-    assert walk(client, ["POST"], [LINK], **{"X-Sessionsite-Key": "wrong"}).keys() == {403}
-    assert b"Private" in client.get("/").content
+    assert walk(client, READS + ACTS, [LINK]).keys() == {401}
+    assert walk(client, ["GET", "POST"], [LINK], Accept="text/html", **{"X-Sessionsite-Key": "wrong"}).keys() == {401}
+    assert walk(client, ACTS, [LINK], Accept="text/html").keys() == {401}
+
+
+def test_a_browser_that_opens_an_address_gets_the_same_loader_whatever_the_address(world, walk):
+    client, html = world.browser(with_key=False), {"Accept": "text/html"}
+    assert walk(client, ["GET"], [LINK], **html).keys() == {200}
+    [loader] = {client.get(path, headers=html).content for path in ("/", "/sessions/x/", "/sessions/no/", "/api/trees")}
+    assert b"loader.js" in loader
+
+
+def test_a_browser_is_signed_out_after_thirty_days(world, monkeypatch):
+    client, signed_in_at = world.browser(), clock.now()
+    for days, status in ((29, 200), (31, 401)):
+        monkeypatch.setattr(clock, "now", lambda days=days: signed_in_at + days * clock.DAY)
+        assert client.get("/").status_code == status
 
 
 def test_a_viewer_can_read_and_sign_out_but_not_act(world, walk):
@@ -114,21 +131,48 @@ def test_a_link_signs_one_browser_in_and_is_good_for_nothing_else(world):
 @pytest.mark.django_db(transaction=True)
 def test_the_socket_opens_only_to_a_person_on_our_own_host_and_origin(world):
     @async_to_sync
-    async def opens(**headers):
+    async def opens(key="", **headers):
         pairs = [(name.encode(), value.encode()) for name, value in ({"host": "testserver"} | headers).items()]
-        socket = WebsocketCommunicator(LiveConsumer.as_asgi(), "/live/?page=inbox", pairs)
+        socket = WebsocketCommunicator(LiveConsumer.as_asgi(), "/live/?page=inbox", pairs, [f"key.{key}"])
         connected, _ = await socket.connect(10)
         await socket.disconnect(timeout=10)
         return connected
 
-    cookie, origin = f"sessionsite={world.browser().cookies['sessionsite'].value}", "http://testserver"
-    assert opens(cookie=cookie, origin=origin)
+    with writing() as batch:
+        secret, key = access.sign_in(batch, access.owner(), "viewer")
+    cookie, origin = f"sessionsite={secret}", "http://testserver"
+    assert opens(key, cookie=cookie, origin=origin)
+    assert not opens(cookie=cookie, origin=origin)
+    assert not opens("wrong", cookie=cookie, origin=origin)
     assert opens(authorization=f"Bearer {access.new_token('viewer')}")
     assert not opens()
     assert not opens(origin=origin)
-    assert not opens(cookie=cookie)
-    assert not opens(cookie="sessionsite=ss_wrong", origin=origin)
-    assert not opens(cookie=cookie, origin="http://testserver:3000")
-    assert not opens(cookie=cookie, origin="http://other.example", host="other.example")
+    assert not opens(key, cookie=cookie)
+    assert not opens(key, cookie="sessionsite=ss_wrong", origin=origin)
+    assert not opens(key, cookie=cookie, origin="http://testserver:3000")
+    assert not opens(key, cookie=cookie, origin="http://other.example", host="other.example")
     assert not opens(authorization=f"Bearer {access.new_token('agent')}")
     assert not opens(authorization=f"Bearer {tool_access.issue(world.server)}")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_open_socket_closes_when_its_credential_expires(world):
+    headers = [(b"host", b"testserver"), (b"authorization", f"Bearer {access.new_token('viewer')}".encode())]
+    Token.objects.update(expires_at=clock.now() + clock.DAY)
+
+    async def skip_to_the_time_out(seconds=None):
+        assert seconds == pytest.approx(24 * 3600, abs=600)
+        await Token.objects.aupdate(expires_at=1)
+
+    @async_to_sync
+    async def closing_code():
+        socket = WebsocketCommunicator(LiveConsumer.as_asgi(), "/live/?page=inbox", headers)
+        await socket.connect(10)
+        while (message := await socket.receive_output(10))["type"] != "websocket.close":
+            pass
+        await socket.disconnect(timeout=10)
+        return message["code"]
+
+    with patch("inbox.web.socket.changes") as changes:
+        changes.Watch().__enter__().wait = skip_to_the_time_out
+        assert closing_code() == SIGNED_OUT

@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from inbox import health, limits
+from inbox import clock, health, limits
 from inbox.actions import access, people
 from inbox.queries import site
 from inbox.refusals import Refusal
@@ -15,8 +15,6 @@ from inbox.web.guard import Request, cookie_name, for_viewers, public
 from inbox.web.live.page import Page
 from inbox.web.views.acts import field
 from inbox.web.views.pages import show
-
-YEAR = 365 * 24 * 3600
 
 
 @public
@@ -35,14 +33,13 @@ def use_link(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 def signed_in(request: HttpRequest, cookie: str, key: str, wanted: str = "") -> HttpResponse:
-    # A fragment is never sent to a server. The page moves the key into localStorage, which ports do not share.
-    # The page that was asked for comes after the overview, since it may be one without that script.
+    # A fragment is never sent to a server. The loader moves the key into localStorage, which ports do not share.
     given = {"key": key, "next": wanted} if wanted else {"key": key}
     response = HttpResponseRedirect(f"{reverse('overview')}#{urlencode(given)}")
     response.set_cookie(
         cookie_name(request.get_host()),
         cookie,
-        max_age=YEAR,
+        max_age=access.SIGN_IN_LIFE // clock.SECOND,
         path=reverse("overview"),
         secure=settings.PUBLIC_URL.startswith("https:"),
         httponly=True,
