@@ -1,5 +1,6 @@
 """The `sessionsite` command: Django's own, with `serve` as the default."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -25,6 +26,8 @@ USAGE = """usage: sessionsite [command] [options]
 
 
 def main() -> None:
+    # Nearly all that start-up makes lives for good, and by default a sixth of its time goes on scanning that.
+    gc.set_threshold(50_000)
     words = sys.argv[1:]
     if words in (["-h"], ["--help"], ["help"]):
         print(USAGE)

@@ -3,7 +3,8 @@
 import asyncio
 import os
 import runpy
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import cache
 from unittest.mock import patch
 
 import pytest
@@ -35,6 +36,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "sqlite: is about SQLite itself; under --postgres its Sites keep SQLite")
     config.addinivalue_line("markers", "both_databases: a real test that CI runs again under --postgres")
+    config.addinivalue_line("markers", "cold_start: its Sites start as a user's do, in a new Python with no data")
     config.addinivalue_line("markers", "real: runs a real OpenCode, Sessionsite or browser, or another process")
 
 
@@ -136,8 +138,20 @@ def new_opencode():
         yield make
 
 
+@pytest.fixture(scope="session")
+def site_template():
+    """Gives a migrated Site to copy: on SQLite, or on this PostgreSQL server."""
+
+    @cache
+    def template(postgres):
+        return stack.enter_context(closing(Site(postgres=postgres))).migrate()
+
+    with ExitStack() as stack:
+        yield template
+
+
 @pytest.fixture
-def new_site(request):
+def new_site(request, site_template):
     """Makes a Site, for a test that chooses what it follows or when it starts."""
     # Fixtures end in reverse order, and a site must not see its server being reset.
     for name in ("oc", "oc1", "oc2", "new_opencode"):
@@ -146,9 +160,12 @@ def new_site(request):
 
     on_postgres = request.config.getoption("postgres") and not request.node.get_closest_marker("sqlite")
     postgres = request.getfixturevalue("shared_postgres") if on_postgres else None
+    template = None if request.node.get_closest_marker("cold_start") else site_template(postgres)
 
     def make(*servers, start=True, **options):
-        site = Site(*servers, postgres=postgres, **options)
+        # A fork skips what Python does at exit, which is when the demo removes its data.
+        is_demo = options.get("command") == "demo"
+        site = Site(*servers, postgres=postgres, template=None if is_demo else template, **options)
         stack.callback(site.close)
         request.node.stash.setdefault(SITES, []).append(site)
         return site.start() if start else site

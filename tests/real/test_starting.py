@@ -8,6 +8,8 @@ from django.core.management import get_commands
 from tests.rig.ports import free_port, reserve_port
 from tests.rig.wait import until
 
+pytestmark = pytest.mark.cold_start
+
 
 def complaint(site, *args):
     result = site.attempt(*args)

@@ -10,7 +10,8 @@ from urllib.parse import urlsplit
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-NAMES = ["chromium", "chromium-browser", "google-chrome"]
+# The headless shell comes first: it builds no window around each page, which halves the cost of opening one.
+NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",

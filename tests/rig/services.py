@@ -106,11 +106,12 @@ class Postgres(Service):
     def connect(self):
         return psycopg.connect(self.url("postgres"), autocommit=True)
 
-    def new_database(self):
-        """The address of an empty one."""
+    def new_database(self, copy_of=None):
+        """The address of an empty one, or of a copy of the one at that address."""
+        template = copy_of.rpartition("/")[2] if copy_of else "template1"
         name = f"site_{secrets.token_hex(4)}"
         with self.connect() as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
 
 

@@ -12,10 +12,12 @@ from pathlib import Path
 
 import httpx2
 
+from tests.rig.forking import Fork, can_fork
 from tests.rig.ports import free_port, reserve_port
 from tests.rig.wait import until
 
 COMMAND = [sys.executable, "-m", "sessionsite"]
+LINK = r"works once:\s+(\S+)\n"
 XDG = {"CONFIG": ".config", "DATA": ".local/share", "STATE": ".local/state", "CACHE": ".cache"}
 
 # A shell's background job ignores SIGINT, and so would the sites that it starts. Only the main thread may undo that.
@@ -30,10 +32,13 @@ def with_limits(**changed):
 
 
 class Site:
-    def __init__(self, *servers, env=None, flags=(), command="serve", program=COMMAND, postgres=None):
-        """Follows `servers`: each an OpenCode, a Proxy or an address. With none, discovery finds nothing."""
+    def __init__(self, *servers, env=None, flags=(), command="serve", program=COMMAND, postgres=None, template=None):
+        """Follows `servers`: each an OpenCode, a Proxy or an address. With none, discovery finds nothing.
+
+        A `template` makes it a warm start: the database is a copy of that migrated Site's, and commands are forked.
+        """
         self.servers, self.flags, self.command = list(servers), list(flags), command
-        self.program, self.postgres = program, postgres
+        self.program, self.postgres, self.template = program, postgres, template
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.home = Path(tempfile.mkdtemp(prefix="sessionsite-rig-")).resolve()
@@ -42,6 +47,7 @@ class Site:
         self.temporary.mkdir()
         self.process = None
         self._api = None
+        self._unused_link = None
         self._nowhere = reserve_port()
         password = next((server.password for server in servers if getattr(server, "password", None)), None)
         self.env = {
@@ -72,13 +78,21 @@ class Site:
     def start(self):
         """Serve, on the same port and data as before, and wait until it answers."""
         follow = [word for server in self.servers for word in ("--opencode", getattr(server, "url", server))]
-        args = [*self.program, self.command, "--no-browser", "--port", str(self.port), *follow, *self.flags]
+        words = [self.command, "--no-browser", "--port", self.port, *follow, *self.flags]
+        if self.template and self.command == "serve" and not self.data.exists():
+            shutil.copytree(self.template.data, self.data)
+        earlier = self.log
         with open(self.home / "site.log", "ab") as log:
-            self.process = subprocess.Popen(
-                args, cwd=self.home, env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
-            )
+            self.process = self._launch(words, stdout=log, stderr=log)
         with httpx2.Client(base_url=self.url, trust_env=False) as client:
             until(lambda: self._answers(client), 60, message="Sessionsite to answer")
+        self._unused_link = re.search(LINK, self.log.removeprefix(earlier))
+        return self
+
+    def migrate(self):
+        """Make the tables and nothing else, so that this site can be a template."""
+        self.data.mkdir()
+        self.run("migrate")
         return self
 
     def stop(self):
@@ -125,15 +139,14 @@ class Site:
 
     def attempt(self, *args):
         """Run another command on this site's data, however it ends; returns the finished process."""
-        return subprocess.run(
-            [*self.program, *map(str, args)],
-            cwd=self.home,
-            env=self.env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=60,
-        )
+        with tempfile.NamedTemporaryFile() as stdout, tempfile.NamedTemporaryFile() as stderr:
+            process = self._launch(args, stdout=stdout, stderr=stderr)
+            try:
+                status = process.wait(60)
+            finally:
+                process.kill()
+            printed = [Path(file.name).read_text() for file in (stdout, stderr)]
+        return subprocess.CompletedProcess(process.args, status, *printed)
 
     def run(self, *args):
         """Run another command, which must succeed; returns what it printed."""
@@ -142,10 +155,11 @@ class Site:
         return result.stdout.strip()
 
     def link(self):
-        """A sign-in link. The demo has only the one that it prints, since no other command finds its data."""
+        """A sign-in link: first the one that it printed. The demo has no other, since no command finds its data."""
         if self.command == "demo":
             return until(lambda: re.search(r"http://\S+(?=\n)", self.log), message="the sign-in link")[0]
-        return self.run("link")
+        printed, self._unused_link = self._unused_link, None
+        return printed[1] if printed else self.run("link")
 
     def client(self, token=None):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
@@ -217,7 +231,16 @@ class Site:
         return self.api.post(f"/api/sessions/{session}/stop")
 
     def _new_database(self):
-        return {"SESSIONSITE_DATABASE_URL": self.postgres.new_database()} if self.postgres else {}
+        if not self.postgres:
+            return {}
+        original = self.template.env["SESSIONSITE_DATABASE_URL"] if self.template else None
+        return {"SESSIONSITE_DATABASE_URL": self.postgres.new_database(copy_of=original)}
+
+    def _launch(self, words, **output):
+        args = [*self.program, *map(str, words)]
+        if self.template and can_fork(args, self.env):
+            return Fork(args, cwd=self.home, env=self.env, **output)
+        return subprocess.Popen(args, cwd=self.home, env=self.env, stdin=subprocess.DEVNULL, **output)
 
     def _list(self, path, **query):
         return self.get(path, **{"limit": 1000} | query)["items"]
