@@ -1,4 +1,4 @@
-"""History's list of the trees that ended since the last look."""
+"""All that History lists is within reach."""
 
 import html
 import re
@@ -6,6 +6,7 @@ import re
 import pytest
 
 from inbox import clock
+from inbox.actions import decide
 from inbox.events import SessionSeen, StateSeen
 
 pytest_plugins = ["tests.world"]
@@ -38,3 +39,10 @@ def test_every_ended_tree_is_within_reach_after_the_look_is_recorded(browser):
     second = browser.get("/history/" + html.unescape(address)).text
     assert sorted(listed(first) + listed(second)) == sorted(f"tree{number}" for number in range(57))
     assert ">Next<" not in second
+
+
+def test_a_decision_links_to_its_own_page(world):
+    world.start("a")
+    world.ask("a", "per_1", "touch a")
+    decide.decide("per_1", "allow", "ann")
+    assert '<a href="/inbox/per_1/"><code>touch a</code></a>' in world.browser().get("/history/").text
