@@ -12,7 +12,9 @@ from django.db import OperationalError, connection, models, transaction
 from inbox import changes, clock, health
 from inbox.models import Entry, InboxItem, Message, Project, Rule, Server, Session, Site, Token
 from inbox.models.message import OPEN
+from inbox.models.project import project_names
 from inbox.models.rows import having, upsert, where
+from inbox.models.session import project_name
 from inbox.models.shares import Share, replace_share, share
 
 # SQLite's own lock is polled with growing sleeps, so a busy stream could starve a person's click.
@@ -219,6 +221,7 @@ class Batch:
             self.save(session)
 
     def flush(self) -> None:
+        self._name_projects()
         self.roll_up()
         self._file_items()
         for model, rows in self._changed.items():
@@ -226,6 +229,29 @@ class Batch:
                 upsert(model, rows.values())
         new = [Project(path=path, server_id=server_id) for path, server_id in self._projects]
         Project.objects.bulk_create(new, ignore_conflicts=True)
+
+    def _name_projects(self) -> None:
+        """Names the project of each new or moved session. A new project renames any whose folder has the same name."""
+        changed = [session for id in self._changed[Session] if (session := self.sessions[id])]
+        placed = [session for session in changed if session.project != self._places.get(session.id, ("", 0))[0]]
+        if not placed:
+            return
+        before = project_names(Project.objects.values_list("path", flat=True))
+        added = {session.project for session in placed if not session.parent_id} - before.keys()
+        names = project_names([*before, *added]) if added else before
+        for path, name in names.items():
+            if name != (before.get(path) or project_name(path)):
+                self._rename_project(path, name)
+        for session in placed:
+            session.project_name = names.get(session.project) or project_name(session.project)
+
+    def _rename_project(self, path: str, name: str) -> None:
+        for session in self.adopt(Session.objects.filter(project=path)):
+            if session.project == path:
+                session.project_name = name
+                self.save(session)
+        for item in self.adopt_items(InboxItem.objects.filter(state="pending", project=path)):
+            self.save(item)  # its card names the project
 
     def _file_items(self) -> None:
         """Items bear their session's project, which may change, or be heard of only after they are settled."""

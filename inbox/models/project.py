@@ -1,4 +1,9 @@
+from collections import Counter
+from collections.abc import Iterable
+
 from django.db import models
+
+NO_PROJECT = "No project"
 
 
 class Project(models.Model):
@@ -9,3 +14,18 @@ class Project(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["path", "server"], name="project_once")]
+
+
+def project_names(paths: Iterable[str]) -> dict[str, str]:
+    """What each project is called: its folder, with as many of the folders above as tell it from the others."""
+    alike = {path: path.replace("\\", "/").rstrip("/").split("/") for path in paths}
+    names, depth = {}, 1
+    while alike:
+        endings = {path: "/".join(folders[-depth:]) for path, folders in alike.items()}
+        uses = Counter(endings.values())
+        for path, ending in endings.items():
+            if uses[ending] == 1 or depth > len(alike[path]):
+                names[path] = (ending if uses[ending] == 1 else "") or path or NO_PROJECT
+                del alike[path]
+        depth += 1
+    return names

@@ -3,6 +3,7 @@ from django.db.models import Q
 from django.db.models.functions import Abs
 
 from inbox import sources
+from inbox.models.project import NO_PROJECT, project_names
 
 RUNNING = ("working", "retrying")
 CUT_SHORT = Q(run="failed") | Q(run="stopped")
@@ -23,6 +24,8 @@ class Session(models.Model):
     path = models.TextField(default="")
     title = models.TextField(default="")
     project = models.TextField(default="")
+    # Derived: what `project_names` calls its project, so that a row needs no second query.
+    project_name = models.TextField(default=NO_PROJECT)
     directory = models.TextField(default="")
     agent = models.TextField(default="")
     model = models.TextField(default="")
@@ -35,6 +38,8 @@ class Session(models.Model):
     deleted = models.BooleanField(default=False)
     pruned = models.BooleanField(default=False)
     behind = models.BooleanField(default=False)
+    # A person has asked for its transcript to be loaded, however old it is.
+    transcript_wanted = models.BooleanField(default=False)
     # Counts the gaps heard of, so that loading its transcript does not close one that opened meanwhile.
     gaps = models.IntegerField(default=0)
 
@@ -125,10 +130,6 @@ class Session(models.Model):
         return self.title or "Untitled session"
 
     @property
-    def project_name(self) -> str:
-        return project_name(self.project)
-
-    @property
     def ancestor_ids(self) -> list[str]:
         return self.path.split("/")[:-1]
 
@@ -179,4 +180,5 @@ class Session(models.Model):
 
 
 def project_name(project: str) -> str:
-    return project.replace("\\", "/").rstrip("/").rpartition("/")[2] or project or "No project"
+    """Its folder's name alone, which another project may share."""
+    return project_names([project])[project]

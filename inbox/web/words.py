@@ -1,7 +1,6 @@
 """How states and amounts read on a page."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -9,6 +8,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from inbox.models import Server, Session
+from inbox.models.project import project_names
 from inbox.models.session import project_name as project_name
 
 STATES = {"idle": "finished", "waiting": "needs you"}
@@ -65,9 +65,8 @@ def options(values: Iterable[str]) -> list[tuple[str, str]]:
 
 
 def project_options(projects: list[str]) -> list[tuple[str, str]]:
-    """By name, unless two share one."""
-    names = Counter(map(project_name, projects))
-    return [(project, project_name(project) if names[project_name(project)] == 1 else project) for project in projects]
+    names = project_names(projects)
+    return [(project, names[project]) for project in projects]
 
 
 def server_options(servers: Iterable[Server]) -> list[tuple[int, str]]:
