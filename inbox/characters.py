@@ -5,11 +5,12 @@ import unicodedata
 
 # Letters and marks by category, yet drawn as nothing.
 BLANK = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0e\uffa0\U000e0100-\U000e01ef]")
-NOT_PLAIN_ASCII = re.compile(r"(?!\r\n)[^\n\t -~]")
+PLAIN = frozenset("\n\t" + "".join(map(chr, range(ord(" "), ord("~") + 1))))
 
 
-def is_hidden(character: str) -> bool:
-    return unicodedata.category(character)[0] in "CZ" or bool(BLANK.match(character))
+def hidden_in(text: str) -> set[str]:
+    unusual = set(text) - PLAIN
+    return {character for character in unusual if unicodedata.category(character)[0] in "CZ" or BLANK.match(character)}
 
 
 def code_point(character: str) -> str:
@@ -18,4 +19,5 @@ def code_point(character: str) -> str:
 
 def spell_out_hidden(text: str) -> str:
     """For plain text, such as a notification or a CSV cell: an escape character becomes `<U+001B>`."""
-    return NOT_PLAIN_ASCII.sub(lambda match: f"<{code_point(match[0])}>" if is_hidden(match[0]) else match[0], text)
+    hidden = hidden_in(text)
+    return text.translate({ord(character): f"<{code_point(character)}>" for character in hidden}) if hidden else text

@@ -10,6 +10,7 @@ from itertools import islice
 from django.db.models import QuerySet
 from django.db.models.fields.json import KT
 
+from inbox.characters import spell_out_hidden
 from inbox.models import InboxItem
 from inbox.models.item import answer_text, reach_text
 
@@ -23,7 +24,7 @@ TEXTS = {
 }
 HEADINGS = ("decided", *TEXTS, "by", "why", "answer", "waited s", "reach", "edited to", "let through by", "edited from")
 REVIEW = (KT("detail__edited"), KT("detail__approved_by"), KT("detail__text"))
-FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\n]")
 ROWS_AT_ONCE = 1000
 
 
@@ -42,6 +43,7 @@ def cells(row: tuple) -> list[str]:
     waited = str(max(decided - asked, 0) // 1000)
     plain = [when, *texts, by, why, answer_text(decision), waited, reach_text(decision, always, by)]
     plain += [edited or "", approver or "", original if edited else ""]
+    plain = [spell_out_hidden(cell) for cell in plain]
     # A spreadsheet would run it otherwise.
     return [f"'{cell}" if FORMULA.match(cell) else cell for cell in plain]
 

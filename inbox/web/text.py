@@ -3,47 +3,57 @@
 import json
 import re
 import unicodedata
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
-from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
+from inbox import characters
 from inbox.fulltext.shared import UNSPACED, spaced
 from inbox.summaries import line
+from inbox.web import bounded_markdown
+from inbox.web.cache import drawn_once
 
-# An image's address would be fetched, and could carry what the agent has read to anyone.
-MARKDOWN = MarkdownIt("js-default").disable("image")
-UNUSUAL = re.compile(r"\n(?:[ \t]*\n){3,}|[^\n\t -~]")
-# Letters and marks by category, yet drawn as nothing.
-BLANK = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0e\uffa0\U000e0100-\U000e01ef]")
+BLANK_LINES = re.compile(r"\n(?:[ \t]*\n){3,}")
+# A mark is some sixty bytes, and an element for the browser to lay out.
+MOST_MARKS = 500
 
 ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
 WORD_START = rf"(?:(?<![^\W_])|(?<={UNSPACED})|(?={UNSPACED}))"
 
 
-@lru_cache(256)
+@drawn_once
 def markdown(source: str) -> Markup:
+    try:
+        html = bounded_markdown.render(source)
+    except bounded_markdown.TooCostly:
+        return Markup('<pre class="as-written" tabindex="0">{}</pre>').format(source)
     # Tables align by inline style, which our Content-Security-Policy refuses.
-    html = MARKDOWN.render(source).replace(' style="text-align:', ' class="').replace("<pre>", '<pre tabindex="0">')
+    html = html.replace(' style="text-align:', ' class="').replace("<pre>", '<pre tabindex="0">')
     html = re.sub(r"<(/?)h\d>", r"<\1h3>", html)
     return Markup(html.replace('<a href="', '<a rel="noreferrer nofollow" target="_blank" href="'))
 
 
 def visible(text: str) -> Markup:
     """Shows control, direction and zero-width characters, and runs of blank lines, for what they are."""
-    return Markup(UNUSUAL.sub(reveal, str(escape(text))))
+    hidden = characters.hidden_in(text)
+    if not hidden:
+        html = str(escape(text))
+    elif len(text) - len(text.translate(dict.fromkeys(map(ord, hidden)))) > MOST_MARKS:
+        html = str(escape(characters.spell_out_hidden(text)))
+    else:
+        html = str(escape(text)).translate({ord(character): mark(character) for character in hidden})
+    return Markup(BLANK_LINES.sub(count_blank_lines, html))
 
 
-def reveal(match: re.Match[str]) -> str:
-    found = match[0]
-    if len(found) > 1:
-        blank = found.count("\n") - 1
-        return f'\n<mark class="unseen">{blank} blank lines</mark>\n'
-    if unicodedata.category(found)[0] in "CZ" or BLANK.match(found):
-        return f'<mark class="unseen" title="{unicodedata.name(found, "control")}">U+{ord(found):04X}</mark>'
-    return found
+def mark(character: str) -> str:
+    name = unicodedata.name(character, "control")
+    return f'<mark class="unseen" title="{name}">{characters.code_point(character)}</mark>'
+
+
+def count_blank_lines(match: re.Match[str]) -> str:
+    blank = match[0].count("\n") - 1
+    return f'\n<mark class="unseen">{blank} blank lines</mark>\n'
 
 
 def argument(value: Any) -> str:
