@@ -10,6 +10,7 @@ from inbox.actions import rules
 from inbox.batch import writing
 from inbox.models import Entry, InboxItem, Message, Server, Session
 from inbox.testing import Kit
+from inbox.web.live import frames
 
 
 class World:
@@ -76,4 +77,10 @@ def world(db, monkeypatch):
     made = World()
     monkeypatch.setattr(sources, "connect", lambda *server: made.source)
     monkeypatch.setattr(sources, "probe", Mock(side_effect=sources.Unreachable("Nothing answers.")))
+    monkeypatch.setattr(frames, "report_failure", raise_again)
     return made
+
+
+def raise_again(part_id):
+    """A page goes on without a part that cannot be drawn. A test should not."""
+    raise

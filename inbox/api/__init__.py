@@ -9,7 +9,7 @@ from ninja.errors import HttpError, ValidationError
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
-from inbox import events, health
+from inbox import events, health, limits, nesting
 from inbox.api import agents, people
 from inbox.refusals import Overloaded, Refusal
 from inbox.web import errors
@@ -17,7 +17,10 @@ from inbox.web import errors
 
 class StorableJson(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
-        return events.loads(request.body.decode("utf-8-sig"))
+        text = request.body.decode("utf-8-sig")
+        if nesting.is_too_deep(text):
+            raise Refusal(f"The body's arrays and objects may be nested at most {limits.JSON_DEPTH} levels deep.")
+        return events.loads(text)
 
 
 class Bearer(HttpBearer):
@@ -59,4 +62,7 @@ def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
 
 @api.exception_handler(HttpError)
 def unreadable(request: HttpRequest, error: HttpError) -> HttpResponse:
+    # Ninja wraps whatever the parser raises.
+    if isinstance(error.__cause__, Refusal):
+        return errors.refused(request, error.__cause__)
     return errors.answer(request, 422, "The body is not JSON in UTF-8.")

@@ -1,5 +1,7 @@
 from collections import Counter, defaultdict
+from functools import partial
 
+from inbox import limits
 from inbox.models import InboxItem, Server, Session
 from inbox.queries import inbox, site, trees
 from inbox.web.live.frames import Frame
@@ -14,7 +16,7 @@ def update(frame: Frame, changed: list[InboxItem] | None, listed: list[Server], 
         note_settled(frame, [item for item in changed if not item.pending])
         items = inbox.drawn_with(changed)
     if within is None:
-        frame.put("unread-list", "unread", "", macros("talk").unread(inbox.unread()))
+        frame.draw("unread-list", "unread", "", macros("talk").unread, inbox.unread())
     sessions = trees.with_ancestors(item.session_id for item in items)
     groups = defaultdict(list)
     for item in sorted(items, key=order):
@@ -35,11 +37,19 @@ def update_one(frame: Frame, item_id: str) -> None:
         return
     sessions = trees.with_ancestors([item.session_id])
     if item.pending and "with" not in item.decision:
-        put(frame, [item], sessions, item.server, inbox.permissions_in([item.session_id]))
+        put(frame, [item], sessions, item.server, inbox.permissions_in([item.session_id]), on_own_page=True)
         frame.drop.append("settled-item")
     else:
         note_settled(frame, [item])
-        frame.put("settled-item", "record", "", macros("record").record(item, path_to(item, sessions)))
+        frame.draw(
+            "settled-item",
+            "record",
+            "",
+            macros("record").record,
+            item,
+            path_to(item, sessions),
+            limit=limits.OWN_PAGE_CHARACTERS,
+        )
 
 
 def note_settled(frame: Frame, items: list[InboxItem]) -> None:
@@ -57,18 +67,37 @@ def order(item: InboxItem) -> str:
 
 
 def put(
-    frame: Frame, group: list[InboxItem], sessions: dict[str, Session], server: Server, asked: Counter[str]
+    frame: Frame,
+    group: list[InboxItem],
+    sessions: dict[str, Session],
+    server: Server,
+    asked: Counter[str],
+    on_own_page: bool = False,
 ) -> None:
     item, asker = group[0], sessions[group[0].session_id]
     frame.drop += [f"item-{other.id}" for other in group[1:]]
     if item.parked:
         frame.notes.setdefault("settled", {})[f"item-{item.id}"] = "Allowed, and on its way."
-        frame.put(f"parked-{item.id}", "asks", order(item), macros("talk").open_ask(item, asker))
+        frame.draw(f"parked-{item.id}", "asks", order(item), macros("talk").open_ask, item, asker)
     elif "with" in item.decision:
         frame.drop.append(f"item-{item.id}")  # it goes with another's decision, or a grant's
     else:
         alike = [(other, sessions[other.session_id]) for other in group[1:]]
         others = sum(asked[id] for id in {each.session_id for each in group}) - len(group)
         settled_too = max(others, 0) if server.source.cascades else 0
-        html = macros("cards").card(item, path_to(item, sessions), server, settled_too, alike)
-        frame.put(f"item-{item.id}", "cards", order(item), html)
+        # What stands in for the card denies this request alone, and whatever its server settles with it.
+        cascade = max(asked[asker.id] - 1, 0) if server.source.cascades and item.kind == "permission" else 0
+        frame.draw(
+            f"item-{item.id}",
+            "cards",
+            order(item),
+            macros("cards").card,
+            item,
+            path_to(item, sessions),
+            server,
+            settled_too,
+            alike,
+            instead=partial(macros("undrawn").card, item, asker, cascade, on_own_page),
+            limit=limits.OWN_PAGE_CHARACTERS if on_own_page else limits.PART_CHARACTERS,
+            version=item.revision,
+        )

@@ -1,13 +1,27 @@
 """Parts of a page, and the two ways to deliver them: inside its first HTML, or as JSON for live.js."""
 
 import json
+import logging
 import re
+import threading
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from cachetools import LRUCache
+
+from inbox import health, limits
+from inbox.web.templating import macros
+
+log = logging.getLogger(__name__)
+
 # Escaping leaves no `"` or `>` in anyone's text, so only our own templates can match.
 SLOT = re.compile(r' id="([^"]+)" data-slot>')
+
+# The parts that came out too large, so that no later page pays to find that out again.
+_too_large: LRUCache[tuple, bool] = LRUCache(1000)
+_lock = threading.Lock()
 
 
 class Part(NamedTuple):
@@ -25,6 +39,40 @@ class Frame:
     # What live.js does besides placing parts; its `apply` lists the names.
     notes: dict[str, Any] = field(default_factory=dict)
 
+    def draw(
+        self,
+        id: str,
+        slot: str,
+        order: str,
+        macro: Callable[..., str],
+        *arguments: Any,
+        instead: Callable[[bool], str] | None = None,
+        limit: int = limits.PART_CHARACTERS,
+        version: int | None = None,
+    ) -> None:
+        """Puts what the macro draws. A part that fails, or is longer than `limit`, costs only itself.
+
+        `instead` draws what stands in for it, and is told whether it was too large. A part that has a `version` is
+        found to be too large only once for each.
+        """
+        key = (id, order, limit, version)
+        too_large = key in _too_large
+        html = None
+        try:
+            html = None if too_large else macro(*arguments)
+        except health.OUTAGES:
+            raise
+        except Exception:
+            report_failure(id)
+        if html is not None and len(html) > limit:
+            too_large = True
+            if version is not None:
+                with _lock:
+                    _too_large[key] = True
+        if html is None or too_large:
+            html = (instead or macros("undrawn").part)(too_large)
+        self.put(id, slot, order, html)
+
     def put(self, id: str, slot: str, order: str, html: str) -> None:
         """A part must be put after the part that holds its slot. Ids and orders hold no markup."""
         named = str.replace(html, ">", f' id="{id}" data-order="{order}">', 1)
@@ -37,6 +85,10 @@ class Frame:
     def json(self, **extra: Any) -> str:
         body = {"revision": self.revision, "parts": list(self.parts.values()), "drop": self.drop}
         return json.dumps(body | self.notes | extra, ensure_ascii=False, separators=(",", ":"))
+
+
+def report_failure(id: str) -> None:
+    log.exception("Could not draw %s.", id)
 
 
 def assemble(skeleton: str, frame: Frame) -> str:

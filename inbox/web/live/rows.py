@@ -1,6 +1,7 @@
 """Session trees. Where a row stands depends on that row alone, so an update reads only what changed."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from hashlib import blake2b
 
 from inbox.models import Session
@@ -20,14 +21,16 @@ def update_overview(frame: Frame, since: int, finished: int) -> None:
         latest = trees.finished_roots(finished + 1)
         shown += latest[:finished]
         frame.notes["finished"] = [f"node-{root.id}" for root in latest[:finished]]
-        frame.put("older-trees", "after-trees", "", macros("rows").older(finished, len(latest) > finished))
+        frame.draw("older-trees", "after-trees", "", macros("rows").older, finished, len(latest) > finished)
     draw = macros("rows")
     for root in shown:
         project = blake2b(root.project.encode(), digest_size=6).hexdigest()
         order = root.project_name.casefold().encode().hex()[:40] + project
-        frame.put(f"project-{project}", "trees", order, draw.project(root, f"roots-{project}"))
+        frame.draw(f"project-{project}", "trees", order, draw.project, root, f"roots-{project}")
         order = f"{not root.active:d}{END_OF_TIME - (root.created_at if root.active else root.tree_updated_at):015d}"
-        frame.put(f"node-{root.id}", f"roots-{project}", order + root.id, draw.node(root, "", False))
+        frame.draw(
+            f"node-{root.id}", f"roots-{project}", order + root.id, draw.node, root, "", False, instead=undrawn(root)
+        )
     frame.drop += [f"node-{root.id}" for root in roots if f"node-{root.id}" not in frame.parts]
     put(frame, (session for session in changed if session.parent_id))
 
@@ -49,5 +52,17 @@ def put(frame: Frame, sessions: Iterable[Session], current: str = "", opened: Co
             frame.drop.append(f"node-{session.id}")
             continue
         slot = f"{'under' if session.active else 'done'}-{session.parent_id}" if session.parent_id else "tree"
-        html = draw(session, current, session.id in opened)
-        frame.put(f"node-{session.id}", slot, f"{session.created_at:014d}{session.id}", html)
+        frame.draw(
+            f"node-{session.id}",
+            slot,
+            f"{session.created_at:014d}{session.id}",
+            draw,
+            session,
+            current,
+            session.id in opened,
+            instead=undrawn(session),
+        )
+
+
+def undrawn(session: Session) -> Callable[[bool], str]:
+    return partial(macros("undrawn").row, session)

@@ -21,7 +21,7 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
     if not since or session.revision > since or any(row.id in session.ancestor_ids for row in changed):
         ancestors = trees.by_id(session.ancestor_ids)
         path = [ancestors[id] for id in session.ancestor_ids]
-        frame.put("heading", "head", "", macros("entries").heading(session, path))
+        frame.draw("heading", "head", "", macros("entries").heading, session, path)
         frame.notes["title"] = session.name
     if not since:
         window(frame, session, 0, children.values())
@@ -39,8 +39,13 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
     for message in messages:
         # Once it is in the transcript, its line there shows its state.
         if message.state in (*OPEN, "failed") and not message.order and message.kind != "spawn":
-            html = macros("entries").message(message)
-            frame.put(f"message-{message.id}", "messages", f"{message.created_at:014d}{message.id}", html)
+            frame.draw(
+                f"message-{message.id}",
+                "messages",
+                f"{message.created_at:014d}{message.id}",
+                macros("entries").message,
+                message,
+            )
         else:
             frame.drop.append(f"message-{message.id}")
     if not since or messages:
@@ -51,7 +56,7 @@ def offer_wake(frame: Frame, session: Session) -> None:
     """A part of its own, since 1.x puts a message in the transcript before the agent has read it."""
     unseen = [] if session.running or session.deleted else transcripts.unseen_messages(session.id)
     if unread := next((message for message in unseen if message.state == "delivered"), None):
-        frame.put("wake", "messages", "~", macros("entries").unread(unread))
+        frame.draw("wake", "messages", "~", macros("entries").unread, unread)
     else:
         frame.drop.append("wake")
 
@@ -70,7 +75,7 @@ def put(frame: Frame, session: Session, entries: list[Entry], changed: Iterable[
     bound = {call.child_id for call in calls}
     for child in children.values():
         if child.active and child.id not in bound:
-            frame.put(f"unbound-{child.id}", "unbound", f"{child.created_at:014d}{child.id}", draw.unbound(child))
+            frame.draw(f"unbound-{child.id}", "unbound", f"{child.created_at:014d}{child.id}", draw.unbound, child)
         else:
             frame.drop.append(f"unbound-{child.id}")
     peers = {
@@ -85,8 +90,17 @@ def put(frame: Frame, session: Session, entries: list[Entry], changed: Iterable[
         if own and (own.parent_id != session.id or own.deleted):
             own = None  # a fork's copy of the call, or a child that we do not know yet
         peer = children.get(peers.get(entry.id, ""))
-        html = draw.entry(entry, own, latest.get(entry.child_id) == entry.id, messages.get(entry.key), peer)
-        frame.put(f"entry-{entry.id}", "entries", order(entry), html)
+        frame.draw(
+            f"entry-{entry.id}",
+            "entries",
+            order(entry),
+            draw.entry,
+            entry,
+            own,
+            latest.get(entry.child_id) == entry.id,
+            messages.get(entry.key),
+            peer,
+        )
 
 
 def order(entry: Entry) -> str:
