@@ -7,6 +7,7 @@ from inbox.models.rule import Rule
 from inbox.models.server import Server
 from inbox.models.session import Session
 from inbox.models.site import Site
+from inbox.models.submission import Submission
 from inbox.models.token import Token
 
 __all__ = [
@@ -20,5 +21,6 @@ __all__ = [
     "Server",
     "Session",
     "Site",
+    "Submission",
     "Token",
 ]

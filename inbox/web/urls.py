@@ -1,5 +1,6 @@
 from django.urls import path
 
+from inbox.web import submissions
 from inbox.web.views import access, acts, fragments, history, notifications, pages, rules, sessions, settings
 
 urlpatterns = [
@@ -47,3 +48,8 @@ urlpatterns = [
     path("access/<int:id>/revoke/", access.revoke, name="revoke_token"),
     path("healthz", access.healthz, name="healthz"),
 ]
+
+for route in urlpatterns:
+    # A second Stop does no harm, and one that was taken for a repeat would leave a tree running.
+    if route.name != "stop":
+        route.callback = submissions.once(route.callback)
