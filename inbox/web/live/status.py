@@ -1,9 +1,12 @@
 """What every page shows at its top: the count, and each server's health."""
 
+from hashlib import blake2b
+
 from inbox import health
 from inbox.models import InboxItem, Server, Site
 from inbox.notifications import notices
-from inbox.queries import inbox, trees
+from inbox.queries import inbox, rules, trees
+from inbox.web import words
 from inbox.web.live.frames import Frame
 from inbox.web.templating import macros
 
@@ -18,10 +21,18 @@ def put(frame: Frame, page: str, site: Site, servers: list[Server]) -> None:
         frame.put("server-list", "servers", "", draw.server_list(servers))
     elif page == "settings":
         frame.put("tools-switch", "tools", "", macros("talk").switch(site.tools))
+        put_policies(frame)
     elif page == "overview":
         invited = not site.tools and any(server.up and not server.is_agent for server in servers)
         frame.put("invitation", "after-trees", "z", macros("talk").invitation(invited))
         frame.put("connection", "notice", "", draw.connection(servers))
+
+
+def put_policies(frame: Frame) -> None:
+    policies = rules.policies()
+    for position, (project, name) in enumerate(words.project_options(list(policies))):
+        id = f"policies-{blake2b(project.encode(), digest_size=6).hexdigest()}"
+        frame.put(id, "policies", f"{position:06d}", macros("policies").project(project, name, policies[project]))
 
 
 def announce(frame: Frame, since: int, changed: list[InboxItem]) -> None:

@@ -6,7 +6,6 @@ from inbox import addresses
 from inbox.actions import rules, tool_access
 from inbox.models.rule import GOVERNED
 from inbox.notifications import addresses as notification_addresses
-from inbox.queries import rules as rule_queries
 from inbox.queries import site
 from inbox.web.guard import Request
 from inbox.web.live.page import Page
@@ -17,13 +16,7 @@ from inbox.web.views.pages import show
 @require_safe
 def page(request: Request) -> HttpResponse:
     remote = [(server, tool_access.address(server)) for server in site.servers() if not addresses.is_local(server.url)]
-    return show(
-        request,
-        Page("settings"),
-        policies=rule_queries.policies(),
-        remote=remote,
-        addresses=notification_addresses.listed(),
-    )
+    return show(request, Page("settings"), remote=remote, addresses=notification_addresses.listed())
 
 
 @require_POST
