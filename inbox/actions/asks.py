@@ -3,10 +3,15 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.db.models import Q
+
 from inbox import clock, limits
 from inbox.batch import Batch, writing
 from inbox.models import InboxItem, Message, Session
 from inbox.projection import reviews
+
+DELETED = "the session that it was for has been deleted"
+UNFOLLOWED = "the session that it was for is on a server that is no longer followed"
 
 
 def reply(ask: InboxItem, text: str, **fields: Any) -> Message:
@@ -26,15 +31,29 @@ def expire_overdue(batch: Batch, items: Iterable[InboxItem]) -> None:
             reviews.expire(batch, item, f"nobody answered it in {limits.ASK_HOURS} hours")
 
 
+def open_items() -> list[InboxItem]:
+    return list(InboxItem.objects.filter(state="pending", kind__in=("ask", "message")))
+
+
+def lost_targets(items: list[InboxItem]) -> dict[str, str]:
+    """The ids of those of their targets that can get no message any more, each with the reason."""
+    targets = Session.objects.filter(id__in={item.detail["target_id"] for item in items})
+    lost = targets.filter(Q(deleted=True) | Q(server__followed=False))
+    return {id: DELETED if deleted else UNFOLLOWED for id, deleted in lost.values_list("id", "deleted")}
+
+
+def expire_undeliverable(batch: Batch) -> None:
+    items = batch.adopt_items(open_items())
+    lost = lost_targets(items)
+    for item in items:
+        if item.pending and item.detail["target_id"] in lost:
+            reviews.expire(batch, item, lost[item.detail["target_id"]])
+
+
 def sweep() -> None:
     """Expires what has waited too long, or has lost its target."""
-    items = list(InboxItem.objects.filter(state="pending", kind__in=("ask", "message")))
-    targets = Session.objects.filter(id__in={item.detail["target_id"] for item in items}, deleted=True)
-    deleted = set(targets.values_list("id", flat=True))
-    if due := [i for i in items if i.detail["target_id"] in deleted or (i.kind == "ask" and overdue(i))]:
+    items = open_items()
+    if lost_targets(items) or any(item.kind == "ask" and overdue(item) for item in items):
         with writing() as batch:
-            own = batch.adopt_items(InboxItem.objects.filter(id__in=[item.id for item in due], state="pending"))
-            expire_overdue(batch, own)
-            for item in own:
-                if item.pending:
-                    reviews.expire(batch, item, "the session that it was for has been deleted")
+            expire_overdue(batch, batch.adopt_items(open_items()))
+            expire_undeliverable(batch)

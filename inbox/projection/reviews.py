@@ -32,9 +32,15 @@ def tell_sender(batch: Batch, item: InboxItem, what_happened: str) -> None:
     batch.save(Message(session_id=item.session_id, kind=Message.Kind.NOTE, text=text, item_id=item.id, wake=False))
 
 
-def expire(batch: Batch, item: InboxItem, why: str) -> None:
-    withdraw(batch, item, "cancelled", why)
+def expire_silently(batch: Batch, item: InboxItem, why: str) -> None:
+    """For an item of any kind."""
+    if item.kind in NOUNS:
+        withdraw(batch, item, "cancelled", why)
     requests.settle(batch, item, "expired", reason=why)
+
+
+def expire(batch: Batch, item: InboxItem, why: str) -> None:
+    expire_silently(batch, item, why)
     tell_sender(batch, item, f"has expired: {why}. Carry on without it.")
 
 
@@ -62,9 +68,7 @@ def abandon(batch: Batch, sessions: list[Session], why: str) -> None:
     batch.load_messages(ids)
     for id in ids:
         for item in batch.pending(id):
-            if item.kind in NOUNS:
-                withdraw(batch, item, "cancelled", why)
-            requests.settle(batch, item, "expired", reason=why)
+            expire_silently(batch, item, why)
     # Only a person's word to the sender's tree would release these.
     over_limit = batch.adopt_messages(Message.objects.filter(state="held", over_limit=True, sender_id__in=ids))
     incoming = [message for id in ids for message in batch.messages(id)]

@@ -74,7 +74,10 @@ def also_settled(item: InboxItem, action: str) -> list[InboxItem]:
 
 def unread() -> list[Message]:
     """Messages that lie with an idle session, which nothing will wake."""
-    idle = f"SELECT 1 FROM inbox_session s WHERE s.id = session_id AND NOT s.deleted AND s.run NOT IN {RUNNING}"
+    idle = (
+        f"SELECT 1 FROM inbox_session s WHERE s.id = session_id AND NOT s.deleted AND s.run NOT IN {RUNNING}"
+        " AND (SELECT followed FROM inbox_server WHERE id = s.server_id)"
+    )
     # What became of an agent's own ask, message or spawn does not wake it.
     stranded = f"state = 'delivered' AND (woken OR item_id <> '' AND NOT wake) AND EXISTS ({idle})"
     messages = where(Message, f"{stranded} ORDER BY created_at DESC LIMIT 20")

@@ -3,7 +3,7 @@
 from django.db.models import QuerySet
 
 from inbox import limits, summaries
-from inbox.models import Session
+from inbox.models import Server, Session
 from inbox.refusals import Refusal
 
 LISTED = 50
@@ -21,13 +21,16 @@ def groups(caller: Session, tool: str) -> list[QuerySet[Session]]:
 
 def listing(caller: Session, tool: str, count: int = LISTED, **match: str) -> list[tuple[str, str, str, str]]:
     """Each as (id, title, state, how it is related), latest activity first."""
-    columns = ("id", "title", "parent_id", "run", "requests", "unreachable_since")
+    columns = ("id", "title", "parent_id", "run", "requests", "unreachable_since", "server")
     # Given the order that an index has, SQLite walks the whole project rather than look a title up.
     order = "-updated_at" if match else "-tree_updated_at"
+    # Not in the sessions' query, where any further condition has the same effect.
+    unfollowed = set(Server.objects.filter(followed=False).values_list("id", flat=True))
     return [
         (session.id, session.name, session.state, relation(caller, session))
         for group in groups(caller, tool)
         for session in group.filter(**match).only(*columns).order_by(order)[:count]
+        if session.server_id not in unfollowed
     ]
 
 
@@ -71,6 +74,8 @@ def why_not(caller: Session, name: str, tool: str) -> str:
         return "No session that you can address has that id or title."
     if other.archived or other.shelved:
         return "That session is archived."
+    if not other.server.followed:
+        return "That session's server is no longer followed."
     if tool == "ask":
         return "That session is a subagent, and only top-level sessions can be asked."
     return "That session is in another tree, and only top-level sessions can write to each other."
