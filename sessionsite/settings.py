@@ -34,6 +34,7 @@ def seconds(name: str, default: int) -> int:
 DATA = Path(setting("SESSIONSITE_DATA") or platformdirs.user_data_dir("sessionsite")).expanduser().absolute()
 PUBLIC_URL = address("SESSIONSITE_URL")
 DISCOVER_URL = address("SESSIONSITE_DISCOVER_URL", "http://127.0.0.1:4096")
+OPENCODE_USERNAME = setting("SESSIONSITE_OPENCODE_USERNAME")
 OPENCODE_PASSWORD = setting("SESSIONSITE_OPENCODE_PASSWORD")
 # OpenCode uses the XDG folders on every platform.
 XDG_CONFIG = Path(setting("XDG_CONFIG_HOME") or "~/.config")

@@ -38,7 +38,7 @@ def decide(
     if not item.server.up and not item.server.is_agent:
         # Through a proxy a dead server looks like a lost answer, so find out before there is one to lose.
         try:
-            sources.probe(item.server.url, item.server.password)
+            item.server.probe()
         except sources.SourceError as error:
             raise NotTaken(f"Nothing was sent. {error}") from None
     replies.send_all(claim(id, decision, also))

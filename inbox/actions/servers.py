@@ -14,7 +14,7 @@ from inbox.queries import site
 from inbox.refusals import NotFound, Refusal
 
 
-def start(local_url: str, named: Sequence[str], password: str) -> None:
+def start(local_url: str, named: Sequence[str], password: str, username: str) -> None:
     with writing() as batch:
         Site.objects.filter(local_url="").update(local_url=local_url)
         Site.objects.update(url=settings.PUBLIC_URL or local_url)
@@ -29,7 +29,7 @@ def start(local_url: str, named: Sequence[str], password: str) -> None:
                 item.resend_at = 0
                 batch.save(item)
         for address in named:
-            follow(batch, Server.Origin.FLAG, address, password)
+            follow(batch, Server.Origin.FLAG, address, password, username)
     if not settings.TEAM:
         take_over(local_url)
 
@@ -42,7 +42,8 @@ def take_over(local_url: str) -> None:
             go_down(batch, server, "")
 
 
-def follow(batch: Batch, origin: str, url: str, password: str) -> Server:
+def follow(batch: Batch, origin: str, url: str, password: str, username: str) -> Server:
+    """An empty password or user name leaves the stored one."""
     known = list(Server.objects.order_by("-followed"))
     server = next((server for server in known if addresses.same(server.url, url)), None)
     if origin == Server.Origin.SERVICE:
@@ -50,24 +51,32 @@ def follow(batch: Batch, origin: str, url: str, password: str) -> Server:
     server = server or Server(origin=origin)
     if not server.followed:
         server.origin, server.problem = origin, ""
-    server.url, server.password, server.followed = url, password or server.password, True
+    server.url, server.followed = url, True
+    server.password = password or server.password
+    server.username = username or server.username
     batch.save(server)
     return server
 
 
-def add(address: str, password: str) -> Server:
+def add(address: str, password: str, username: str = "") -> Server:
+    password, username = password.strip(), username.strip() or sources.DEFAULT_USERNAME
     try:
         url = addresses.clean(address)
-        sources.probe(url, password.strip())
-    except (ValueError, sources.SourceError) as error:
-        raise Refusal(str(error).replace(" on the Servers page", "")) from None
+        sources.probe(url, password, username)
+    except ValueError as error:
+        raise Refusal(str(error)) from None
+    except sources.SourceError as error:
+        if error.status != 401:
+            raise Refusal(str(error)) from None
+        problem = f"refused the password for the user name “{username}”" if password else "needs its password"
+        raise Refusal(f"OpenCode at {url} {problem}.") from None
     with writing() as batch:
-        return follow(batch, Server.Origin.PAGE, url, password.strip())
+        return follow(batch, Server.Origin.PAGE, url, password, username)
 
 
 def found(origin: str, url: str, password: str) -> None:
     with writing() as batch:
-        follow(batch, origin, url, password)
+        follow(batch, origin, url, password, sources.DEFAULT_USERNAME)
 
 
 def remove(server_id: int) -> None:
@@ -104,10 +113,10 @@ def go_down(batch: Batch, server: Server, problem: str) -> None:
     redraw_cards(batch, server)
 
 
-def identified(server_id: int, version: str) -> Server:
+def identified(server_id: int, identity: sources.Identity) -> Server:
     with writing() as batch:
         server = Server.objects.get(id=server_id)
-        server.version = version
+        server.kind, server.version = identity
         batch.save(server)
         return server
 

@@ -50,9 +50,8 @@ def address(server: Server) -> str:
     """Where this server can reach our tools; empty if it cannot."""
     current = site.current()
     # A 1.x plugin keeps its address, and any one of several workers may go.
-    if addresses.is_local(server.url) and not (
-        settings.TEAM and settings.PUBLIC_URL and server.version.startswith("1.")
-    ):
+    needs_public_url = settings.TEAM and settings.PUBLIC_URL and not server.source.registers_tools
+    if addresses.is_local(server.url) and not needs_public_url:
         return f"{current.local_url}/mcp"
     url = settings.PUBLIC_URL or current.url
     return "" if addresses.is_local(url) and not addresses.is_local(server.url) else f"{url}/mcp"
@@ -62,7 +61,7 @@ def sync_plugin() -> bool:
     """Makes the plugin file for 1.x servers on this machine agree with the switch. Says whether it changed."""
     if site.current().tools != "on":
         return plugin.remove()
-    local = [s for s in site.servers() if s.version.startswith("1.") and addresses.is_local(s.url)]
+    local = [s for s in site.servers() if not s.source.registers_tools and addresses.is_local(s.url)]
     if not local:
         return False
     # A running server goes on using the secret that it read when it started.
@@ -86,7 +85,7 @@ def remote_plugin(server_id: int) -> str:
 def register(server: Server, done: set[str]) -> bool:
     """Brings a server's directories in line with the switch. Says whether all of them now are."""
     state = site.current().tools
-    if server.version.startswith("1.") and state == "on" and sync_plugin():
+    if not server.source.registers_tools and state == "on" and sync_plugin():
         log.info("Wrote %s; restart OpenCode 1 to give its agents the tools.", plugin.path())
     if state == "off":
         done.clear()

@@ -16,7 +16,10 @@ class Server(models.Model):
 
     origin = models.TextField(choices=Origin)
     url = models.TextField(default="")
+    username = models.TextField(default=sources.DEFAULT_USERNAME)
     password = models.TextField(default="")
+    # Which source speaks to it. Empty until it has answered. The version is only shown.
+    kind = models.TextField(default="")
     version = models.TextField(default="")
     followed = models.BooleanField(default=True)
     up = models.BooleanField(default=False)
@@ -45,4 +48,7 @@ class Server(models.Model):
 
     @property
     def source(self) -> sources.Source:
-        return sources.AGENT if self.is_agent else sources.connect(self.url, self.password, self.version)
+        return sources.AGENT if self.is_agent else sources.connect(self.url, self.password, self.username, self.kind)
+
+    def probe(self) -> sources.Identity:
+        return sources.probe(self.url, self.password, self.username)

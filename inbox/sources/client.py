@@ -12,14 +12,15 @@ from inbox.sources.interface import Gone, Rejected, SourceError, TryAgain, Unrea
 T = TypeVar("T")
 
 TIMEOUT = 10
+DEFAULT_USERNAME = "opencode"
 
 
 class Client:
-    def __init__(self, url: str, password: str) -> None:
+    def __init__(self, url: str, password: str, username: str = DEFAULT_USERNAME) -> None:
         self.url = url
         self.options: dict[str, Any] = {
             "base_url": url,
-            "auth": ("opencode", password) if password else None,
+            "auth": (username, password) if password else None,
             "trust_env": False,  # a proxy from the environment would be handed the password
             "headers": {"Accept-Encoding": "identity"} if url.startswith("http://127.") else {},
         }
@@ -60,8 +61,10 @@ class Client:
         if status < 300:
             return
         if status == 401:
-            cure = "refused the password; give the right one" if self.options["auth"] else "needs its password; give it"
-            raise Unreachable(f"OpenCode at {self.url} {cure} on the Servers page.", status)
+            problem = "refused the password" if self.options["auth"] else "needs its password"
+            raise Unreachable(
+                f"OpenCode at {self.url} {problem}; give it, and any user name, on the Servers page.", status
+            )
         if status == 429:
             raise TryAgain(f"{self.url} is taking too many calls; try again in a moment.", status)
         if status == 503:

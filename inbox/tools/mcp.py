@@ -28,7 +28,7 @@ async def call_tool(context: ServerRequestContext, params: types.CallToolRequest
     assert token.server
     arguments = params.arguments or {}
     # On 1.x our plugin overwrites this argument. Anywhere else it would be the model's own word.
-    if token.server.version.startswith("1."):
+    if not token.server.source.registers_tools:
         caller, cure = arguments.get("_caller"), "to run `sessionsite tools on` and restart OpenCode without --pure"
     else:
         caller, cure = dict(context.meta or {}).get("ai.opencode/sessionID"), "that its client sends no session id"

@@ -42,10 +42,10 @@ async def follow(server: Server) -> None:
 
 async def connect(server: Server) -> None:
     """Runs until the connection is lost."""
-    version = await run(callers, sources.probe, server.url, server.password)
-    if version != server.version:
-        server.version = version
-        await run(writer, servers.identified, server.id, version)
+    identity = await run(callers, server.probe)
+    if identity != (server.kind, server.version):
+        server.kind, server.version = identity
+        await run(writer, servers.identified, server.id, identity)
     async with aclosing(server.source.stream()) as stream, asyncio.TaskGroup() as tasks:
         await anext(stream, None)
         backlog = Backlog(server)
@@ -54,7 +54,7 @@ async def connect(server: Server) -> None:
         failures = await run(callers, mirror.catch_up, server)
         await run(writer, servers.came_up, server.id)
         server.up = True
-        log.info("Following OpenCode %s at %s.", version, server.url)
+        log.info("Following OpenCode %s at %s.", server.version, server.url)
         tasks.create_task(send(server))
         tasks.create_task(load_history(server))
         tasks.create_task(offer_tools(server, backlog))

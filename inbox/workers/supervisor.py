@@ -77,12 +77,13 @@ async def probe() -> None:
 
 
 async def follow_all() -> None:
-    tasks: dict[tuple[int, str, str], asyncio.Task[None]] = {}
+    tasks: dict[tuple[int, str, str, str], asyncio.Task[None]] = {}
     try:
         with changes.Watch("site") as watch:
             while True:
                 wanted = {
-                    (server.id, server.url, server.password): server for server in await run(readers, site.servers)
+                    (server.id, server.url, server.username, server.password): server
+                    for server in await run(readers, site.servers)
                 }
                 for key in tasks.keys() - wanted.keys():
                     tasks.pop(key).cancel()

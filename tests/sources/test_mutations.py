@@ -70,7 +70,7 @@ def mutate(text, dice):
 def play(oc, texts, ids):
     """These sessions' rows, less our clock and the project (which an event may rename), and whether any run is left."""
     with transaction.atomic():
-        server = Server.objects.create(origin="flag", url=oc.url, version=f"{oc.major}.0.0", up=True)
+        server = Server.objects.create(origin="flag", url=oc.url, kind=f"opencode{oc.major}", up=True)
         server.source.projects.clear()
         translate = server.source.translator()
         heard = [(clock.stamp(), event) for text in texts for event in translate(text)]

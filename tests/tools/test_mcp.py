@@ -9,7 +9,7 @@ from asgiref.sync import async_to_sync
 from inbox import changes
 from inbox.actions import access, tool_access
 from inbox.batch import writing
-from inbox.models import Message, Server
+from inbox.models import Message
 from inbox.tools import gate
 
 pytest_plugins = ["tests.world"]
@@ -76,8 +76,8 @@ def test_on_2x_the_caller_is_never_taken_from_the_arguments(secret):
         assert call(secret, caller, _caller="ses_b").startswith("Refused: Sessionsite cannot tell")
 
 
-def test_on_1x_the_caller_is_the_plugins_stamp(secret):
-    Server.objects.update(version="1.19.5")
+def test_on_1x_the_caller_is_the_plugins_stamp(world, secret):
+    world.source.registers_tools = False
     assert call(secret, None, _caller="ses_child") == "Your session id is ses_child. Your parent's is ses_a."
     assert "run `sessionsite tools on`" in call(secret, "ses_a")
 

@@ -91,14 +91,14 @@ def opencode() -> Findings:
         )
     for server in servers:
         try:
-            yield True, f"OpenCode {sources.probe(server.url, server.password)} answers at {server.url}."
+            yield True, f"OpenCode {server.probe().version} answers at {server.url}."
         except sources.SourceError as error:
             yield False, str(error)
         if site.current().tools != "on":
             continue
         if not tool_access.address(server):
             yield False, f"{server.name} cannot reach the agent tools; set SESSIONSITE_URL to an address that it can."
-        elif server.version.startswith("1.") and addresses.is_local(server.url):
+        elif not server.source.registers_tools and addresses.is_local(server.url):
             fits = tool_access.belongs(plugin.secrets().get(plugin.port(server.url), ""), server)
             cure = "is in place." if fits else "is missing or out of date; run `sessionsite tools on`."
             yield fits, f"The tools plugin for {server.name} {cure}"

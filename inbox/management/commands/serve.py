@@ -47,7 +47,7 @@ class Command(SiteCommand):
     def serve(self, listener: socket.socket, host: str, named: list[str], no_browser: bool) -> None:
         local_url = serving.local_url(listener)
         settings.ALLOWED_HOSTS += [addresses.host(local_url), host.strip(), socket.gethostname()]
-        servers.start(local_url, named, settings.OPENCODE_PASSWORD)
+        servers.start(local_url, named, settings.OPENCODE_PASSWORD, settings.OPENCODE_USERNAME)
         link = access.new_link()
         connection.close()
 

@@ -59,7 +59,7 @@ def wake(request: Request, id: str) -> HttpResponse:
 
 @require_POST
 def add_server(request: Request) -> HttpResponse:
-    servers.add(field(request, "address"), field(request, "password"))
+    servers.add(field(request, "address"), field(request, "password"), field(request, "username"))
     return done()
 
 
