@@ -64,6 +64,7 @@ class Batch:
         self._places: dict[str, tuple[str, int]] = {}  # each session's project and server, as they were loaded
         self._projects: set[tuple[str, int]] = set()  # the places that may be new
         self._blocking: set[str] = set()  # items that their session's `requests` counts
+        self._under_review: set[str] = set()  # likewise, its `reviews`
         self._changed: dict[type, dict[str, models.Model]] = {Session: {}, Entry: {}, InboxItem: {}, Message: {}}
 
     @cached_property
@@ -140,6 +141,8 @@ class Batch:
                 item = self._items[row.id] = self._items_of.setdefault(row.session_id, {})[row.id] = row
                 if row.blocks:
                     self._blocking.add(row.id)
+                if row.under_review:
+                    self._under_review.add(row.id)
             own.append(item)
         self.load_sessions(item.session_id for item in own)
         return own
@@ -217,6 +220,11 @@ class Batch:
         if item.blocks != (item.id in self._blocking):
             self._blocking ^= {item.id}
             session.requests += 1 if item.blocks else -1
+            session.progress_at = clock.now()
+            self.save(session)
+        if item.under_review != (item.id in self._under_review):
+            self._under_review ^= {item.id}
+            session.reviews += 1 if item.under_review else -1
             session.progress_at = clock.now()
             self.save(session)
 

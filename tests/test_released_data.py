@@ -34,6 +34,7 @@ ON_PAGES = {
     "/sessions/ses_idle/": ["This one was read", "This one failed", "This one is queued"],
     "/sessions/ses_root/timeline/": ["Work out rates", "Look it up"],
 }
+RUNNING_WITH_A_REVIEW = {"ses_asker0", "ses_asker5", "ses_billing"}
 CREDENTIALS = {
     "reads": {"operator": 200, "viewer": 200, "revoked": 401, "removed": 401},
     "decides": {"viewer": 403, "operator": 200},
@@ -42,6 +43,15 @@ CREDENTIALS = {
     "agent's requests": ["allowed", "answered"],
     "agent's messages": ["Mind the changelog"],
 }
+
+
+def as_now_read(kind, id, old):
+    """The same stored facts, where this version reports them differently on purpose."""
+    if kind == "sessions" and id in RUNNING_WITH_A_REVIEW:
+        return old | {"state": "waiting", "tree_state": "waiting"}
+    if kind == "items" and "edited" in old["detail"]:
+        return old | {"summary": old["detail"]["edited"]}
+    return old
 
 
 def released_backup(site):
@@ -90,7 +100,8 @@ def test_all_that_the_released_version_stored_is_found(request, database, arrive
         for id, old in RECORD["api"][kind].items():
             fields = old.keys() - MAY_CHANGE.get(kind, set())
             new = found["api"][kind][id]
-            assert {field: new[field] for field in fields} == {field: old[field] for field in fields}
+            expected = as_now_read(kind, id, old)
+            assert {field: new[field] for field in fields} == {field: expected[field] for field in fields}
     for id, old in RECORD["api"]["items"].items():
         assert bool(found["api"]["items"][id]["actions"]) == bool(old["actions"]), id
     missing = [(path, text) for path, texts in ON_PAGES.items() for text in texts if text not in found["pages"][path]]

@@ -9,6 +9,7 @@ from inbox.batch import writing
 from inbox.models import InboxItem, Message, Server, Session
 from inbox.models.message import UNSENT
 from inbox.models.session import RUNNING
+from inbox.projection import reviews
 
 # Long enough for the start of a run to have reached us.
 STRANDED_AFTER = 2 * clock.SECOND
@@ -51,6 +52,7 @@ def hold_or_release(server: Server) -> list[Message]:
                 message.owes_result |= message.state == "queued" and starts_child(message, target)
                 if before != (message.state, message.reason, message.owes_result):
                     batch.save(message)
+                    reviews.show_hold(batch, message)
     return [message for message in messages if message.state == "queued"]
 
 

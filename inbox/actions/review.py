@@ -72,6 +72,7 @@ def approve(batch: Batch, item: InboxItem, action: str, by: str, wording: str) -
     message.state, message.reason = steer.disposition(message, steer.own_session(batch, message.session_id))
     batch.save(message)
     batch.save(item)
+    reviews.show_hold(batch, message)
     record = approval_of(item) if item.kind == "ask" else item
     record.decision = {"action": action, "by": by}
     requests.settle(batch, record, "allowed", by, f"held, because {message.reason}" if message.state == "held" else "")
@@ -94,6 +95,6 @@ def approval_of(ask: InboxItem) -> InboxItem:
         session_id=ask.session_id,
         server_id=ask.server_id,
         summary=ask.summary,
-        detail=dict(ask.detail),
+        detail={key: value for key, value in ask.detail.items() if key != "held"},
         created_at=ask.created_at,
     )

@@ -7,7 +7,7 @@ from inbox import alerts, clock, limits
 from inbox.actions import asks, steer
 from inbox.batch import Batch, writing
 from inbox.models import InboxItem, Message, Session
-from inbox.projection import requests
+from inbox.projection import requests, reviews
 from inbox.projection.sessions import mark_stopped
 from inbox.queries import peers, rules
 from inbox.refusals import Refusal
@@ -86,6 +86,7 @@ def open_item(batch: Batch, caller: Session, message: Message, summary: str = ""
     )
     message.item_id = item.id
     batch.save(item)
+    reviews.show_hold(batch, message)
     return item
 
 

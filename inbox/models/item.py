@@ -5,6 +5,7 @@ from inbox import clock
 from inbox.events import Question
 
 REQUESTS = ("permission", "question")
+REVIEWED = ("ask", "message", "spawn")
 DECIDED = Q(decided_at__gt=0)
 OUTCOMES = {
     "allow": "allowed",
@@ -101,6 +102,10 @@ class InboxItem(models.Model):
     def blocks(self) -> bool:
         """Whether its session waits for it."""
         return self.pending and self.kind in REQUESTS
+
+    @property
+    def under_review(self) -> bool:
+        return self.pending and self.kind in REVIEWED and not self.parked
 
     @property
     def actions(self) -> list[str]:

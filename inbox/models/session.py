@@ -51,6 +51,8 @@ class Session(models.Model):
     retry_at = models.BigIntegerField(default=0)
     unreachable_since = models.BigIntegerField(default=0)
     requests = models.IntegerField(default=0)
+    # How many of its asks, messages and spawns wait for a person's review.
+    reviews = models.IntegerField(default=0)
     reported_cost = models.FloatField(default=0)
     copied_cost = models.FloatField(default=0)
 
@@ -151,7 +153,8 @@ class Session(models.Model):
     def state(self) -> str:
         if self.unreachable_since and (self.running or self.requests):
             return "unknown"
-        return "waiting" if self.requests else self.run
+        # A session that has ended its turn is not held up by a review.
+        return "waiting" if self.requests or (self.reviews and self.running) else self.run
 
     @property
     def tree_state(self) -> str:

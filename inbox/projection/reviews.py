@@ -3,10 +3,11 @@
 from inbox import summaries
 from inbox.batch import Batch
 from inbox.models import InboxItem, Message, Session
+from inbox.models.item import REVIEWED
 from inbox.models.message import UNSENT
 from inbox.projection import requests
 
-# The kinds of item that carry a message, each with the name by which its sender knows it.
+# The name by which a sender knows each kind of item.
 NOUNS = {"ask": "question", "message": "message", "spawn": "request to spawn"}
 
 
@@ -16,6 +17,14 @@ def withdraw(batch: Batch, item: InboxItem, state: str, reason: str) -> None:
     if message and message.state in UNSENT:
         message.state, message.reason = state, reason
         batch.save(message)
+
+
+def show_hold(batch: Batch, message: Message) -> None:
+    """An ask keeps its card after it is allowed, and the card says why its target has not been given it."""
+    ask = batch.item(message.item_id) if message.kind == Message.Kind.ASK else None
+    if ask and ask.pending and ask.parked:
+        ask.detail["held"] = message.reason if message.state == "held" else ""
+        batch.save(ask)
 
 
 def describe_edit(item: InboxItem) -> str:
@@ -34,7 +43,7 @@ def tell_sender(batch: Batch, item: InboxItem, what_happened: str) -> None:
 
 def expire_silently(batch: Batch, item: InboxItem, why: str) -> None:
     """For an item of any kind."""
-    if item.kind in NOUNS:
+    if item.kind in REVIEWED:
         withdraw(batch, item, "cancelled", why)
     requests.settle(batch, item, "expired", reason=why)
 
@@ -51,7 +60,7 @@ def end_for_stop(batch: Batch, sessions: list[Session], by: str) -> None:
     batch.load_messages(session.id for session in sessions)
     for session in sessions:
         for item in batch.pending(session.id):
-            if item.kind in NOUNS and not item.parked:
+            if item.under_review:
                 expire(batch, item, why)
         for message in batch.messages(session.id):
             if message.kind == Message.Kind.SPAWN and message.state in UNSENT:

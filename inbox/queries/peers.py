@@ -21,7 +21,7 @@ def groups(caller: Session, tool: str) -> list[QuerySet[Session]]:
 
 def listing(caller: Session, tool: str, count: int = LISTED, **match: str) -> list[tuple[str, str, str, str]]:
     """Each as (id, title, state, how it is related), latest activity first."""
-    columns = ("id", "title", "parent_id", "run", "requests", "unreachable_since", "server")
+    columns = ("id", "title", "parent_id", "run", "requests", "reviews", "unreachable_since", "server")
     # Given the order that an index has, SQLite walks the whole project rather than look a title up.
     order = "-updated_at" if match else "-tree_updated_at"
     # Not in the sessions' query, where any further condition has the same effect.

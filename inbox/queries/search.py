@@ -11,9 +11,9 @@ from inbox.queries import trees
 HITS = 50
 REACHABLE = Q(active=True, unreachable_since=0)
 STATES = {
-    "waiting": REACHABLE & Q(requests__gt=0),
-    "working": REACHABLE & Q(requests=0, run="working"),
-    "retrying": REACHABLE & Q(requests=0, run="retrying"),
+    "waiting": REACHABLE & (Q(requests__gt=0) | Q(reviews__gt=0, run__in=RUNNING)),
+    "working": REACHABLE & Q(requests=0, reviews=0, run="working"),
+    "retrying": REACHABLE & Q(requests=0, reviews=0, run="retrying"),
     "idle": Q(requests=0, run="idle"),
     "failed": Q(requests=0, run="failed"),
     "stopped": Q(requests=0, run="stopped"),

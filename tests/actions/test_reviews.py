@@ -183,3 +183,24 @@ def test_the_card_of_an_open_ask_marks_its_wording_as_edited(world):
     page = world.browser().get("/").text
     assert EDITED in page
     assert f"Edited by alice, from: {ORIGINAL}" in page
+
+
+def test_history_leads_with_the_wording_that_was_delivered_and_keeps_the_original(world):
+    decide.decide(use(world, "send"), "allow", "alice", "May I drop STAGING?")
+    page = world.browser().get("/history/").text
+    assert page.index("May I drop STAGING?") < page.index(f"Edited by alice, from: {ORIGINAL}")
+
+
+@pytest.mark.parametrize("policy", ["review", "allow"])
+def test_the_card_of_an_open_ask_says_why_it_is_held_for_as_long_as_it_is(world, policy):
+    held = "It is held, because a person has stopped that session."
+    steer.stop("b", "owner")
+    if policy == "allow":
+        world.allow("ask")
+    id = use(world, "ask")
+    if policy == "review":
+        decide.decide(id, "allow", "owner")
+    assert held in world.browser().get("/").text
+    steer.send_message("b", "Go on", "owner")
+    outbox.hold_or_release(world.server)
+    assert held not in world.browser().get("/").text

@@ -77,7 +77,8 @@ def put(
     item, asker = group[0], sessions[group[0].session_id]
     frame.drop += [f"item-{other.id}" for other in group[1:]]
     if item.parked:
-        frame.notes.setdefault("settled", {})[f"item-{item.id}"] = "Allowed, and on its way."
+        fate = f"but held, because {item.detail['held']}" if item.detail.get("held") else "and on its way"
+        frame.notes.setdefault("settled", {})[f"item-{item.id}"] = f"Allowed, {fate}."
         frame.draw(f"parked-{item.id}", "asks", order(item), macros("talk").open_ask, item, asker)
     elif "with" in item.decision:
         frame.drop.append(f"item-{item.id}")  # it goes with another's decision, or a grant's
