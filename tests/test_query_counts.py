@@ -18,8 +18,8 @@ PAGES = {
     "/sessions/root0/timeline/": 10,
     "/history/?since=1": 12,
     "/history/decisions.csv": 2,
-    "/search/?q=echo": 10,
-    "/search/?q=echo&project=/project0": 12,
+    "/search/?q=echo": 11,
+    "/search/?q=echo&project=/project0": 13,
     "/search/": 7,
     "/new/": 5,
     "/settings/": 9,
@@ -31,7 +31,7 @@ PAGES = {
     "/api/sessions/root0/tool-calls": 5,
     "/api/inbox": 3,
 }
-ON_POSTGRESQL = {"/search/?q=echo&project=/project0": 10}
+ON_POSTGRESQL = {"/search/?q=echo&project=/project0": 11}
 
 
 def busy_trees(size):

@@ -4,14 +4,11 @@ from collections.abc import Collection
 from contextlib import suppress
 from itertools import islice
 
-from django.db.models import Q
-
 from inbox import clock, projection, sources
 from inbox.batch import writing
 from inbox.events import Behind, Heard, Listed, RequestSeen, SessionDeleted, SessionSeen, StateSeen
 from inbox.models import InboxItem, Server, Session
-
-WEEK = 7 * clock.DAY
+from inbox.queries.unloaded import WEEK, left_until_wanted
 
 
 def catch_up(server: Server, *opened: Session, again: bool = False) -> list[sources.SourceError]:
@@ -54,11 +51,7 @@ def next_behind(server: Server, skipping: Collection[str] = ()) -> list[Session]
     """Sessions whose transcripts we lack, most wanted first."""
     sessions = Session.objects.filter(behind=True, server=server).exclude(id__in=skipping)
     sessions = sessions.order_by("-opened_at", "-updated_at")
-    if server.source.reading_boots:
-        recent = clock.now() - WEEK
-        opened = Q(opened_at__gt=max(recent, server.created_at))
-        sessions = sessions.filter(Q(updated_at__gt=recent) | opened | Q(known=False) | Q(active=True))
-    return list(sessions[:8])
+    return list(sessions.exclude(left_until_wanted(server))[:8])
 
 
 def load_transcript(server: Server, session: Session) -> None:

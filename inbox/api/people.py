@@ -7,7 +7,7 @@ from ninja import Query, Router
 from inbox.actions import budgets, decide, mirror, sessions, steer
 from inbox.api import schemas
 from inbox.api.schemas import Listing, Paging, answers
-from inbox.queries import inbox, search, transcripts, trees
+from inbox.queries import inbox, search, transcripts, trees, unloaded
 from inbox.web.guard import Request
 
 router = Router(tags=["people"])
@@ -95,4 +95,4 @@ def set_budget(request: Request, id: str, body: schemas.Budget) -> Any:
 def find(request: Request, asked: Query[schemas.Search]) -> Any:
     """Fifty hits a page: titles first, then the newest."""
     hits, more = search.find(asked.q, asked.project, None, asked.state, asked.page)
-    return {"items": hits, "more": more}
+    return {"items": hits, "more": more, "unloaded": unloaded.sessions(asked.project, None).count()}

@@ -130,6 +130,7 @@ class Hit(Row):
 class Hits(Row):
     items: list[Hit]
     more: bool
+    unloaded: int = Field(description="How many sessions' transcripts are not loaded, and so were not searched.")
 
 
 class Search(BaseModel):

@@ -10,6 +10,7 @@ urlpatterns = [
     path("history/", history.page, name="history"),
     path("history/decisions.csv", history.export, name="export"),
     path("search/", sessions.search_page, name="search"),
+    path("search/load/", sessions.load_transcripts, name="load_transcripts"),
     path("new/", sessions.new, name="new"),
     path("new/choices/", sessions.choices, name="choices"),
     path("new/start/", sessions.start, name="start"),

@@ -9,7 +9,6 @@ from markupsafe import Markup
 
 from inbox.models import Server, Session
 from inbox.models.project import project_names
-from inbox.models.session import project_name as project_name
 
 STATES = {"idle": "finished", "waiting": "needs you"}
 CREDENTIALS = {"link": "Sign-in link", "browser": "Browser sign-in", "api": "API token", "tools": "Agent tools token"}

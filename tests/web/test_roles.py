@@ -27,7 +27,7 @@ TABLE = {
     """,
     "operator": """
         POST /inbox/*/decide/, POST /new/choices/, POST /new/start/, POST /sessions/*/archive/, POST /sessions/*/stop/,
-        POST /sessions/*/seen/,
+        POST /sessions/*/seen/, POST /search/load/,
         POST /sessions/*/messages/, POST /entries/*/resume/, POST /messages/*/withdraw/, POST /messages/*/wake/,
         POST /rules/*/revoke/, POST /rules/budget/, POST /servers/add/, POST /servers/*/remove/,
         POST /servers/*/revoke/, POST /servers/*/plugin/, POST /settings/tools/, POST /settings/policies/,

@@ -6,8 +6,8 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
 from inbox import fulltext
-from inbox.actions import mirror, sessions
-from inbox.queries import rules, search, site, timeline, trees
+from inbox.actions import mirror, sessions, transcripts
+from inbox.queries import rules, search, site, timeline, trees, unloaded
 from inbox.web.guard import Request
 from inbox.web.live.page import Page
 from inbox.web.templating import macros
@@ -24,7 +24,14 @@ def search_page(request: Request) -> HttpResponse:
     context = {"hits": hits, "more": more, "number": page, "phrases": fulltext.phrases(typed), "states": search.STATES}
     filters = {"q": typed, "project": project, "server": server or "", "state": state.lower()}
     lists = {"projects": rules.projects(), "servers": site.all_servers()}
+    context["unloaded"] = unloaded.summary(project, server) if typed else unloaded.Unloaded(0, loadable=False)
     return show(request, Page("search"), filters=filters, **context, **lists)
+
+
+@require_POST
+def load_transcripts(request: Request) -> HttpResponse:
+    transcripts.load_all(field(request, "project"), server_id(field(request, "server")))
+    return done("Loading. Search again in a moment.")
 
 
 @require_safe
@@ -40,7 +47,11 @@ def new(request: Request) -> HttpResponse:
 
 def place(request: Request) -> tuple[str, int | None]:
     server, _, project = field(request, "place").partition(":")
-    return project, int(server) if server.isdecimal() and len(server) < 10 else None
+    return project, server_id(server)
+
+
+def server_id(typed: str) -> int | None:
+    return int(typed) if typed.isdecimal() and len(typed) < 10 else None
 
 
 @require_POST

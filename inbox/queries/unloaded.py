@@ -1,0 +1,41 @@
+"""Sessions whose transcripts we have not loaded, so that search finds them only by title."""
+
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.functions import Cast
+
+from inbox import clock
+from inbox.models import Server, Session
+
+WEEK = 7 * clock.DAY
+
+
+class Unloaded(NamedTuple):
+    total: int
+    # Whether some of them are loaded only if a person asks.
+    loadable: bool
+
+
+def left_until_wanted(server: Server) -> Q:
+    """Where reading a transcript boots its directory, those of old sessions wait until someone asks for them."""
+    if not server.source.reading_boots:
+        return Q(pk__in=[])
+    recent = clock.now() - WEEK
+    unused = Q(updated_at__lte=recent, opened_at__lte=max(recent, server.created_at))
+    return unused & Q(server=server, known=True, active=False, transcript_wanted=False)
+
+
+def sessions(project: str, server_id: int | None) -> QuerySet[Session]:
+    found = Session.objects.filter(behind=True, known=True)
+    if project:
+        # The cast keeps SQLite from reading the whole project by its index.
+        found = found.alias(project_key=Cast("project", TextField())).filter(project_key=project)
+    return found.filter(server=server_id) if server_id else found
+
+
+def summary(project: str, server_id: int | None) -> Unloaded:
+    found = sessions(project, server_id)
+    total = found.count()
+    servers = Server.objects.filter(followed=True) if total else ()
+    return Unloaded(total, loadable=any(found.filter(left_until_wanted(server)).exists() for server in servers))
