@@ -86,11 +86,20 @@ def open_session(session: Session) -> None:
                 catch_up(session.server, session)
 
 
-def mark_opened(id: str) -> None:
+def want_transcript(id: str) -> None:
+    """Has it loaded, even if it is old or was pruned."""
     with writing() as batch:
         if session := batch.session(id):
             if session.pruned and not session.server.is_agent:
                 session.pruned, session.behind = False, True
+            session.transcript_wanted = True
+            batch.save(session)
+
+
+def mark_opened(id: str) -> None:
+    """Ends "Your turn", and puts its transcript first among those to be loaded."""
+    with writing() as batch:
+        if session := batch.session(id):
             session.opened_at = max(clock.now(), session.ended_at)
             batch.save(session)
 

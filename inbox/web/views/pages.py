@@ -52,7 +52,9 @@ def session(request: Request, id: str) -> HttpResponse:
     with suppress(*health.OUTAGES):
         if not health.problems.get("database"):
             mirror.open_session(found)
-            if found.behind or (found.your_turn and request.token.role == Token.Role.OPERATOR):
+            if found.behind:
+                mirror.want_transcript(id)
+            if (found.behind or found.your_turn) and request.token.role == Token.Role.OPERATOR:
                 mirror.mark_opened(id)
     root = trees.by_id([found.root_id])[found.root_id] if found.parent_id else found
     budget = budget_of(rules.budgets(root), root)
