@@ -63,11 +63,14 @@ def claim(id: str, decision: dict, also: Sequence[str]) -> list[InboxItem]:
             assert first
             check(first, decision["action"])
             items = [first, *alike(batch, first, also)]
-            batch.load_pending(item.session_id for item in items)
-            if not any(other.claimed for item in items for other in batch.pending(item.session_id)):
+            first_in_session = {item.session_id: item for item in reversed(items)}
+            batch.load_pending(first_in_session)
+            if not any(other.claimed for session_id in first_in_session for other in batch.pending(session_id)):
                 take(batch, first, decision)
                 for item in items[1:]:
                     take(batch, item, along_with(first, decision))
+                for item in first_in_session.values():
+                    note_cascade(batch, item)
                 return [item for item in items if item.pending]
         if time.monotonic() > deadline:
             raise NotTaken("Nothing was sent: an earlier decision for this session is still on its way.")
@@ -81,7 +84,8 @@ def along_with(first: InboxItem, decision: dict) -> dict:
 
 
 def alike(batch: Batch, first: InboxItem, ids: Sequence[str]) -> list[InboxItem]:
-    others = batch.adopt_items(InboxItem.objects.filter(id__in=set(ids) - {first.id}))
+    batch.load_items(ids)
+    others = [other for id in dict.fromkeys(ids) if id != first.id and (other := batch.item(id))]
     root = steer.own_session(batch, first.session_id).root_id
     for other in others:
         asker = batch.session(other.session_id)
@@ -92,10 +96,15 @@ def alike(batch: Batch, first: InboxItem, ids: Sequence[str]) -> list[InboxItem]
 
 def take(batch: Batch, item: InboxItem, decision: dict) -> None:
     item.decision, item.resend_at = decision, clock.now() + replies.CLAIM_LIFE
+    item.server = batch.server(item.server_id)
     batch.save(item)
     if item.server.is_agent:
         # It fetches the decision, so storing it is all that there is to do.
         replies.accepted(batch, item, decision)
-    for other in batch.adopt_items(inbox.also_settled(item, decision["action"])):
+
+
+def note_cascade(batch: Batch, item: InboxItem) -> None:
+    """Marks the requests that the server will settle along with this one."""
+    for other in batch.adopt_items(inbox.also_settled(item, item.decision["action"])):
         other.cause_id = item.id
         batch.save(other)

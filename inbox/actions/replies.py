@@ -8,6 +8,7 @@ from inbox.actions import rules, steer
 from inbox.batch import Batch, writing
 from inbox.models import InboxItem
 from inbox.models.item import OUTCOMES
+from inbox.models.rows import having
 from inbox.projection import grants, requests
 from inbox.queries import inbox
 from inbox.refusals import Conflict, NotTaken, Refusal
@@ -18,10 +19,15 @@ DEFAULT_REASONS = {
 }
 # Longer than any one call to a server may take.
 CLAIM_LIFE = 25 * clock.SECOND
+RENEW_CLAIMS_AFTER = 5 * clock.SECOND
 
 
 def send_all(items: list[InboxItem]) -> None:
+    renewed_at = clock.now()
     for index, item in enumerate(items):
+        if clock.now() - renewed_at > RENEW_CLAIMS_AFTER:
+            renewed_at = clock.now()
+            renew_claims(items[index:])
         try:
             # An earlier reply may have settled it along the way.
             if index == 0 or inbox.item(item.id).claimed:
@@ -31,16 +37,14 @@ def send_all(items: list[InboxItem]) -> None:
             if len(items) == 1:
                 raise Conflict(f"Too late. {outcome}") from None
         except (sources.Unreachable, sources.Rejected) as error:
-            for unsent in items[index:]:
-                release(unsent.id)
+            release(*(unsent.id for unsent in items[index:]))
             if index:
                 raise NotTaken(f"Only {index} of {len(items)} were settled. The rest were not sent. {error}") from None
             if error.status == 400:
                 raise Refusal(str(error)) from None
             raise NotTaken(f"Nothing was sent. {error}") from None
         except sources.SourceError as error:
-            for unconfirmed in items[index:]:
-                check_again(unconfirmed.id)
+            check_again(*(unconfirmed.id for unconfirmed in items[index:]))
             raise NotTaken(f"OpenCode did not confirm it; it is sent again if it is still needed. {error}") from None
 
 
@@ -61,9 +65,18 @@ def accepted(batch: Batch, item: InboxItem, decision: dict) -> None:
         rules.grant(batch, item, steer.own_session(batch, item.session_id), action, by)
 
 
-def check_again(id: str) -> None:
+def renew_claims(items: list[InboxItem]) -> None:
+    """Or the outbox would take them for a crashed sender's, and send them as well."""
+    with writing():
+        waiting = InboxItem.objects.filter(id__in=[item.id for item in items])
+        waiting.update(resend_at=clock.now() + CLAIM_LIFE)
+
+
+def check_again(*ids: str) -> None:
     with writing() as batch:
-        to_change(batch, id).resend_at = 0
+        batch.load_items(ids)
+        for id in ids:
+            to_change(batch, id).resend_at = 0
         batch.topics.add("outbox")
 
 
@@ -75,11 +88,13 @@ def to_change(batch: Batch, id: str) -> InboxItem:
     return item
 
 
-def release(id: str) -> None:
+def release(*ids: str) -> None:
     with writing() as batch:
-        if (item := to_change(batch, id)).pending:
-            item.decision = {}
-        for other in batch.adopt_items(InboxItem.objects.filter(state="pending", cause_id=id)):
+        batch.load_items(ids)
+        for id in ids:
+            if (item := to_change(batch, id)).pending:
+                item.decision = {}
+        for other in batch.adopt_items(having(InboxItem, "cause_id", ids, inbox.PENDING)):
             other.cause_id = ""
             batch.save(other)
 

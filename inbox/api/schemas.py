@@ -107,7 +107,7 @@ class Decision(BaseModel):
     action: str
     text: str | None = None
     answers: list[list[str]] | None = Field(default=None, description="One list for each question.")
-    also: list[str] = Field(default=[], max_length=limits.LIST_ITEMS, description="Requests just like it, in its tree.")
+    also: list[str] = Field(default=[], description="Requests just like it, in its tree.")
 
 
 class NewSession(BaseModel):

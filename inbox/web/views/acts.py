@@ -33,9 +33,8 @@ def decide_item(request: Request, id: str) -> HttpResponse:
     # To `decide`, no text means no edit, which would send the very words that the person removed.
     if box == "wording" and box in request.POST and not field(request, box).strip():
         raise Refusal("The wording is empty. Type what should be sent, or deny it.")
-    decide.decide(
-        id, action, request.token.person, field(request, box), answers, storable(request.POST.getlist("also"))
-    )
+    also = [other for ids in storable(request.POST.getlist("also")) for other in ids.split()]
+    decide.decide(id, action, request.token.person, field(request, box), answers, also)
     return done()
 
 
