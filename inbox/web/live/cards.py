@@ -54,6 +54,8 @@ def update_one(frame: Frame, item_id: str) -> None:
 
 def note_settled(frame: Frame, items: list[InboxItem]) -> None:
     frame.notes["settled"] = {f"item-{item.id}": item.outcome for item in items}
+    answered = [item for item in items if item.state == "answered"]
+    frame.notes["answers"] = {f"item-{item.id}": macros("record").answered(item) for item in answered}
     frame.drop += [f"parked-{item.id}" for item in items if item.parked]
 
 

@@ -3,7 +3,7 @@
 from django.http import HttpResponse
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
-from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
 from inbox import fulltext
 from inbox.actions import mirror, sessions, transcripts
@@ -65,7 +65,7 @@ def choices(request: Request) -> HttpResponse:
 def start(request: Request) -> HttpResponse:
     text, agent, model = (field(request, name) for name in ("text", "agent", "model"))
     session = sessions.start(*place(request), text, request.token.person, agent, model)
-    return HttpResponseClientRedirect(reverse("session", args=[session.id]))
+    return trigger_client_event(HttpResponseClientRedirect(reverse("session", args=[session.id])), "done")
 
 
 @require_POST
