@@ -3,39 +3,45 @@
 import os
 import re
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 
-# Editing these would let an agent run commands, or change what it may do.
-GUARDED = {".git", ".opencode", "opencode.json", "opencode.jsonc"}
-OWN_FOLDERS = {"opencode", "sessionsite"}
-# OpenCode keeps its checkouts among its own data.
-WORKTREES = re.compile(r".*/\.local/share/opencode/worktree/")
-PATCH_PATH = re.compile(r"\*\*\*[^:\n]*:(.*)")
+from inbox.permissions import Permission
+
+# Agents, editors, shells and git take commands from their settings, and nearly all of those are hidden files. So
+# within the directory every hidden name asks, but for these.
+HARMLESS_HIDDEN = {".", ".gitignore", ".gitkeep", ".dockerignore"}
+# Such settings that are not hidden. A file called HEAD makes git take its folder for a repository.
+GUARDED_NAME = re.compile(r"opencode\.jsonc?|(lefthook|mise)\b.*\.(ya?ml|toml|json)|git-?hooks|head|.*\.code-workspace")
+# The directory itself may lie in a hidden folder, but not in one of these.
+SETTINGS_FOLDERS = {".git", ".opencode", ".claude", ".codex", ".config", ".local", ".ssh", ".vscode", ".idea", ".husky"}
+# Agents keep checkouts among their own data.
+WORKTREES = re.compile(r".*/(\.local/share/opencode/worktree|\.claude/worktrees|\.codex/worktrees)/")
 
 
-def paths(detail: dict[str, Any]) -> list[Any]:
-    input = detail["input"]
-    if detail["action"] != "edit":
-        return []
-    if detail["tool"] in ("edit", "write"):
-        return [input[name] for name in ("path", "filePath") if name in input]
-    if detail["tool"] in ("patch", "apply_patch"):
-        return [path.strip() for path in PATCH_PATH.findall(str(input.get("patchText", "")))]
-    return []
+def stay_inside(permission: Permission, directory: str) -> bool:
+    files = permission.description.files
+    if not permission.is_edit or permission.description.command:
+        return False
+    paths = [file.path for file in files] + [file.moved_from for file in files if file.moved_from is not None]
+    # A source may give its resources relative to the top of the checkout, rather than to the directory.
+    named = all(is_inside(name, directory) if os.path.isabs(name) else is_plain(name) for name in permission.resources)
+    return named and all(is_inside(path, directory) for path in paths)
 
 
-def stay_inside(detail: dict[str, Any], directory: str) -> bool:
-    found = paths(detail)
-    named = all(is_inside(name, directory) if os.path.isabs(name) else is_plain(name) for name in detail["resources"])
-    return bool(found) and named and all(isinstance(path, str) and is_inside(path, directory) for path in found)
+def names_in(path: str) -> set[str]:
+    """As a file system that ignores case, and closing dots and spaces, would read them."""
+    return {name.casefold().rstrip(". ") or name for name in re.split(r"[/\\]", path)}
 
 
-def is_plain(path: str) -> bool:
-    parts = {part.casefold().rstrip(". ") or part for part in re.split(r"[/\\]", path)}
-    in_own_folder = parts & OWN_FOLDERS and parts & {".config", ".local"}
-    return not (path.startswith("~") or ".." in parts or parts & GUARDED or in_own_folder)
+def is_plain(relative_path: str) -> bool:
+    names = names_in(relative_path) - HARMLESS_HIDDEN
+    guarded = any(name.startswith(".") or GUARDED_NAME.fullmatch(name) for name in names)
+    return not guarded and not relative_path.startswith("~")
+
+
+def lies_in_settings(folder: Path) -> bool:
+    return bool(names_in(WORKTREES.sub("", f"{folder}/")) & SETTINGS_FOLDERS)
 
 
 def is_inside(path: str, directory: str) -> bool:
@@ -47,11 +53,11 @@ def is_inside(path: str, directory: str) -> bool:
         target = written.resolve()
         # A hard link is another name for a file that may lie anywhere.
         linked = target.exists() and target.stat().st_nlink > 1
-        # The whole path counts, since the directory may itself be, or lie in, a guarded one.
-        ways = (path, written, target)
-        plain = all(is_plain(WORKTREES.sub("", str(way))) for way in ways)
+        as_written = path.removeprefix(f"{directory.rstrip('/')}/")
+        plain = is_plain(as_written) and is_plain(str(target.relative_to(top)))
+        among_settings = lies_in_settings(Path(directory)) or lies_in_settings(top)
         # These two may have been moved to where no name gives them away.
         own = any(target.is_relative_to(folder.resolve()) for folder in (settings.DATA, settings.OPENCODE_FOLDER))
-        return plain and not linked and not own and target.is_relative_to(top)
+        return plain and not (linked or among_settings or own)
     except (OSError, ValueError, RuntimeError):
         return False

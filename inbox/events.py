@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from inbox.calls import CallDescription
+
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]{0,119}$")]
 Key = Annotated[str, Field(min_length=1, max_length=400)]
 Time = Annotated[int, Field(ge=0, le=10**14, description="Milliseconds since 1970.")]
@@ -60,6 +62,9 @@ class EntrySeen(Event):
     name: str = Field(default="", description="A call's tool, or a step's model.")
     text: str = Field(default="", description="For a call, its output.")
     input: dict[str, Any] | None = None
+    description: CallDescription | None = Field(
+        default=None, description="What a call does. Default: read from `input` and `diff`."
+    )
     diff: str = ""
     exit: int = Field(default=0, description="A command's exit status. Its call completes, whatever that is.")
     child: Id | None = None
@@ -104,6 +109,16 @@ class Question(BaseModel):
     default: str | bool | int | float | list[str] | None = None
     when: list[Condition] = []
     url: str = ""
+    placeholder: str = ""
+    format: str = Field(default="", description="Such as email or date. It is shown, and not checked.")
+    pattern: str = Field(default="", description="A regular expression. It is shown, and not checked.")
+    minimum: int | float | None = None
+    maximum: int | float | None = None
+    min_length: int | None = None
+    max_length: int | None = None
+    min_items: int | None = None
+    max_items: int | None = None
+    extra: dict[str, Any] = Field(default={}, description="Anything else, which is shown as it is.")
 
 
 class RequestSeen(Event):
@@ -116,7 +131,11 @@ class RequestSeen(Event):
     action: str = ""
     resources: list[str] = []
     always: list[str] = Field(default=[], description="The patterns that Always would save.")
-    input: dict[str, Any] | None = Field(default=None, description="What to show when there is no call.")
+    input: dict[str, Any] | None = Field(default=None, description="Its arguments, beside those of its call.")
+    description: CallDescription | None = Field(default=None, description="Default: read from `input` and `diff`.")
+    title: str = Field(default="", description="For questions, their heading.")
+    message: str = Field(default="", description="Why you ask.")
+    extra: dict[str, Any] = Field(default={}, description="Anything else, which is shown as it is.")
     diff: str = ""
     questions: list[Question] = []
     at: Time | None = None

@@ -3,6 +3,8 @@
 import pytest
 
 from inbox.edits import stay_inside
+from inbox.permissions import Permission
+from inbox.sources import opencode_tools
 
 
 @pytest.fixture
@@ -20,7 +22,9 @@ def shop(tmp_path):
 
 
 def passes(directory, tool="write", action="edit", resources=(), **input):
-    return stay_inside({"tool": tool, "action": action, "resources": resources, "input": input}, str(directory))
+    description = opencode_tools.describe(tool, input, {})
+    is_edit = action == "edit" and bool(description.files)
+    return stay_inside(Permission(resources=resources, description=description, is_edit=is_edit), str(directory))
 
 
 def patch(*lines):
@@ -40,6 +44,9 @@ def test_a_path_inside_passes_however_it_is_given(shop, path):
         *("out/new", "soft", "dangling", "hard", "hidden/config", "loop/a"),
         *(".git/hooks/pre-commit", ".GIT/config", "src/.git", ".git./config"),
         *("opencode.json", "src/opencode.jsonc", ".opencode/plugins/a.js", ".config/opencode/plugins/a.js"),
+        *(".claude/settings.json", ".mcp.json", ".codex/config.toml", ".cursor/hooks.json", ".gemini/settings.json"),
+        *(".vscode/tasks.json", "shop.code-workspace", ".nvim.lua", ".envrc", ".bashrc", "mise.toml"),
+        *(".husky/pre-push", ".pre-commit-config.yaml", "lefthook.yml", "githooks/pre-push", "vendor/HEAD"),
     ],
 )
 def test_a_path_that_leads_outside_or_to_settings_does_not_pass(shop, path):
@@ -62,6 +69,9 @@ def test_a_path_that_opencode_might_read_another_way_does_not_pass(shop, path):
         (".local/share", "sessionsite/a", False),
         (".local/share/opencode/worktree/id/name", "src/a.py", True),
         (".local/share/opencode/worktree/id/name", ".git", False),
+        ("shop/.claude", "settings.json", False),
+        ("shop/.claude/worktrees/name", "src/a.py", True),
+        ("shop/.worktrees/name", "src/a.py", True),
     ],
 )
 def test_settings_are_guarded_wherever_the_session_stands(tmp_path, directory, path, expected):

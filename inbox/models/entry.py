@@ -1,5 +1,7 @@
 from django.db import models
 
+from inbox import calls
+
 
 class Entry(models.Model):
     """One item of a transcript. On a delegating call, `child_id` is the binding to its child."""
@@ -23,6 +25,8 @@ class Entry(models.Model):
     input = models.JSONField(default=dict)
     # False while a call's input still streams in.
     loaded = models.BooleanField(default=False)
+    # A call's `CallDescription`, if its source gave one. Otherwise its input and `diff` describe it.
+    description = models.JSONField(default=dict)
     diff = models.TextField(default="")
 
     PLACES = 1000
@@ -41,6 +45,12 @@ class Entry(models.Model):
     @property
     def at(self) -> int:
         return self.order // self.PLACES
+
+    @property
+    def call(self) -> calls.CallDescription:
+        if self.description:
+            return calls.CallDescription.model_validate(self.description)
+        return calls.from_arguments(self.input).with_files(calls.files_in(self.diff), "")
 
     @property
     def outcome(self) -> str:

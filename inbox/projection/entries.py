@@ -10,7 +10,7 @@ from inbox.projection import loops, requests
 RECENT = 5
 LAST_WORDS = 400
 
-progress = attrgetter("status", "ended_at", "name", "size", "loaded", "diff", "child_id", "cost")
+progress = attrgetter("status", "ended_at", "name", "size", "loaded", "description", "diff", "child_id", "cost")
 
 
 def seen(batch: Batch, server: Server, stamp: int, session: Session, event: events.EntrySeen) -> None:
@@ -26,9 +26,8 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         limit = limits.STORED_OUTPUT if entry.kind == "call" and not server.is_agent else limits.STORED_TEXT
         advance(entry, event, stamp, session, limit)
     entry.name = entry.name or event.name[:200]
-    entry.diff = entry.diff or event.diff
-    if entry.kind == "call" and event.input is not None and not entry.loaded:
-        entry.input, entry.summary, entry.loaded = event.input, summaries.of_call(event.input), True
+    if entry.kind == "call":
+        describe_call(entry, event, session.directory)
     if event.child and not entry.child_id and not (settled and event.status == "running"):
         entry.child_id = event.child
     if event.cost > entry.cost:
@@ -44,6 +43,29 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
             loops.call_ended(batch, session, entry, event.exit)
     if entry.kind in ("prompt", "note", "step"):
         track_messages(batch, session, entry, event.after)
+
+
+def describe_call(entry: Entry, event: events.EntrySeen, directory: str) -> None:
+    """Its input comes once. Its result may add a diff for each file."""
+    gains_input = event.input is not None and not entry.loaded
+    gains_diff = bool(event.diff) and not entry.diff
+    given = event.description
+    if gains_input:
+        entry.input = event.input or {}
+        entry.loaded = True
+    if gains_diff:
+        entry.diff = event.diff
+    if given and gains_input:
+        description = given.with_files(entry.call.files, directory)
+    elif given and any(file.diff for file in given.files):
+        description = entry.call.with_files(given.files, directory)
+    elif gains_input or gains_diff:
+        entry.summary = entry.call.line
+        return
+    else:
+        return
+    entry.description = description.stored()
+    entry.summary = description.line
 
 
 def advance(entry: Entry, event: events.EntrySeen, stamp: int, session: Session, limit: int) -> None:
@@ -86,7 +108,7 @@ def changed(batch: Batch, server: Server, stamp: int, session: Session, entry: E
     if entry.kind == "text" and entry.text and entry.order >= session.last_words_order:
         session.last_words, session.last_words_order = summaries.ending(entry.text, LAST_WORDS), entry.order
         for item in batch.pending(session.id) if session.requests else ():
-            batch.save(item)  # its card quotes them
+            requests.quote_step(batch, session, item)
     if entry.child_id and (child := batch.session(entry.child_id)):
         # The parent's page shows an unbound child apart, and must learn that it no longer is.
         batch.save(child)

@@ -6,16 +6,17 @@ from hashlib import sha256
 from inbox import addresses, clock, edits
 from inbox.batch import Batch
 from inbox.models import InboxItem, Rule, Server, Session
+from inbox.permissions import Permission
 
 
 def consider(batch: Batch, server: Server, session: Session, item: InboxItem) -> None:
     if item.kind != "permission" or not item.ready or item.likeness or not item.pending:
         return
-    # Patterns are no part of the command, so nothing less than all of this makes two requests the same.
-    shown = [session.directory, *(item.detail[name] for name in ("tool", "action", "input", "diff", "resources"))]
-    item.likeness = sha256(json.dumps([server.id, *shown], sort_keys=True).encode()).hexdigest()
+    permission = Permission.model_validate(item.detail)
+    identity = [server.id, session.directory, permission.identity()]
+    item.likeness = sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
     # Links can be followed only on this machine.
-    item.detail["inside"] = addresses.is_local(server.url) and edits.stay_inside(item.detail, session.directory)
+    item.detail["inside"] = addresses.is_local(server.url) and edits.stay_inside(permission, session.directory)
     batch.save(item)
     grant = covering(batch, session, item)
     if grant and not item.decision:

@@ -1,9 +1,10 @@
 """Permissions and questions. Only the server that listed one can end it, and a decision is never undone."""
 
-from inbox import clock, events, summaries
+from inbox import calls, clock, events, summaries
 from inbox.batch import Batch
 from inbox.models import Entry, InboxItem, Server, Session
 from inbox.models.item import OUTCOMES, REQUESTS
+from inbox.permissions import Permission
 from inbox.projection import grants
 from inbox.refusals import Refusal
 
@@ -34,8 +35,10 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         item.decision, item.reason, item.decided_at = {}, "", 0
     batch.save(item)
     if call:
-        read_call(batch, stamp, item, call)
-    elif item.call and not server.is_agent:
+        read_call(batch, stamp, session, item, call)
+    elif not item.call:
+        quote_step(batch, session, item)
+    elif not server.is_agent:
         session.behind = True
     if item.pending and (item.call or item.kind == "permission") and stamp <= session.run_heard and not session.running:
         settle(batch, item, "expired", reason="its run has ended", stamp=session.run_heard)
@@ -45,13 +48,54 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
 def describe(item: InboxItem, session: Session, event: events.RequestSeen) -> None:
     item.kind, item.call = event.kind, event.call or ""
     if event.kind == "question":
-        item.detail = {"questions": [question.model_dump() for question in event.questions]}
-        item.summary = " ".join(question.text for question in event.questions if not question.hidden)
-    else:
-        item.detail = event.model_dump(include={"action", "resources", "always", "diff"})
-        item.detail |= {"tool": event.action, "input": event.input or {}}
-        item.ready = not event.call
-        item.summary = summaries.of_request(event.action, event.input or {}, event.resources)
+        item.detail = event.model_dump(include={"questions", "title", "message", "extra"})
+        texts = [question.text for question in event.questions if not question.hidden]
+        item.summary = " ".join(filter(None, [event.message, *texts]))
+        return
+    arguments = event.input or {}
+    description = event.description or calls.from_arguments(arguments)
+    description = description.with_files(calls.files_in(event.diff), session.directory)
+    permission = Permission(
+        **event.model_dump(include={"action", "resources", "always", "message", "extra"}),
+        tool=event.action,
+        input=arguments,
+        description=description,
+        diff=event.diff or "\n".join(file.diff for file in description.files),
+        is_edit=bool(description.files),
+    )
+    show(item, permission)
+    item.ready = not event.call
+
+
+def show(item: InboxItem, permission: Permission) -> None:
+    item.detail = permission.model_dump()
+    item.summary = permission.summary
+
+
+def add_call(permission: Permission, call: Entry, directory: str) -> None:
+    """A request's patterns are not the command, so the card takes the whole input from the call."""
+    own = permission.input.items()
+    permission.request_input = {name: value for name, value in own if (name, value) not in call.input.items()}
+    permission.tool = call.name
+    permission.input = call.input
+    requested = permission.description
+    permission.description = call.call.with_files(requested.files, directory)
+    if permission.request_input and requested.summary:
+        permission.description.summary = requested.summary
+
+
+def quote_step(batch: Batch, session: Session, item: InboxItem) -> None:
+    """Puts the agent's words on the card, but only those of the step that asks. Earlier ones explain something else."""
+    step_order = max((line[0] for line in session.recent if line[2] == "step"), default=0)
+    if not item.blocks or (step_order and not item.call):
+        return
+    # Where a source reports no steps, each call that has ended closes one.
+    ended_calls = [line[0] for line in session.recent if line[2] == "call" and line[3] != "running"]
+    since = step_order or max([session.started_at * Entry.PLACES, *ended_calls])
+    words = session.last_words if session.last_words_order >= since else ""
+    if words != item.detail.get("words", ""):
+        item.detail["words"] = words
+        batch.save(item)
 
 
 def settled(batch: Batch, server: Server, stamp: int, session: Session, event: events.RequestSettled) -> None:
@@ -93,17 +137,18 @@ def settle(batch: Batch, item: InboxItem, state: str, by: str = "", reason: str 
 def call_changed(batch: Batch, server: Server, stamp: int, session: Session, call: Entry) -> None:
     for item in batch.pending(session.id):
         if item.call == call.key:
-            read_call(batch, stamp, item, call)
+            read_call(batch, stamp, session, item, call)
             grants.consider(batch, server, session, item)
 
 
-def read_call(batch: Batch, stamp: int, item: InboxItem, call: Entry) -> None:
-    """A request's patterns are not the command, so the card takes the whole input from the call."""
+def read_call(batch: Batch, stamp: int, session: Session, item: InboxItem, call: Entry) -> None:
     if not item.ready and call.name and call.loaded:
-        item.detail |= {"tool": call.name, "input": call.input}
-        item.summary = summaries.of_request(call.name, call.input, item.detail["resources"])
+        permission = Permission.model_validate(item.detail)
+        add_call(permission, call, session.directory)
+        show(item, permission)
         item.ready = True
         batch.save(item)
+    quote_step(batch, session, item)
     if item.pending and not item.claimed and call.ended_at:
         if call.status == "completed":
             settle_as_told(batch, item, "allowed" if item.kind == "permission" else "answered", stamp)

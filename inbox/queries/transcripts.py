@@ -9,7 +9,7 @@ from inbox.refusals import NotFound
 
 def lines(session_id: str) -> QuerySet[Entry]:
     """Entries without what only an opened one shows."""
-    return Entry.objects.filter(session_id=session_id).exclude(kind="title").defer("input", "diff")
+    return Entry.objects.filter(session_id=session_id).exclude(kind="title").defer("input", "description", "diff")
 
 
 def latest(session_id: str, count: int, before: int = 0) -> list[Entry]:

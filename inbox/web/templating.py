@@ -11,6 +11,7 @@ from django.urls import reverse
 from jinja2 import Environment, StrictUndefined
 
 from inbox import answers, summaries
+from inbox.permissions import Permission
 from inbox.web import diffs, text, words
 
 
@@ -26,6 +27,7 @@ def environment(**options: Any) -> Environment:
     options |= {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     templates = Templates(**options)
     templates.globals |= {"url": url, "static": static, "words": words, "answers": answers}
+    templates.globals["permission_of"] = lambda item: Permission.model_validate(item.detail)
     templates.filters |= {
         "markdown": text.markdown,
         "inline": words.inline,

@@ -4,6 +4,7 @@ import pytest
 
 from inbox import clock, sources
 from inbox.actions import decide, replies, rules
+from inbox.calls import CallDescription, FileChange
 from inbox.events import RequestSeen
 from inbox.models import Rule
 from inbox.refusals import NotTaken, Refusal
@@ -22,8 +23,10 @@ def sessions(world, tmp_path):
 def ask(world, session, id, tool="bash", **input):
     """Whether a grant took it."""
     world.call(session, id, name=tool, input=input or {"command": "touch a"})
-    action = "edit" if tool == "write" else tool
-    world.tell(RequestSeen(session=session, id=id, kind="permission", call=id, action=action, resources=["touch a"]))
+    asked = {"action": tool, "resources": ["touch a"]}
+    if tool == "write":
+        asked |= {"action": "edit", "description": CallDescription(files=[FileChange(path=input["path"])])}
+    world.tell(RequestSeen(session=session, id=id, kind="permission", call=id, **asked))
     return world.item(id).claimed
 
 

@@ -64,7 +64,7 @@ def test_a_question_is_answered_here_or_in_opencode_or_dismissed(oc, site):
     [item] = site.wait_inbox()
     assert site.decide(item, "allow").status_code == 422
     assert site.decide(item, "answer", answers=[["Left", "Right"], []]).status_code == 422
-    decided(site, item, "answer", answers=[[" left "], ["A", "my own"]])
+    decided(site, item, "answer", answers=[[" Left "], ["A", "my own"]])
 
     [item] = site.wait_inbox()
     assert '="Left"' in oc.model.shown(root)

@@ -5,11 +5,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from inbox.events import AnyEvent, EntrySeen, Prompted, Question, RequestSeen, SessionSeen, StateSeen, Status
+from inbox.sources import opencode_tools
 from inbox.sources.opencode import Json, attachment, checked_path, exit_status, mapping, project_of
 
 SUBAGENT_SUFFIX = re.compile(r" \(@\S+ subagent\)$")
 ABORTED = "MessageAbortedError"
 CHILD_ABORTED = "Task cancelled"
+PERMISSION_FIELDS = {"id", "sessionID", "tool", "permission", "patterns", "always", "metadata"}
+FORM_FIELDS = {"id", "sessionID", "tool", "questions"}
+QUESTION_FIELDS = {"question", "header", "multiple", "options", "custom"}
 
 
 def session(info: Json, projects: dict[str, str]) -> SessionSeen:
@@ -108,7 +112,8 @@ def output(part: Json, at: int, place: int, unfinished: Status = "running") -> I
     elif part["type"] == "tool":
         state = part["state"]
         metadata = mapping(state.get("metadata"))
-        child, diff = metadata.get("sessionId"), metadata.get("diff")
+        child = metadata.get("sessionId")
+        arguments = None if state["status"] == "pending" else without_stamp(state["input"])
         cut_short = metadata.get("interrupted") or state.get("error") == CHILD_ABORTED
         failure: Status = "interrupted" if cut_short else "failed"
         statuses: dict[str, Status] = {"completed": "completed", "error": failure}
@@ -117,9 +122,9 @@ def output(part: Json, at: int, place: int, unfinished: Status = "running") -> I
             kind="call",
             status=statuses.get(state["status"], unfinished),
             name=part["tool"],
-            input=None if state["status"] == "pending" else without_stamp(state["input"]),
+            input=arguments,
+            description=None if arguments is None else opencode_tools.describe(part["tool"], arguments, metadata),
             text=state.get("output") or state.get("error") or "",
-            diff=diff if isinstance(diff, str) else "",
             exit=exit_status(metadata),
             child=child if isinstance(child, str) and child.startswith("ses") else None,
             ended_at=mapping(state.get("time")).get("end"),
@@ -153,8 +158,6 @@ def call_key(tool: Any) -> str | None:
 
 
 def permission(request: Json) -> Iterator[RequestSeen]:
-    metadata = dict(mapping(request.get("metadata")))
-    diff = metadata.pop("diff", "")
     yield RequestSeen(
         session=request["sessionID"],
         id=request["id"],
@@ -163,8 +166,8 @@ def permission(request: Json) -> Iterator[RequestSeen]:
         action=request["permission"],
         resources=request["patterns"],
         always=request.get("always") or [],
-        input=metadata,
-        diff=diff if isinstance(diff, str) else "",
+        extra=opencode_tools.unread(request, PERMISSION_FIELDS),
+        **opencode_tools.permission_fields(mapping(request.get("metadata"))),
     )
 
 
@@ -175,6 +178,7 @@ def form(request: Json) -> Iterator[RequestSeen]:
         kind="question",
         call=call_key(request.get("tool")),
         questions=[question(field) for field in request["questions"]],
+        extra=opencode_tools.unread(request, FORM_FIELDS),
     )
 
 
@@ -185,4 +189,5 @@ def question(field: Json) -> Question:
         type="multiselect" if field.get("multiple") else "string",
         options=field.get("options", []),
         custom=field.get("custom", True),
+        extra=opencode_tools.unread(field, QUESTION_FIELDS),
     )

@@ -4,12 +4,27 @@ from collections.abc import Iterator
 from typing import Any
 
 from inbox.events import AnyEvent, EntrySeen, Prompted, Question, RequestSeen, Run, SessionSeen, StateSeen, Status
+from inbox.sources import opencode_tools
 from inbox.sources.opencode import Json, attachment, exit_status, mapping, project_of
 
 # In place of a session's id, on a form that belongs to a directory: an MCP server's question, say.
 NO_SESSION = "global"
 OUTCOMES: dict[str, Run] = {"succeeded": "idle", "failed": "failed", "interrupted": "stopped"}
 CHILD_INTERRUPTED = "Subagent cancelled"
+PERMISSION_FIELDS = {"id", "sessionID", "source", "action", "resources", "save", "message", "metadata"}
+FORM_FIELDS = {"id", "sessionID", "title", "fields", "metadata"}
+FORM_METADATA = {"kind", "tool", "message"}
+# The keys of a form's field that `Question` has under the same name; and its bounds, with our names for them.
+SAME_IN_QUESTION = {"key", "type", "title", "options", "required", "hidden", "default", "when", "url"}
+SAME_IN_QUESTION |= {"placeholder", "format", "pattern"}
+BOUNDS = {
+    "minimum": "minimum",
+    "maximum": "maximum",
+    "minLength": "min_length",
+    "maxLength": "max_length",
+    "minItems": "min_items",
+    "maxItems": "max_items",
+}
 
 
 def model_name(model: Json | None) -> str:
@@ -50,11 +65,6 @@ def child(metadata: Any) -> str | None:
     return id if isinstance(id, str) and id.startswith("ses") else None
 
 
-def diff(metadata: Any) -> str:
-    files = mapping(metadata).get("files")
-    return "\n".join(str(mapping(file).get("patch", "")) for file in files) if isinstance(files, list) else ""
-
-
 def failure(error: Json) -> Status:
     cut_short = error.get("type") == "aborted" or str(error.get("message")).startswith(CHILD_INTERRUPTED)
     return "interrupted" if cut_short else "failed"
@@ -71,9 +81,12 @@ def result(state: Json) -> Json:
         "status": failure(error) if error else "completed",
         "text": "\n".join([*lines, error["message"]] if error else lines),
         "child": child(metadata),
-        "diff": diff(metadata),
         "exit": exit_status(metadata),
     }
+
+
+def call_input(tool: str, arguments: Json, state: Json) -> Json:
+    return {"input": arguments, "description": opencode_tools.describe(tool, arguments, mapping(state.get("metadata")))}
 
 
 def step_error(id: str, message: str, error: Json | None, at: int) -> Iterator[EntrySeen]:
@@ -133,7 +146,7 @@ def message(id: str, body: Json, newest: bool) -> Iterator[AnyEvent]:
                 key=f"{key}/{part['id']}",
                 kind="call",
                 name=part["name"],
-                input=None if state["status"] == "streaming" else state["input"],
+                **({} if state["status"] == "streaming" else call_input(part["name"], state["input"], state)),
                 ended_at=part["time"].get("completed"),
                 **fields | common,
             )
@@ -152,7 +165,6 @@ def call_key(source: Any) -> str | None:
 
 
 def permission(request: Json) -> Iterator[RequestSeen]:
-    metadata = mapping(request.get("metadata"))
     yield RequestSeen(
         session=request["sessionID"],
         id=request["id"],
@@ -161,8 +173,9 @@ def permission(request: Json) -> Iterator[RequestSeen]:
         action=request["action"],
         resources=request["resources"],
         always=request.get("save") or [],
-        input={name: value for name, value in metadata.items() if name != "files"},
-        diff=diff(metadata),
+        message=request.get("message") or "",
+        extra=opencode_tools.unread(request, PERMISSION_FIELDS),
+        **opencode_tools.permission_fields(mapping(request.get("metadata"))),
     )
 
 
@@ -180,15 +193,27 @@ def form_session(form: Json, directory: str) -> SessionSeen:
 
 
 def form(body: Json) -> Iterator[RequestSeen]:
+    metadata = mapping(body.get("metadata"))
     yield RequestSeen(
         session=asker(body),
         id=body["id"],
         kind="question",
-        call=call_key(mapping(body.get("metadata")).get("tool")),
+        call=call_key(metadata.get("tool")),
+        # The question tool calls every form "Questions".
+        title="" if metadata.get("kind") == "question" else body["title"],
+        message=str(metadata.get("message") or ""),
         questions=[question(field) for field in body["fields"]],
+        extra=opencode_tools.unread(body, FORM_FIELDS) | opencode_tools.unread(metadata, FORM_METADATA),
     )
 
 
 def question(field: Json) -> Question:
-    text = field.get("description") or field.get("title") or field["key"]
-    return Question.model_validate(field | {"text": text, "custom": field.get("custom") or not field.get("options")})
+    # A bound can also be the text "Infinity", which is none.
+    bounds = {ours: field[theirs] for theirs, ours in BOUNDS.items() if isinstance(field.get(theirs), int | float)}
+    return Question(
+        text=field.get("description") or field.get("title") or field["key"],
+        custom=field.get("custom") or not field.get("options"),
+        extra=opencode_tools.unread(field, {"description", "custom", *SAME_IN_QUESTION, *BOUNDS}),
+        **{name: field[name] for name in SAME_IN_QUESTION & field.keys()},
+        **bounds,
+    )

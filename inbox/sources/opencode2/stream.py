@@ -14,10 +14,12 @@ from inbox.events import (
     SessionSeen,
     StateSeen,
 )
-from inbox.sources.opencode import Json, checked_path, each
+from inbox.sources import opencode_tools
+from inbox.sources.opencode import Json, checked_path, each, mapping
 from inbox.sources.opencode2 import objects
 
 Events = Iterator[AnyEvent]
+NEED_LOCATION = ("session.created", "form.created")
 
 
 class Translator:
@@ -27,6 +29,8 @@ class Translator:
         self.projects, self.stirred = projects, stirred
         self.places: dict[str, int] = {}
         self.texts: dict[str, dict[str, str]] = {}
+        # For each session, the tool of each call whose input still streams. Only the first event names it.
+        self.tools: dict[str, dict[str, str]] = {}
         self.queued: dict[str, Json] = {}
 
     def __call__(self, raw: str) -> list[AnyEvent]:
@@ -36,7 +40,8 @@ class Translator:
         event = events.loads(raw)
         if method := getattr(self, "on_" + event["type"].replace(".", "_"), None):
             data = event["data"]
-            data.setdefault("location", event.get("location"))
+            if event["type"] in NEED_LOCATION:
+                data.setdefault("location", event.get("location"))
             yield from method(data.get("sessionID"), data, event.get("created") or clock.now()) or ()
 
     def next_place(self, id: str) -> int:
@@ -90,6 +95,7 @@ class Translator:
     def ended(self, id: str, state: events.Run, at: int, detail: str = "") -> Events:
         self.places.pop(id, None)
         self.texts.pop(id, None)
+        self.tools.pop(id, None)
         yield StateSeen(session=id, state=state, detail=detail, at=at)
 
     def on_session_retry_scheduled(self, id: str, data: Json, at: int) -> Events:
@@ -151,10 +157,16 @@ class Translator:
 
     def on_session_tool_input_started(self, id: str, data: Json, at: int) -> Events:
         key, place = call_key(data), self.next_place(id)
+        self.tools.setdefault(id, {})[key] = data["name"]
         yield EntrySeen(session=id, key=key, kind="call", status="running", name=data["name"], at=at, place=place)
 
     def on_session_tool_called(self, id: str, data: Json, at: int) -> Events:
-        yield EntrySeen(session=id, key=call_key(data), kind="call", status="running", input=data["input"], at=at)
+        key = call_key(data)
+        if tool := self.tools.get(id, {}).pop(key, None):
+            fields = objects.call_input(tool, data["input"], {})
+            yield EntrySeen(session=id, key=key, kind="call", status="running", at=at, **fields)
+        else:
+            yield Behind(session=id)
 
     def on_session_tool_progress(self, id: str, data: Json, at: int) -> Events:
         if child := objects.child(data.get("metadata")):
@@ -164,7 +176,8 @@ class Translator:
         yield ChildBound(session=id, call=call_key(data), child=data["childSessionID"])
 
     def on_session_tool_success(self, id: str, data: Json, at: int) -> Events:
-        yield EntrySeen(session=id, key=call_key(data), kind="call", at=at, **objects.result(data))
+        changed = opencode_tools.result_description(mapping(data.get("metadata")))
+        yield EntrySeen(session=id, key=call_key(data), kind="call", at=at, description=changed, **objects.result(data))
 
     on_session_tool_failed = on_session_tool_success
 

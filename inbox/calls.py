@@ -1,0 +1,128 @@
+"""What a tool call does, in our own terms. Its source says so, and cards, rows and grants read only this."""
+
+import json
+import posixpath
+from functools import cached_property
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from inbox import summaries, unified_diffs
+
+# For a call that nobody has described: the arguments that say most about it, best first.
+SUMMARY_ARGUMENTS = (
+    "command",
+    "pattern",
+    "filePath",
+    "path",
+    "url",
+    "query",
+    "description",
+    "question",
+    "title",
+    "message",
+    "answer",
+)
+
+Change = Literal["added", "modified", "moved", "deleted"]
+
+
+class FileChange(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    path: str = Field(description="For a move, where the file goes.")
+    change: Change = "modified"
+    moved_from: str | None = None
+    diff: str = Field(default="", description="A unified diff of this one file.")
+
+    @property
+    def summary(self) -> str:
+        if self.change == "moved":
+            return f"{self.moved_from} → {self.path}"
+        return self.path if self.change == "modified" else f"{self.path} ({self.change})"
+
+    @cached_property
+    def line_counts(self) -> tuple[int, int]:
+        """How many lines it adds, and how many it removes."""
+        signs = [line.sign for part in unified_diffs.parse(self.diff) for line in part.lines]
+        return signs.count("+"), signs.count("-")
+
+
+class Delegation(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    prompt: str = ""
+    continues: str | None = Field(default=None, description="The session id that it passed, to continue a child.")
+
+
+class CallDescription(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    summary: str = Field(default="", description="A few words, for a call that has no command and changes no file.")
+    command: str | None = Field(default=None, description="The whole shell command that it runs.")
+    files: list[FileChange] = Field(default=[], description="Each file that it changes.")
+    delegation: Delegation | None = Field(default=None, description="Set if it hands work to a subagent.")
+
+    @property
+    def line(self) -> str:
+        return summaries.line(self.command or self.files_summary or self.summary)
+
+    @property
+    def files_summary(self) -> str:
+        return ", ".join(file.summary for file in self.files if file.path)
+
+    def stored(self) -> dict[str, Any]:
+        return self.model_dump(exclude_defaults=True)
+
+    def with_files(self, reported: list[FileChange], directory: str) -> "CallDescription":
+        """Adds what the source found out once it had read the files. No file of either list is left out."""
+        expected = {absolute(file.path, directory): file for file in self.files}
+        files = []
+        for file in reported:
+            twin = expected.pop(absolute(file.path, directory), None)
+            # A source may report a move as a plain change to the new path.
+            files.append(twin.model_copy(update={"diff": file.diff}) if twin and twin.moved_from else file)
+        files += [file for file in self.files if absolute(file.path, directory) in expected]
+        return self.model_copy(update={"files": [relative_file(file, directory) for file in files]}) if files else self
+
+
+def absolute(path: str, directory: str) -> str:
+    return posixpath.normpath(posixpath.join(directory, path))
+
+
+def relative(path: str, directory: str) -> str:
+    """Any `..` stays in the path, since a link may lie before it."""
+    return path.removeprefix(f"{directory.rstrip('/')}/") if directory.strip("/") else path
+
+
+def relative_file(file: FileChange, directory: str) -> FileChange:
+    moved_from = file.moved_from and relative(file.moved_from, directory)
+    return file.model_copy(update={"path": relative(file.path, directory), "moved_from": moved_from})
+
+
+def summarize_arguments(arguments: dict[str, Any]) -> str:
+    for name in SUMMARY_ARGUMENTS:
+        if isinstance(value := arguments.get(name), str) and value:
+            return summaries.line(value)
+    return summaries.line(json.dumps(arguments, ensure_ascii=False)) if arguments else ""
+
+
+def from_arguments(arguments: dict[str, Any]) -> CallDescription:
+    """The description of a call whose source gives none."""
+    command = arguments.get("command")
+    if isinstance(command, str) and command:
+        return CallDescription(command=command)
+    return CallDescription(summary=summarize_arguments(arguments))
+
+
+def files_in(diff: str) -> list[FileChange]:
+    return [file_change(part) for part in unified_diffs.parse(diff)]
+
+
+def file_change(part: unified_diffs.FileDiff) -> FileChange:
+    if part.old_path and not part.new_path:
+        return FileChange(path=part.old_path, change="deleted", diff=part.text)
+    if part.old_path and part.old_path != part.new_path:
+        return FileChange(path=part.new_path, change="moved", moved_from=part.old_path, diff=part.text)
+    is_new = part.new_path and (not part.old_path or part.was_empty)
+    return FileChange(path=part.new_path, change="added" if is_new else "modified", diff=part.text)

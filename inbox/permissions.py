@@ -1,0 +1,57 @@
+"""All that a permission's card shows. It is stored as its item's `detail`, so that it outlives the transcript."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field, model_validator
+
+from inbox import calls, summaries
+from inbox.calls import CallDescription
+
+
+class Permission(BaseModel):
+    action: str = Field(default="", description="What the source asks to be allowed.")
+    resources: list[str] = []
+    always: list[str] = Field(default=[], description="The patterns that Always would save.")
+    tool: str = ""
+    input: dict[str, Any] = Field(default={}, description="The whole input of the call that waits.")
+    request_input: dict[str, Any] = Field(default={}, description="What the request adds to the call's input.")
+    description: CallDescription = CallDescription()
+    diff: str = ""
+    message: str = Field(default="", description="Why the source asks.")
+    extra: dict[str, Any] = Field(default={}, description="Fields of the request that Sessionsite does not know.")
+    words: str = Field(default="", description="What the agent said in the step that asks.")
+    is_edit: bool = Field(default=False, description="Whether the request itself is for changing files.")
+    inside: bool = Field(default=False, description="Whether a grant for edits in its directory would cover it.")
+
+    @model_validator(mode="after")
+    def describe_by_default(self) -> "Permission":
+        if "description" not in self.model_fields_set:
+            self.description = calls.from_arguments(self.input).with_files(calls.files_in(self.diff), "")
+        return self
+
+    @property
+    def summary(self) -> str:
+        """A command stands whole and alone. Anything else follows the name of what is asked for."""
+        if self.description.command:
+            return self.description.command
+        name = self.action if self.is_inner_call else self.tool
+        subject = self.description.files_summary or self.description.summary
+        return f"{name} {subject or summaries.line(', '.join(self.resources))}".strip()
+
+    @property
+    def is_inner_call(self) -> bool:
+        """Whether it is for one call that a script makes, with arguments of its own."""
+        return bool(self.request_input) and self.description.summary == calls.summarize_arguments(self.request_input)
+
+    @property
+    def unshown_resources(self) -> list[str]:
+        """Those that say more than the call itself does."""
+        if self.description.command and self.action == self.tool:
+            return []  # the parts of the command
+        paths = [path for file in self.description.files for path in (file.path, file.moved_from) if path]
+        shown = {"*", *paths, *(value for value in self.input.values() if isinstance(value, str))}
+        return [resource for resource in self.resources if resource not in shown]
+
+    def identity(self) -> dict[str, Any]:
+        """Two requests are the same only if all of this is."""
+        return self.model_dump(exclude={"words", "inside"})
