@@ -1,15 +1,16 @@
 """Which servers we follow, and how they are."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from django.conf import settings
 from django.db.models import Q
 
 from inbox import addresses, clock, sources
+from inbox.actions import unfollow
 from inbox.batch import Batch, writing
 from inbox.models import InboxItem, Server, Session, Site
-from inbox.models.item import REQUESTS
-from inbox.projection import requests, sharing
+from inbox.projection import sharing
 from inbox.queries import site
 from inbox.refusals import NotFound, Refusal
 
@@ -84,16 +85,28 @@ def remove(server_id: int) -> None:
         server = Server.objects.filter(id=server_id, followed=True).first()
         if not server:
             raise NotFound("That server is not followed.")
+        # Taken while we still have the password.
+        source = server.source if server.up and not server.is_agent and site.current().tools == "on" else None
         server.password = ""
         drop(batch, server)
+    if source:
+        # Their token is revoked whether or not the server hears this.
+        with suppress(sources.SourceError):
+            source.withdraw_tools()
 
 
 def drop(batch: Batch, server: Server) -> None:
-    """Its sessions and decisions stay. Its requests come back if it is followed again."""
     server.followed = False
     go_down(batch, server, "")
-    for item in batch.adopt_items(InboxItem.objects.filter(state="pending", server=server, kind__in=REQUESTS)):
-        requests.settle(batch, item, "expired", reason="its server is no longer followed")
+    unfollow.wind_up(batch, server)
+
+
+def drop_cut_off() -> None:
+    """Leaves nothing running or waiting for a server that we can no longer hear."""
+    if unfollow.with_work_left():
+        with writing() as batch:
+            for server in unfollow.with_work_left():
+                drop(batch, server)
 
 
 def went_down(server_id: int, problem: str) -> None:

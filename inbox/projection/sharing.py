@@ -33,6 +33,7 @@ def runs_elsewhere(batch: Batch, server: Server, stamp: int, session: Session, r
         session.other_runs = {}
         return False
     session.run, session.detail, session.retry_at = "working", "", 0
+    session.unreachable_since = 0
     session.run_heard = session.other_runs[heir][0]
     hand_over(session, int(heir), [stamp, False])
     batch.save(session)

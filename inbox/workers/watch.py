@@ -2,7 +2,7 @@
 
 import asyncio
 
-from inbox.actions import agents, asks, stalls
+from inbox.actions import agents, asks, servers, stalls
 from inbox.threads import callers, run
 
 SWEEP_SECONDS = 5
@@ -11,6 +11,7 @@ SWEEP_SECONDS = 5
 def sweep_once() -> None:
     asks.sweep()
     agents.notice_silence()
+    servers.drop_cut_off()
     stalls.sweep()
 
 
