@@ -1,15 +1,17 @@
 """Agents that report over HTTP. Each token is a server of its own, and reaches only that server's sessions."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
+
+from django.db.models import Q
 
 from inbox import clock, events, framing, limits, projection
 from inbox.actions import access, outbox, servers, spawn
 from inbox.batch import Batch, writing
 from inbox.models import InboxItem, Message, Server, Session, Token
 from inbox.models.item import REQUESTS
-from inbox.models.session import project_name
-from inbox.projection import budgets
+from inbox.models.session import RUNNING, project_name
+from inbox.projection import agent_times, budgets, presence
 from inbox.queries import rules
 from inbox.refusals import Forbidden, NotFound, Refusal
 
@@ -39,21 +41,29 @@ def find_project(typed: str) -> str:
     return str(Path(name).expanduser().resolve()) if name.startswith((".", "~")) or "/" in name else name
 
 
-def report(server: Server, told: Sequence[events.Reported], digest: str) -> None:
+def report(server: Server, told: Sequence[events.Reported], digest: str, alive: Collection[str] | None = None) -> None:
     """Stores the whole batch, or none of it."""
+    named = {event.session for event in told}
     with writing() as batch:
         server = Server.objects.get(id=server.id)
+        presence.take_roll(batch, server, None if alive is None else named.union(alive))
         heard_from(batch, server)
-        if not told or digest == server.last_batch:
-            return
-        Server.objects.filter(id=server.id).update(last_batch=digest)
-        projection.preload(batch, told)
-        for index, event in enumerate(told):
-            try:
-                apply(batch, server, event)
-            except Refusal as refusal:
-                raise type(refusal)(f"events[{index}].{refusal.field or 'session'}: {refusal}") from None
-        budgets.enforce(batch)
+        if told and digest != server.last_batch:
+            Server.objects.filter(id=server.id).update(last_batch=digest)
+            apply_all(batch, server, told)
+            presence.vouch(batch, named)
+        if alive:
+            presence.resume_if_alive(batch, server, set(alive))
+
+
+def apply_all(batch: Batch, server: Server, told: Sequence[events.Reported]) -> None:
+    projection.preload(batch, told)
+    for index, event in enumerate(told):
+        try:
+            apply(batch, server, event)
+        except Refusal as refusal:
+            raise type(refusal)(f"events[{index}].{refusal.field or 'session'}: {refusal}") from None
+    budgets.enforce(batch)
 
 
 def apply(batch: Batch, server: Server, event: events.Reported) -> None:
@@ -70,9 +80,7 @@ def apply(batch: Batch, server: Server, event: events.Reported) -> None:
             raise Refusal(f"{session.id} has the parent {session.parent_id}, and cannot change it.", "parent")
     if isinstance(event, events.RequestSeen) and event.kind == "question" and not event.questions:
         raise Refusal("A question needs something to answer; pass at least one.", "questions")
-    # The agent's own times order its events, so an old batch sent again undoes nothing.
-    at = getattr(event, "at", None) or getattr(event, "updated_at", None)
-    projection.apply_one(batch, server, at * 1000 if at else clock.stamp(), event)
+    agent_times.apply(batch, server, event)
 
 
 def heard_from(batch: Batch, server: Server) -> None:
@@ -82,9 +90,16 @@ def heard_from(batch: Batch, server: Server) -> None:
         servers.come_up(batch, server)
 
 
-def touch(server: Server) -> None:
-    if not server.up or server.heard_at < clock.now() - 2 * clock.SECOND:
-        report(server, [], "")
+def touch(server: Server, session_id: str = "") -> None:
+    """Any call is a sign of life. One that names a session vouches for it, and for the sessions above it."""
+    session = Session.objects.filter(id=session_id, server=server).only("path").first() if session_id else None
+    lineage = [*session.ancestor_ids, session.id] if session else []
+    heard_just_now = server.up and server.heard_at >= clock.now() - 2 * clock.SECOND
+    if heard_just_now and not Session.objects.filter(id__in=lineage, unvouched_since__gt=0).exists():
+        return
+    with writing() as batch:
+        presence.vouch(batch, lineage)
+        heard_from(batch, Server.objects.get(id=server.id))
 
 
 def notice_silence() -> None:
@@ -95,6 +110,15 @@ def notice_silence() -> None:
             for server in silent:
                 busy = Session.objects.filter(active=True, server=server).exists()
                 servers.go_down(batch, server, "It has stopped reporting; check that it still runs." if busy else "")
+    if presence.overdue():
+        with writing() as batch:
+            presence.mark_unknown(batch, presence.overdue())
+    stopped = Session.objects.filter(
+        active=True, stopped_at__gt=0, unreachable_since__gt=0, server__origin=Server.Origin.AGENT
+    )
+    if any(session.state == "unknown" for session in stopped.all()):
+        with writing() as batch:
+            presence.end_silent(batch, batch.adopt(stopped.all()))
 
 
 def request(server: Server, id: str) -> InboxItem:
@@ -105,8 +129,9 @@ def request(server: Server, id: str) -> InboxItem:
 
 
 def stops(server: Server) -> list[str]:
-    marked = Session.objects.filter(active=True, server=server, stopped_at__gt=0)
-    return [session.id for session in marked if session.running or session.requests]
+    marked = Session.objects.filter(server=server, stopped_at__gt=0)
+    busy = marked.filter(Q(run__in=RUNNING) | Q(requests__gt=0), active=True)
+    return list(busy.values_list("id", flat=True).union(marked.filter(end_unconfirmed=True).values_list("id")))
 
 
 def messages(server: Server, session_id: str = "") -> list[Message]:
@@ -114,9 +139,10 @@ def messages(server: Server, session_id: str = "") -> list[Message]:
     return [message for message in outbox.hold_or_release(server) if session_id in ("", message.session_id)]
 
 
-def acknowledge(server: Server, message_ids: list[str], stopped: list[str]) -> None:
+def acknowledge(server: Server, message_ids: list[str], stopped: list[str], at: int | None = None) -> None:
+    """`at` is by the agent's clock, and places the messages among the entries that it has timed itself."""
     with writing() as batch:
-        for id in message_ids:
+        for place, id in enumerate(message_ids):
             message = batch.message(id)
             session = batch.session(message.session_id) if message else None
             if not message or not session or session.server_id != server.id or message.state == "held":
@@ -124,7 +150,7 @@ def acknowledge(server: Server, message_ids: list[str], stopped: list[str]) -> N
             if message.state == "queued":
                 kind = "prompt" if message.from_person else "note"
                 entry = {"session": session.id, "key": id, "kind": kind, "text": framing.body(message)}
-                apply(batch, server, events.EntrySeen.model_validate(entry))
+                apply(batch, server, events.EntrySeen.model_validate(entry | {"at": at, "place": place}))
                 message.state = "seen"
                 batch.save(message)
         for id in stopped:
@@ -132,5 +158,4 @@ def acknowledge(server: Server, message_ids: list[str], stopped: list[str]) -> N
                 raise NotFound(f"You have no session with the id {id}.")
             # The batch that started the run may rightly come again, to start the next.
             Server.objects.filter(id=server.id).update(last_batch="")
-            stamp = max(clock.stamp(), session.run_heard)
-            projection.apply_one(batch, server, stamp, events.StateSeen(session=id, state="stopped"))
+            apply(batch, server, events.StateSeen(session=id, state="stopped"))

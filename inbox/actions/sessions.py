@@ -2,9 +2,10 @@
 
 from inbox import clock, projection, sources, summaries
 from inbox.actions import review, steer
-from inbox.batch import writing
+from inbox.batch import Batch, writing
 from inbox.models import Message, Server, Session
 from inbox.models.message import UNSENT
+from inbox.projection import presence
 from inbox.projection.loops import ID_FIELDS
 from inbox.queries import transcripts, trees
 from inbox.refusals import Conflict, NotFound, NotTaken, Refusal
@@ -95,7 +96,21 @@ def shelve(id: str, shelved: bool) -> None:
     """Archives a tree from our own view. OpenCode is not told."""
     with writing() as batch:
         root = steer.own_session(batch, steer.own_session(batch, id).root_id)
-        if shelved and root.active:
+        if shelved and not root.can_be_archived:
             raise Conflict("This tree is still running; stop it first.")
+        if shelved and root.active:
+            end_runs(batch, root)
         root.shelved = shelved
         batch.save(root)
+
+
+def end_runs(batch: Batch, root: Session) -> None:
+    """So that a source which is gone, or an agent that ignores Stop, cannot keep its tree on the overview."""
+    for member in batch.subtree(root):
+        if not (member.running or member.requests):
+            continue
+        if member.state != "unknown" and not batch.server(member.server_id).is_agent:
+            raise Conflict("This tree is still stopping; try again in a moment.")
+        presence.end_unconfirmed(batch, member)
+    # Summed now, since a tree that comes to rest is taken out of the archive.
+    batch.roll_up()

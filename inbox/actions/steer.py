@@ -6,7 +6,7 @@ from inbox import clock, limits, sources
 from inbox.actions import interrupts
 from inbox.batch import Batch, writing
 from inbox.models import Message, Session
-from inbox.projection import loops
+from inbox.projection import loops, presence
 from inbox.projection.sessions import clear_stop, mark_stopped
 from inbox.refusals import Conflict, NotFound, NotTaken, Refusal, TooLarge
 
@@ -20,7 +20,9 @@ def own_session(batch: Batch, id: str) -> Session:
 
 def stop(id: str, by: str) -> None:
     with writing() as batch:
-        running = interrupts.claim(batch, mark_stopped(batch, own_session(batch, id), by))
+        members = mark_stopped(batch, own_session(batch, id), by)
+        presence.end_silent(batch, members)
+        running = interrupts.claim(batch, members)
     try:
         for session in filter(interrupts.must_stop, running):
             with suppress(sources.Gone):

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from inbox import framing, limits, waiting
 from inbox.actions import agents
 from inbox.api.schemas import ItemState, answers
-from inbox.events import Id, Reported
+from inbox.events import Id, Reported, Time
 from inbox.models import Server
 from inbox.threads import run, waits
 from inbox.tools import catalog
@@ -20,6 +20,9 @@ router = Router(tags=["agents"])
 
 class Batch(BaseModel):
     events: list[Annotated[Reported, Field(discriminator="type")]] = Field(max_length=limits.BATCH_EVENTS)
+    alive: list[Id] | None = Field(
+        default=None, description="The sessions that this process still runs or waits on. Default: all of the token's."
+    )
 
 
 class Stops(BaseModel):
@@ -55,6 +58,7 @@ class Mail(Stops):
 class Receipt(BaseModel):
     messages: list[Id] = Field(default=[], max_length=limits.BATCH_EVENTS)
     stops: list[Id] = Field(default=[], max_length=limits.BATCH_EVENTS)
+    at: Time | None = Field(default=None, description="When you read the messages, if you time your own entries.")
 
 
 class Result(BaseModel):
@@ -69,7 +73,7 @@ def own(request: Request) -> Server:
 @router.post("/events", response=answers(Stops))
 def post_events(request: Request, body: Batch) -> Any:
     """Stores a batch whole, or refuses it whole. An empty one says that you are still there."""
-    agents.report(own(request), body.events, sha256(request.body).hexdigest())
+    agents.report(own(request), body.events, sha256(request.body).hexdigest(), body.alive)
     return {"stops": agents.stops(own(request))}
 
 
@@ -80,8 +84,9 @@ async def get_decision(request: Request, id: str, poll: Query[Poll]) -> Any:
     outcome: dict[str, Any] = {}
 
     def begin() -> str:
-        agents.touch(server)
-        return agents.request(server, id).session_id
+        session_id = agents.request(server, id).session_id
+        agents.touch(server, session_id)
+        return session_id
 
     def has_news() -> bool:
         item, stops = agents.request(server, id), agents.stops(server)
@@ -112,7 +117,7 @@ async def get_mail(request: Request, poll: Query[Poll], session: str = "") -> An
         stops = [id for id in agents.stops(server) if session in ("", id)]
         return {"messages": letters, "stops": stops} if letters or stops else None
 
-    await run(waits, agents.touch, server)
+    await run(waits, agents.touch, server, session)
     subject = ("session", session) if session else ("server", server.id)
     return await waiting.poll(mail, poll.wait, subject) or {"messages": [], "stops": []}
 
@@ -120,12 +125,12 @@ async def get_mail(request: Request, poll: Query[Poll], session: str = "") -> An
 @router.post("/inbox/ack", response=answers(Stops, 404))
 def acknowledge(request: Request, body: Receipt) -> Any:
     """Says that these messages were read, and that these sessions have stopped."""
-    agents.acknowledge(own(request), body.messages, body.stops)
+    agents.acknowledge(own(request), body.messages, body.stops, body.at)
     return {"stops": agents.stops(own(request))}
 
 
 @router.post("/sessions/{id}/tools/{tool}", response=answers(Result, 404))
 async def call_tool(request: Request, id: str, tool: str, arguments: Body[dict[str, Any]]) -> Any:
     """Calls one of the agent tools as this session of yours."""
-    await run(waits, agents.touch, own(request))
+    await run(waits, agents.touch, own(request), id)
     return {"text": await catalog.call(own(request).id, id, tool, arguments)}

@@ -52,6 +52,7 @@ class Message(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["session", "revision"], name="message_changes"),
+            models.Index(fields=["revision"], name="message_revision"),
             models.Index(fields=["state", "session"], name="message_state"),
             models.Index(fields=["state", "created_at"], condition=models.Q(state="delivered"), name="message_unread"),
             models.Index(fields=["owes_result"], condition=models.Q(owes_result=True), name="message_owed"),

@@ -75,6 +75,14 @@ class Session(models.Model):
     run_heard = models.BigIntegerField(default=0)
     title_heard = models.BigIntegerField(default=0)
 
+    # For an HTTP agent's session. By the agent's own clock: its latest state, and its latest title.
+    state_reported_at = models.BigIntegerField(default=0)
+    title_reported_at = models.BigIntegerField(default=0)
+    # When a batch first left it out of `alive`, if nothing has vouched for it since.
+    unvouched_since = models.BigIntegerField(default=0)
+    # A person ended its run here, and its agent has yet to say that it has ended.
+    end_unconfirmed = models.BooleanField(default=False)
+
     spawned = models.BooleanField(default=False)
     waits_until = models.BigIntegerField(default=0)
     invented_ids = models.IntegerField(default=0)
@@ -124,6 +132,7 @@ class Session(models.Model):
             ),
             models.Index(SERVER_KEY, "parent_id", "tree_updated_at", name="session_server"),
             models.Index(fields=["root_id"], condition=Q(active=True), name="session_active"),
+            models.Index(fields=["server"], condition=Q(end_unconfirmed=True), name="session_unconfirmed"),
             models.Index(fields=["opened_at", "updated_at"], condition=Q(behind=True), name="session_behind"),
         ]
 
@@ -164,6 +173,11 @@ class Session(models.Model):
         if state in RUNNING or self.below_working:
             return "working"
         return "unknown" if self.below_active else state
+
+    @property
+    def can_be_archived(self) -> bool:
+        """A root, unless its tree is known to be at work and nobody has told it to stop."""
+        return not self.parent_id and (not self.active or self.tree_state == "unknown" or bool(self.stopped_at))
 
     @property
     def cost(self) -> float:

@@ -1,0 +1,69 @@
+"""Applies an HTTP agent's events. Its clock may be hours off, so its times are only compared with each other.
+
+They order its events, so that an old batch sent again undoes nothing, and its transcript shows them. Whatever we
+decide by time goes by when we heard an event.
+"""
+
+from inbox import clock, events, projection
+from inbox.batch import Batch
+from inbox.models import Server, Session
+from inbox.projection import presence, sessions
+
+
+def apply(batch: Batch, server: Server, event: events.Reported) -> None:
+    session = sessions.find(batch, server, event.session)
+    if isinstance(event, events.SessionSeen):
+        apply_session(batch, server, session, event)
+    elif isinstance(event, events.StateSeen):
+        apply_state(batch, server, session, event)
+    else:
+        stamp = stamp_for(getattr(event, "at", None), session.state_reported_at, session.run_heard)
+        if isinstance(event, events.RequestSeen):
+            # Its card and its notification count the wait from this.
+            event = event.model_copy(update={"at": clock.now()})
+        projection.apply_one(batch, server, stamp, event)
+    # History, pruning and the order of trees compare this with our clock.
+    session.updated_at = min(session.updated_at, clock.now())
+
+
+def stamp_for(at: int | None, latest_at: int, latest_stamp: int) -> int:
+    """A stamp of ours that lies before, at or after `latest_stamp`, as the agent's `at` does to its `latest_at`."""
+    if at and at < latest_at:
+        return latest_stamp - 1
+    if at and at == latest_at:
+        return latest_stamp
+    return max(clock.stamp(), latest_stamp + 1)
+
+
+def following(at: int | None, latest_at: int) -> int:
+    """An event with no time follows all that came before it, so a repeat of the latest timed one is then late."""
+    if at:
+        return max(at, latest_at)
+    return latest_at + 1 if latest_at else 0
+
+
+def apply_session(batch: Batch, server: Server, session: Session, event: events.SessionSeen) -> None:
+    stamp = stamp_for(event.updated_at, session.title_reported_at, session.title_heard)
+    if event.title or event.archived is not None:
+        session.title_reported_at = following(event.updated_at, session.title_reported_at)
+    projection.apply_one(batch, server, stamp, event)
+
+
+def apply_state(batch: Batch, server: Server, session: Session, event: events.StateSeen) -> None:
+    if event.at and event.at < session.state_reported_at:
+        return
+    stamp = stamp_for(event.at, session.state_reported_at, session.run_heard)
+    was_running, ended_before = session.running, session.ended_at
+    session.state_reported_at = following(event.at, session.state_reported_at)
+    session.end_unconfirmed = False
+    projection.apply_one(batch, server, stamp, event)
+    if session.running:
+        return
+    if was_running or session.ended_at != ended_before:
+        # No person has seen this end yet, so it is their turn, whatever time it bears.
+        session.opened_at = min(session.opened_at, session.ended_at - 1)
+    if was_running and session.active:
+        # It ran before this batch, so this is news, and not a record of the past.
+        session.updated_at = clock.now()
+    if session.stopped_at or session.run == "stopped":
+        presence.expire_requests(batch, session)
