@@ -6,7 +6,7 @@ from django.conf import settings
 
 from inbox import addresses
 from inbox.actions import access
-from inbox.batch import writing
+from inbox.batch import Batch, writing
 from inbox.models import Server, Site, Token
 from inbox.queries import site
 from inbox.refusals import Conflict, NotFound, Refusal
@@ -24,13 +24,14 @@ def switch(on: bool) -> str:
         batch.topics.add("site")
         if not on:
             access.revoke_all(batch, Token.objects.filter(kind=Token.Kind.TOOLS))
+        # In the same write, or a worker that heard of the switch would get there first.
+        try:
+            changed, failure = sync_plugin(batch), None
+        except OSError as error:
+            changed, failure = False, error
     said = f"The agent tools are {'on' if on else 'off'}."
-    try:
-        changed = sync_plugin()
-    except OSError as error:
-        raise Refusal(
-            f"{said} But {plugin.path()} could not be changed ({error.strerror}); mend that for 1.x."
-        ) from None
+    if failure:
+        raise Refusal(f"{said} But {plugin.path()} could not be changed ({failure.strerror}); mend that for 1.x.")
     if changed:
         return f"{said} {'Wrote' if on else 'Removed'} {plugin.path()}; restart OpenCode 1 for that to take effect."
     return said
@@ -38,7 +39,11 @@ def switch(on: bool) -> str:
 
 def issue(server: Server) -> str:
     with writing() as batch:
-        return access.issue(batch, Token(kind=Token.Kind.TOOLS, role=Token.Role.AGENT, server=server))
+        return issue_in(batch, server)
+
+
+def issue_in(batch: Batch, server: Server) -> str:
+    return access.issue(batch, Token(kind=Token.Kind.TOOLS, role=Token.Role.AGENT, server=server))
 
 
 def belongs(secret: str, server: Server) -> bool:
@@ -57,19 +62,42 @@ def address(server: Server) -> str:
     return "" if addresses.is_local(url) and not addresses.is_local(server.url) else f"{url}/mcp"
 
 
-def sync_plugin() -> bool:
-    """Makes the plugin file for 1.x servers on this machine agree with the switch. Says whether it changed."""
+def plugin_servers() -> list[Server]:
+    """Those that read the plugin file on this machine."""
+    return [server for server in site.servers() if not server.source.registers_tools and addresses.is_local(server.url)]
+
+
+def secrets_to_keep(servers: list[Server]) -> dict[str, str]:
+    """By port, the plugin file's secrets that still work. A running server goes on using the one that it read."""
+    written = plugin.secrets()
+    by_port = {plugin.port(server.url): server for server in servers}
+    return {port: written[port] for port, server in by_port.items() if belongs(written.get(port, ""), server)}
+
+
+def plugin_is_current() -> bool:
+    servers = plugin_servers()
+    if not servers:
+        return True
+    kept = secrets_to_keep(servers)
+    complete = all(plugin.port(server.url) in kept for server in servers)
+    return complete and plugin.current() == plugin.text(address(servers[0]), kept)
+
+
+def sync_plugin(batch: Batch) -> bool:
+    """Makes the plugin file agree with the switch, and says whether it changed.
+
+    Batches take turns, so two callers never both find a secret missing.
+    """
     if site.current().tools != "on":
         return plugin.remove()
-    local = [s for s in site.servers() if not s.source.registers_tools and addresses.is_local(s.url)]
-    if not local:
+    servers = plugin_servers()
+    if not servers:
         return False
-    # A running server goes on using the secret that it read when it started.
-    old, secrets = plugin.secrets(), {}
-    for server in local:
-        kept = old.get(plugin.port(server.url), "")
-        secrets[plugin.port(server.url)] = kept if belongs(kept, server) else issue(server)
-    return plugin.write(address(local[0]), secrets)
+    kept, secrets = secrets_to_keep(servers), {}
+    for server in servers:
+        port = plugin.port(server.url)
+        secrets[port] = kept.get(port) or issue_in(batch, server)
+    return plugin.write(address(servers[0]), secrets)
 
 
 def remote_plugin(server_id: int) -> str:
@@ -85,8 +113,10 @@ def remote_plugin(server_id: int) -> str:
 def register(server: Server, done: set[str]) -> bool:
     """Brings a server's directories in line with the switch. Says whether all of them now are."""
     state = site.current().tools
-    if not server.source.registers_tools and state == "on" and sync_plugin():
-        log.info("Wrote %s; restart OpenCode 1 to give its agents the tools.", plugin.path())
+    if not server.source.registers_tools and state == "on" and not plugin_is_current():
+        with writing() as batch:
+            if sync_plugin(batch):
+                log.info("Wrote %s; restart OpenCode 1 to give its agents the tools.", plugin.path())
     if state == "off":
         done.clear()
         server.source.withdraw_tools()
