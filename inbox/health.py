@@ -5,6 +5,7 @@
 
 import logging
 import re
+import sqlite3
 
 from django.db import InterfaceError, OperationalError
 
@@ -15,6 +16,7 @@ log = logging.getLogger(__name__)
 # The database is unusable for now, as opposed to a query being wrong.
 OUTAGES = (OperationalError, InterfaceError)
 DISK_FULL = "The disk is full, so nothing can be stored. Free some space, and it carries on."
+DAMAGED = "The database is damaged. Stop the site, and run `sessionsite restore` on a backup."
 
 problems: dict[str, str] = {}
 
@@ -35,6 +37,18 @@ def mend(part: str) -> None:
 def will_pass(error: Exception) -> bool:
     """PostgreSQL reports a row that is too large for an index (class 54) as it does an outage."""
     return isinstance(error, OUTAGES) and not (getattr(error.__cause__, "sqlstate", None) or "").startswith("54")
+
+
+def is_damage(error: BaseException) -> bool:
+    cause = error.__cause__ or error
+    # The low byte of SQLite's code is its kind. PostgreSQL's two are for a table and for an index.
+    in_sqlite = getattr(cause, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    return in_sqlite or getattr(cause, "sqlstate", None) in ("XX001", "XX002")
+
+
+def note_damage() -> None:
+    """Unlike an outage, it does not pass, so nothing mends it."""
+    fail("stored data", DAMAGED)
 
 
 def outage(error: BaseException) -> str:

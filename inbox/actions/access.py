@@ -112,7 +112,7 @@ def sign_in(batch: Batch, user: User | None, role: str) -> tuple[str, str]:
     return issue(batch, token), key
 
 
-def revoke(token_id: int, by: Token) -> None:
+def revoke(token_id: int, by: Token) -> Token:
     """Anyone may revoke their own, and an operator anyone's."""
     with writing() as batch:
         token = site.credentials(by).filter(id=token_id).first()
@@ -120,6 +120,7 @@ def revoke(token_id: int, by: Token) -> None:
             raise NotFound("That credential is no longer in force, or is not yours.")
         token.revoked_at = clock.now()
         batch.save(token)
+        return token
 
 
 def revoke_all(batch: Batch, tokens: QuerySet[Token]) -> None:

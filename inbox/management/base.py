@@ -11,12 +11,17 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from inbox import health
+from inbox import health, schema
+from inbox.actions import revocations
 from inbox.models import Site
 from inbox.refusals import Refusal
 from inbox.workers.team import LEADING
 
 PREPARING = 0x5E55_0002
+TOO_NEW = (
+    "A newer version of Sessionsite has used this database; "
+    "upgrade to that version, or run `sessionsite restore` on a backup from before it."
+)
 
 
 class SiteCommand(BaseCommand):
@@ -29,6 +34,10 @@ class SiteCommand(BaseCommand):
             raise CommandError(refusal) from None
         except health.OUTAGES as error:
             raise CommandError(f"The database failed ({brief(error)}); run `sessionsite doctor`.") from None
+        except DatabaseError as error:
+            if health.is_damage(error):
+                raise CommandError(health.DAMAGED) from None
+            raise
         finally:
             connection.close()
             if settings.TEAM:
@@ -50,7 +59,7 @@ def make_folder() -> None:
 
 
 def unusable_folder(error: Exception) -> CommandError:
-    damaged = "malformed" in str(error) or "not a database" in str(error)
+    damaged = health.is_damage(error)
     cure = "run `sessionsite restore` on a backup" if damaged else "set SESSIONSITE_DATA to one you can write"
     return CommandError(f"Cannot use the data folder {settings.DATA} ({brief(error)}); {cure}.")
 
@@ -61,9 +70,12 @@ def prepare(static_files: bool = False) -> None:
     try:
         with one_at_a_time():
             executor = MigrationExecutor(connection)
+            if schema.is_newer(executor.loader.applied_migrations):
+                raise CommandError(TOO_NEW)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", verbosity=0)
             Site.objects.get_or_create(id=1)
+            revocations.apply_waiting()
             if static_files:
                 call_command("collectstatic", interactive=False, verbosity=0)
     except (OSError, DatabaseError) as error:

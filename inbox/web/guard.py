@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from asgiref.sync import iscoroutinefunction
 from django.conf import settings
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port, validate_host
 from django.shortcuts import render
@@ -110,13 +110,18 @@ class Guard(MiddlewareMixin):
             if needs_loader(request):
                 return render(request, "loader.html")
             admit(request, view)
-        except (Refusal, *health.OUTAGES) as error:
-            return self.process_exception(request, error)
+        except (Refusal, DatabaseError, *health.OUTAGES) as error:
+            if response := self.process_exception(request, error):
+                return response
+            raise
         if settings.TEAM and iscoroutinefunction(view) and not connection.in_atomic_block:
             connection.close()  # or each long poll would keep one from the pool
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if health.is_damage(error):
+            health.note_damage()
+            return errors.answer(request, 503, health.DAMAGED)
         if isinstance(error, health.OUTAGES):
             return errors.unavailable(request, error)
         return errors.refused(request, error) if isinstance(error, Refusal) else None

@@ -15,6 +15,7 @@ from inbox.threads import callers, readers, run, writer
 from inbox.workers import team
 from inbox.workers.discover import discover
 from inbox.workers.follow import follow
+from inbox.workers.integrity import watch_for_damage
 from inbox.workers.watch import sweep
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,8 @@ async def supervise(local_url: str, discovery: bool) -> None:
         await run_all(workers | ({"discovery": discover} if discovery else {}))
 
     workers: dict[str, Work] = {"poll": poll, "probe": probe}
+    if not settings.TEAM:
+        workers["integrity"] = watch_for_damage
     workers["lead"] = partial(team.when_leading, lead) if settings.TEAM else lead
     await run_all(workers | ({"relay": team.relay_hints} if settings.REDIS_URL else {}))
 
@@ -50,15 +53,22 @@ async def keep_running(name: str, work: Work) -> None:
                 await work()
             except* health.OUTAGES as outages:
                 health.outage(outages.exceptions[0])
-            except* Exception:
-                if part not in health.problems:
-                    log.exception("The %s crashed.", part)
-                health.fail(part, f"The {part} crashed, and is being started again. Its terminal shows why.")
+            except* Exception as errors:
+                report_crash(part, errors)
             finally:
                 steady.cancel()
             await asyncio.sleep(1)
     finally:
         health.problems.pop(part, None)
+
+
+def report_crash(part: str, errors: ExceptionGroup) -> None:
+    if errors.subgroup(health.is_damage):
+        health.note_damage()
+        return
+    if part not in health.problems:
+        log.error("The %s crashed.", part, exc_info=errors)
+    health.fail(part, f"The {part} crashed, and is being started again. Its terminal shows why.")
 
 
 async def poll() -> None:

@@ -54,6 +54,11 @@ def try_credentials(given):
     def decides(token, item):
         return client(token).post(f"/api/inbox/{item}/decide", {"action": "allow"}, "application/json").status_code
 
+    browser = client()
+    browser.cookies["sessionsite_8470"] = given["cookie"]
+    browser.defaults["HTTP_X_SESSIONSITE_KEY"] = given["key"]
+    assert "ends" in get(browser, "/access/").text.partition("this one")[2].partition("</li>")[0]
+
     agent, people = client(given["agent"]), ("operator", "viewer", "revoked", "removed")
     return {
         "reads": {name: client(given[name]).get("/api/trees").status_code for name in people},

@@ -75,7 +75,7 @@ class Site:
     def __exit__(self, *error):
         self.close()
 
-    def start(self):
+    def start(self, *, healthy=True):
         """Serve, on the same port and data as before, and wait until it answers."""
         follow = [word for server in self.servers for word in ("--opencode", getattr(server, "url", server))]
         words = [self.command, "--no-browser", "--port", self.port, *follow, *self.flags]
@@ -85,7 +85,7 @@ class Site:
         with open(self.home / "site.log", "ab") as log:
             self.process = self._launch(words, stdout=log, stderr=log)
         with httpx2.Client(base_url=self.url, trust_env=False) as client:
-            until(lambda: self._answers(client), 60, message="Sessionsite to answer")
+            until(lambda: self._answers(client, healthy), 60, message="Sessionsite to answer")
         self._unused_link = re.search(LINK, self.log.removeprefix(earlier))
         return self
 
@@ -245,11 +245,11 @@ class Site:
     def _list(self, path, **query):
         return self.get(path, **{"limit": 1000} | query)["items"]
 
-    def _answers(self, client):
+    def _answers(self, client, healthy):
         if self.process.poll() is not None:
             raise RuntimeError(f"Sessionsite exited with status {self.process.returncode}:\n{self.log}")
         with suppress(httpx2.TransportError):
-            return client.get("/healthz").status_code == 200
+            return client.get("/healthz").status_code == (200 if healthy else 503)
 
     def _forget_token(self):
         if self._api:

@@ -3,7 +3,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from inbox.actions import upkeep
+from inbox.actions import backups
 from inbox.management.base import SiteCommand, make_folder
 
 
@@ -17,5 +17,5 @@ class Command(SiteCommand):
         make_folder()  # no migration: a backup made before an upgrade must be of the old database
         path = path.expanduser()
         file = path / f"sessionsite-{datetime.now():%Y%m%d-%H%M%S}.backup" if path.is_dir() else path
-        upkeep.backup(file)
+        backups.backup(file)
         return str(file)

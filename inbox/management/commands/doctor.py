@@ -19,7 +19,6 @@ from inbox.summaries import counted
 # Whether it is well, and what to say.
 Findings = Iterator[tuple[bool, str]]
 LOW_MEGABYTES = 100
-DAMAGED = "The database is damaged; run `sessionsite restore` on a backup."
 
 
 class Command(SiteCommand):
@@ -42,7 +41,7 @@ def findings(check: Callable[[], Findings]) -> Findings:
     except health.OUTAGES as error:
         yield False, f"The database failed ({brief(error)})."
     except DatabaseError:
-        yield False, DAMAGED
+        yield False, health.DAMAGED
 
 
 def storage() -> Findings:
@@ -55,7 +54,7 @@ def storage() -> Findings:
     with connection.cursor() as cursor:
         cursor.execute("PRAGMA quick_check")
         sound = cursor.fetchone() == ("ok",)
-    yield sound, "The database is sound." if sound else DAMAGED
+    yield sound, "The database is sound." if sound else health.DAMAGED
 
 
 def redis() -> Findings:

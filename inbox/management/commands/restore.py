@@ -2,8 +2,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from inbox.actions import upkeep
-from inbox.management.base import SiteCommand, make_folder, nobody_serving, prepare
+from inbox.actions import backups, revocations
+from inbox.management.base import SiteCommand, make_folder, nobody_serving, one_at_a_time, prepare
+
+ALL_ACCESS_ENDED = (
+    "The old database was too damaged to tell what had been revoked, so every sign-in, token and password has been "
+    "ended. Make new ones with `sessionsite link`, `sessionsite token` and `sessionsite user`."
+)
 
 
 class Command(SiteCommand):
@@ -14,7 +19,10 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, file: Path, **options: Any) -> str:
         make_folder()
+        file = file.expanduser()
         with nobody_serving():
-            upkeep.restore(file.expanduser())
+            backups.check(file)
+            with one_at_a_time(), revocations.set_aside() as revocations_known:
+                backups.restore(file)
             prepare()
-        return f"Restored {file}."
+        return f"Restored {file}." if revocations_known else f"Restored {file}. {ALL_ACCESS_ENDED}"

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from django_htmx.http import HttpResponseClientRefresh
 
 from inbox import clock, health, limits
-from inbox.actions import access, people
+from inbox.actions import access, people, revocations
 from inbox.queries import site
 from inbox.refusals import Refusal
 from inbox.web import errors
@@ -69,5 +69,5 @@ def page(request: Request) -> HttpResponse:
 @for_viewers
 @require_POST
 def revoke(request: Request, id: int) -> HttpResponse:
-    access.revoke(id, request.token)
+    revocations.revoke(id, request.token)
     return HttpResponseClientRefresh()
