@@ -10,10 +10,11 @@ from functools import cached_property
 from django.db import OperationalError, connection, models, transaction
 
 from inbox import changes, clock, health
-from inbox.models import Entry, InboxItem, Message, Project, Rule, Server, Session, Site, Token
+from inbox.models import Budget, Entry, Grant, InboxItem, Message, Project, Server, Session, Site, Token
 from inbox.models.message import OPEN
 from inbox.models.project import project_names
 from inbox.models.rows import having, upsert, where
+from inbox.models.rule import Rule
 from inbox.models.session import project_name
 from inbox.models.shares import Share, replace_share, share
 
@@ -68,9 +69,12 @@ class Batch:
         self._changed: dict[type, dict[str, models.Model]] = {Session: {}, Entry: {}, InboxItem: {}, Message: {}}
 
     @cached_property
-    def rules(self) -> list[Rule]:
-        """The grants and budgets in force."""
-        return where(Rule, "kind = 'budget' OR expires_at > %s", clock.now())
+    def grants(self) -> list[Grant]:
+        return where(Grant, "expires_at > %s", clock.now())
+
+    @cached_property
+    def budgets(self) -> list[Budget]:
+        return where(Budget, "true")
 
     def server(self, id: int) -> Server:
         if id not in self._servers:
@@ -209,7 +213,8 @@ class Batch:
         self._changed_setting(rule)
 
     def _changed_setting(self, row: Rule | Server | Token) -> None:
-        vars(self).pop("rules", None)
+        vars(self).pop("grants", None)
+        vars(self).pop("budgets", None)
         self.topics.add("tokens" if isinstance(row, Token) else "site")
 
     def _count(self, item: InboxItem) -> None:

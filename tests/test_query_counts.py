@@ -23,7 +23,7 @@ PAGES = {
     "/search/": 7,
     "/new/": 5,
     "/settings/": 9,
-    "/rules/": 7,
+    "/rules/": 9,
     "/servers/": 4,
     "/access/": 5,
     "/api/trees": 3,
@@ -88,7 +88,7 @@ def test_pages_and_lists(world, size):
 def test_a_batch_that_makes_trees_and_one_that_ends_them(world, size):
     told = busy_trees(size)
     endings = [events.StateSeen(session=id, state="idle") for id in {event.session for event in told}]
-    assert (count(lambda: world.tell(*told)), count(lambda: world.tell(*endings))) == (13, 8)
+    assert (count(lambda: world.tell(*told)), count(lambda: world.tell(*endings))) == (14, 8)
 
 
 @pytest.mark.parametrize(("page", "queries"), [(Page("overview", finished=20), 14), (Page("session", "root0"), 17)])

@@ -3,7 +3,7 @@ import re
 from inbox import alerts, answers
 from inbox.actions import steer
 from inbox.batch import Batch, writing
-from inbox.models import InboxItem, Rule, Session
+from inbox.models import Budget, InboxItem, Session
 from inbox.projection import budgets
 from inbox.queries import rules, trees
 from inbox.refusals import NotFound, Refusal
@@ -23,16 +23,21 @@ def set_budget(typed: str, by: str, *, session_id: str = "", project: str = "") 
     if not session_id and project not in rules.projects():
         raise NotFound("There is no such project.")
     with writing() as batch:
-        store(batch, amount, by, steer.own_session(batch, session_id).root_id if session_id else "", project)
+        if session_id:
+            store(batch, amount, by, root_id=steer.own_session(batch, session_id).root_id)
+        else:
+            store(batch, amount, by, project=project)
     return amount
 
 
-def store(batch: Batch, amount: float | None, by: str, root_id: str, project: str = "") -> None:
-    scope = {"kind": "budget", "root_id": root_id, "project": project}
-    for old in Rule.objects.filter(**scope):
+def store(
+    batch: Batch, amount: float | None, by: str, *, root_id: str | None = None, project: str | None = None
+) -> None:
+    # A new row, so that Revoke on a page that shows the old amount cannot remove the new one.
+    for old in Budget.objects.filter(root_id=root_id, project=project):
         batch.remove(old)
     if amount:
-        batch.save(Rule(**scope, value=str(amount), created_by=by))
+        batch.save(Budget(root_id=root_id, project=project, dollars=amount, created_by=by))
 
     def covered(session: Session) -> bool:
         # Not in SQL, where it would start from every tree that the project has ever had.
@@ -40,15 +45,21 @@ def store(batch: Batch, amount: float | None, by: str, root_id: str, project: st
 
     flagged = InboxItem.objects.filter(state="pending", kind="alert", detail__about="budget")
     for root in batch.adopt(filter(covered, Session.objects.filter(id__in=flagged.values("session_id")))):
-        if (budgets.budget_of(batch.rules, root) or float("inf")) > root.tree_cost:
+        if budgets.has_room(batch, root) and not root.stopped_at:
             alerts.clear(batch, root, "budget", f"{by} changed the budget")
-    batch.spenders += batch.adopt(filter(covered, trees.active(root_id)))
+        else:
+            budgets.write_alert(batch, root)
+    batch.spenders += batch.adopt(filter(covered, trees.active(root_id or "")))
     budgets.enforce(batch)
 
 
 def raise_and_resume(batch: Batch, root: Session, typed: str, by: str) -> float:
     if not typed.strip() or (amount := dollars(typed)) <= root.tree_cost:
         raise Refusal(f"Type a budget above the {money(root.tree_cost)} that it has spent.")
-    store(batch, amount, by, root.id)
-    steer.write(batch, root, "You were stopped at your budget, which has been raised. Carry on where you were.", by)
+    store(batch, amount, by, root_id=root.id)
+    resume(batch, root, by)
     return amount
+
+
+def resume(batch: Batch, root: Session, by: str) -> None:
+    steer.write(batch, root, "You were stopped at your budget, which has been raised. Carry on where you were.", by)

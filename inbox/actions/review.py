@@ -10,7 +10,7 @@ from inbox.projection.sessions import mark_stopped
 from inbox.refusals import Refusal, TooLarge
 from inbox.summaries import money
 
-CURED = {"tell": "it was told the way out", "stop": "it was stopped"}
+CURED = {"tell": "it was told the way out", "stop": "it was stopped", "resume": "it was resumed"}
 
 
 def decide(batch: Batch, item: InboxItem, action: str, by: str, text: str) -> None:
@@ -25,6 +25,8 @@ def decide_alert(batch: Batch, item: InboxItem, session: Session, action: str, b
     cure = CURED.get(action, "")
     if action == "raise":
         cure = f"the budget was raised to {money(budgets.raise_and_resume(batch, session, text, by))}"
+    if action == "resume":
+        budgets.resume(batch, session, by)
     requests.settle(batch, item, "dismissed", by, cure)
     if action == "stop":
         mark_stopped(batch, session, by)

@@ -3,12 +3,13 @@
 from inbox import clock, sources, summaries
 from inbox.actions import budgets
 from inbox.batch import Batch, writing
-from inbox.models import InboxItem, Rule, Server, Session
-from inbox.models.rule import GOVERNED, POLICIES
+from inbox.models import Budget, Grant, InboxItem, Policy, Server, Session
+from inbox.models.policy import GOVERNED, POLICIES
 from inbox.queries import site
 from inbox.refusals import NotFound, NotTaken, Refusal
 
-GRANTS = {"allow_call": "call", "allow_edits": "edits"}
+GRANTS = ("allow_call", "allow_edits")
+MODELS: dict[str, type[Policy | Grant | Budget]] = {"policy": Policy, "grant": Grant, "budget": Budget}
 
 
 def set_policies(project: str, policies: dict[str, str], by: str) -> None:
@@ -20,30 +21,29 @@ def set_policies(project: str, policies: dict[str, str], by: str) -> None:
 def set_policy(batch: Batch, project: str, tool: str, policy: str, by: str) -> None:
     if tool not in GOVERNED or policy not in POLICIES:
         raise Refusal(f"A policy is one of {', '.join(POLICIES)}, for one of {', '.join(GOVERNED)}.")
-    which = {"kind": "policy", "project": project, "subject": tool}
-    rule = Rule.objects.filter(**which).first() or Rule(**which)
-    if rule.value != policy:
-        rule.value, rule.created_by, rule.created_at = policy, by, clock.now()
+    rule = Policy.objects.filter(project=project, tool=tool).first() or Policy(project=project, tool=tool)
+    if rule.effect != policy:
+        rule.effect, rule.created_by, rule.created_at = policy, by, clock.now()
         batch.save(rule)
 
 
 def grant(batch: Batch, item: InboxItem, asker: Session, action: str, by: str) -> None:
-    rule = Rule(kind=GRANTS[action], root_id=asker.root_id, created_by=by, expires_at=clock.now() + clock.HOUR)
-    if rule.kind == "call":
-        rule.subject, rule.value = summaries.line(item.summary, 400), item.likeness
+    rule = Grant(root_id=asker.root_id, created_by=by, expires_at=clock.now() + clock.HOUR)
+    if action == "allow_call":
+        rule.description, rule.likeness = summaries.line(item.summary, 400), item.likeness
     else:
-        rule.subject, rule.value = f"edits inside {asker.directory}", asker.directory
-    Rule.objects.filter(expires_at__gt=0, expires_at__lt=clock.now()).delete()
+        rule.description, rule.directory = f"edits inside {asker.directory}", asker.directory
+    Grant.objects.filter(expires_at__lt=clock.now()).delete()
     batch.save(rule)
 
 
-def revoke(id: int, by: str) -> None:
+def revoke(kind: str, id: int, by: str) -> None:
     with writing() as batch:
-        rule = Rule.objects.filter(id=id).first()
+        rule = MODELS[kind].objects.filter(id=id).first() if kind in MODELS else None
         if rule is None:
             raise NotFound("There is no such rule.")
-        if rule.kind == "budget":
-            budgets.store(batch, None, by, rule.root_id, rule.project)
+        if isinstance(rule, Budget):
+            budgets.store(batch, None, by, root_id=rule.root_id, project=rule.project)
         else:
             batch.remove(rule)
 

@@ -1,9 +1,11 @@
+from inbox.models.budget import Budget
 from inbox.models.entry import Entry
+from inbox.models.grant import Grant
 from inbox.models.item import InboxItem
 from inbox.models.message import Message
 from inbox.models.notification import Notification, NotificationAddress
+from inbox.models.policy import Policy
 from inbox.models.project import Project
-from inbox.models.rule import Rule
 from inbox.models.server import Server
 from inbox.models.session import Session
 from inbox.models.site import Site
@@ -11,13 +13,15 @@ from inbox.models.submission import Submission
 from inbox.models.token import Token
 
 __all__ = [
+    "Budget",
     "Entry",
+    "Grant",
     "InboxItem",
     "Message",
     "Notification",
     "NotificationAddress",
+    "Policy",
     "Project",
-    "Rule",
     "Server",
     "Session",
     "Site",

@@ -1,32 +1,51 @@
 """Stops a tree in the same write that records the cost which passes its budget."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from inbox import alerts
 from inbox.batch import Batch
-from inbox.models import Rule, Session
+from inbox.models import Budget, Session
 from inbox.projection.sessions import mark_stopped
 from inbox.summaries import money
 
 
-def budget_of(rules: Iterable[Rule], root: Session) -> float | None:
+def budget_of(budgets: Collection[Budget], root: Session) -> float | None:
     """The tree's own budget comes before its project's."""
-    budgets = {rule.root_id or rule.project: float(rule.value) for rule in rules if rule.kind == "budget"}
-    return budgets.get(root.id, budgets.get(root.project))
+    own = [budget.dollars for budget in budgets if budget.root_id == root.id]
+    of_project = [budget.dollars for budget in budgets if budget.project == root.project]
+    return next(iter(own + of_project), None)
 
 
 def enforce(batch: Batch) -> None:
     """Only a rise in cost is checked, so a person's prompt to a tree past its budget still gets one step."""
-    if not batch.spenders or not any(rule.kind == "budget" for rule in batch.rules):
-        return
-    batch.roll_up()
+    # A step that was under way when its tree was stopped adds its cost afterwards.
+    late = {session.root_id for session in batch.spenders if session.stopped_at}
     # A person can set one subagent going again while its root stays stopped.
     spending = {session.root_id for session in batch.spenders if not session.stopped_at}
-    for root in filter(None, map(batch.session, spending)):
-        budget = budget_of(batch.rules, root)
-        if budget is not None and root.tree_cost > budget and root.active:
+    if not late and not (spending and batch.budgets):
+        return
+    batch.roll_up()
+    for root in filter(None, map(batch.session, spending | late)):
+        budget = budget_of(batch.budgets, root)
+        if root.id in spending and budget is not None and root.tree_cost > budget and root.active:
             mark_stopped(batch, root, "its budget")
-            summary = (
-                f"This tree has spent {money(root.tree_cost)}, past its budget of {money(budget)}, so it was stopped."
-            )
-            alerts.raise_alert(batch, root, "budget", summary, ("raise",))
+            write_alert(batch, root)
+        elif root.id in late and alerts.pending(batch, root, "budget"):
+            write_alert(batch, root)
+
+
+def has_room(batch: Batch, root: Session) -> bool:
+    budget = budget_of(batch.budgets, root)
+    return budget is None or budget > root.tree_cost
+
+
+def write_alert(batch: Batch, root: Session) -> None:
+    """Raises the alert of a tree that its budget has stopped, or brings its amounts and its offer up to date."""
+    budget, spent = budget_of(batch.budgets, root), money(root.tree_cost)
+    if budget is None:
+        summary = f"This tree was stopped by a budget that has been removed. It has spent {spent}."
+    elif has_room(batch, root):
+        summary = f"This tree was stopped by its budget, which is now {money(budget)}. It has spent {spent}."
+    else:
+        summary = f"This tree has spent {spent}, past its budget of {money(budget)}, so it was stopped."
+    alerts.raise_alert(batch, root, "budget", summary, ("resume",) if has_room(batch, root) else ("raise",))

@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from inbox import addresses, clock, edits
 from inbox.batch import Batch
-from inbox.models import InboxItem, Rule, Server, Session
+from inbox.models import Grant, InboxItem, Server, Session
 from inbox.permissions import Permission
 
 
@@ -20,7 +20,7 @@ def consider(batch: Batch, server: Server, session: Session, item: InboxItem) ->
     batch.save(item)
     grant = covering(batch, session, item)
     if grant and not item.decision:
-        by, why = f"{grant.created_by}’s grant", grant.subject
+        by, why = f"{grant.created_by}’s grant", grant.description
         item.decision, item.resend_at = {"action": "allow", "by": by, "text": why, "with": "grant"}, 0
         if server.is_agent:
             item.state, item.decided_by, item.reason, item.decided_at = "allowed", by, why, clock.now()
@@ -28,13 +28,15 @@ def consider(batch: Batch, server: Server, session: Session, item: InboxItem) ->
         batch.topics.add("outbox")
 
 
-def covering(batch: Batch, session: Session, item: InboxItem) -> Rule | None:
-    return None if session.stopped_at else next((rule for rule in batch.rules if covers(rule, session, item)), None)
+def covering(batch: Batch, session: Session, item: InboxItem) -> Grant | None:
+    if session.stopped_at:
+        return None
+    return next((grant for grant in batch.grants if covers(grant, session, item)), None)
 
 
-def covers(rule: Rule, session: Session, item: InboxItem) -> bool:
-    if rule.root_id != session.root_id:
+def covers(grant: Grant, session: Session, item: InboxItem) -> bool:
+    if grant.root_id != session.root_id:
         return False
-    if rule.kind == "edits":
-        return item.detail["inside"] and rule.value == session.directory
-    return rule.kind == "call" and rule.value == item.likeness
+    if grant.directory is not None:
+        return item.detail["inside"] and grant.directory == session.directory
+    return grant.likeness == item.likeness

@@ -4,7 +4,7 @@ import pytest
 
 from inbox import events
 from inbox.actions import budgets, outbox, rules, steer
-from inbox.models import InboxItem, Rule
+from inbox.models import Budget, InboxItem
 from inbox.refusals import Refusal
 
 pytest_plugins = ["tests.world"]
@@ -14,8 +14,9 @@ def spend(world, id, total):
     world.tell(events.SessionSeen(session=id, cost=total))
 
 
-def flagged():
-    return sorted(InboxItem.objects.filter(state="pending", kind="alert").values_list("session_id", flat=True))
+def flagged(offer="raise"):
+    alerts = InboxItem.objects.filter(state="pending", kind="alert")
+    return sorted(alert.session_id for alert in alerts if offer in alert.actions)
 
 
 @pytest.mark.parametrize("typed", ["5", "$5", "5,00", " $ 5.00 ", "5$", "5 USD", "US$5"])
@@ -53,6 +54,7 @@ def test_a_projects_budget_is_for_each_tree_that_has_none_of_its_own(world):
     budgets.set_budget("", "owner", session_id="generous")
     budgets.set_budget("", "owner", session_id="tight")
     assert flagged() == ["generous", "plain"]
+    assert flagged("resume") == ["tight"]
     assert world.session("generous").stopped_at
 
 
@@ -61,10 +63,10 @@ def test_a_tree_whose_budget_is_revoked_falls_back_on_its_projects(world):
     budgets.set_budget("5", "owner", project="/shop")
     budgets.set_budget("10", "owner", session_id="root")
     spend(world, "root", 6)
-    rules.revoke(Rule.objects.get(root_id="root").id, "owner")
+    rules.revoke("budget", Budget.objects.get(root_id="root").id, "owner")
     assert flagged() == ["root"]
-    rules.revoke(Rule.objects.get().id, "owner")
-    assert flagged() == []
+    rules.revoke("budget", Budget.objects.get().id, "owner")
+    assert (flagged(), flagged("resume")) == ([], ["root"])
 
 
 def test_a_subagent_set_going_again_in_a_stopped_tree_is_still_held_to_the_budget(world):
@@ -85,7 +87,7 @@ def test_a_higher_budget_clears_the_alert_of_a_tree_that_was_prompted_since(worl
     spend(world, "root", 6)
     steer.send_message("root", "Carry on", "owner")
     budgets.set_budget("7", "owner", session_id="root")
-    assert flagged() == []
+    assert flagged("dismiss") == []
 
 
 def test_a_background_child_is_interrupted_before_its_parent_and_an_awaited_one_after(world):

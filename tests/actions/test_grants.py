@@ -6,7 +6,7 @@ from inbox import clock, sources
 from inbox.actions import decide, replies, rules
 from inbox.calls import CallDescription, FileChange
 from inbox.events import RequestSeen
-from inbox.models import Rule
+from inbox.models import Grant
 from inbox.refusals import NotTaken, Refusal
 
 pytest_plugins = ["tests.world"]
@@ -46,7 +46,7 @@ def test_an_exact_call_grant_passes_that_call_in_that_tree_and_directory_alone(w
     assert ask(world, "c", "same")
     replies.send(world.item("same"))
     assert world.item("same").outcome.startswith("Allowed by ann’s grant")
-    assert Rule.objects.count() == 1
+    assert Grant.objects.count() == 1
 
 
 def test_a_grant_waits_for_the_whole_call(world):
@@ -74,7 +74,7 @@ def test_revoking_a_grant_also_takes_back_what_it_has_not_yet_sent(world):
     ask(world, "a", "first")
     decide.decide("first", "allow_call", "ann")
     assert ask(world, "b", "unsent")
-    rules.revoke(Rule.objects.get().id, "owner")
+    rules.revoke("grant", Grant.objects.get().id, "owner")
     assert not ask(world, "c", "later")
     world.source.reply.reset_mock()
     replies.resume(world.item("unsent"))
@@ -117,5 +117,5 @@ def test_a_failed_send_releases_all_of_the_group_that_is_unsent(world, sent):
     with pytest.raises(NotTaken) as refusal:
         decide.decide("a", "allow_call", "ann", also=["b", "c"])
     assert sum("allow" in world.item(id).actions for id in "abc") == 3 - sent
-    assert Rule.objects.count() == sent
+    assert Grant.objects.count() == sent
     assert str(refusal.value).startswith("Only 1 of 3" if sent else "Nothing was sent.")

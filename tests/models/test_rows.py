@@ -1,7 +1,7 @@
 import pytest
 
 from inbox.actions import budgets, steer
-from inbox.models import Entry, InboxItem, Message, Rule, Server, Session, Site
+from inbox.models import Budget, Entry, InboxItem, Message, Server, Session, Site
 from inbox.models.rows import where
 
 pytest_plugins = ["tests.world"]
@@ -11,7 +11,7 @@ def typed(row):
     return {name: (type(value), value) for name, value in vars(row).items() if name != "_state"}
 
 
-@pytest.mark.parametrize("model", [Entry, InboxItem, Message, Rule, Server, Session, Site])
+@pytest.mark.parametrize("model", [Entry, InboxItem, Message, Budget, Server, Session, Site])
 def test_prepared_sql_reads_the_same_values_and_types_as_the_orm(world, model):
     world.start("a")
     world.ask("a", "per_1", "echo '100%s' “é”")

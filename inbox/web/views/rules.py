@@ -5,6 +5,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from inbox.actions import budgets, rules
+from inbox.models import Policy
 from inbox.queries import rules as rule_queries
 from inbox.queries import trees
 from inbox.summaries import money
@@ -17,13 +18,13 @@ from inbox.web.views.pages import show
 @require_safe
 def page(request: Request) -> HttpResponse:
     ours = rule_queries.standing()
-    roots = trees.by_id(rule.root_id for rule in ours)
+    roots = trees.by_id(rule.root_id for rule in ours if not isinstance(rule, Policy) and rule.root_id)
     return show(request, Page("rules"), rules=ours, roots=roots, saved=rules.saved(), projects=rule_queries.projects())
 
 
 @require_POST
 def revoke(request: Request, id: int) -> HttpResponse:
-    rules.revoke(id, request.token.person)
+    rules.revoke(field(request, "kind"), id, request.token.person)
     return HttpResponseClientRefresh()
 
 

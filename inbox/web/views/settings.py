@@ -4,7 +4,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from inbox import addresses
 from inbox.actions import rules, tool_access
-from inbox.models.rule import GOVERNED
+from inbox.models.policy import GOVERNED
 from inbox.notifications import addresses as notification_addresses
 from inbox.queries import site
 from inbox.web.guard import Request
