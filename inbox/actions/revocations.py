@@ -17,7 +17,7 @@ from django.contrib.auth.models import User
 from django.db import DatabaseError, connection
 
 from inbox import health
-from inbox.actions import access, tool_access
+from inbox.actions import access, servers, tool_access
 from inbox.batch import writing
 from inbox.models import Token
 from inbox.refusals import Refusal
@@ -26,9 +26,12 @@ Rows = list[dict[str, Any]]
 
 
 def revoke(token_id: int, by: Token) -> None:
+    token = access.revoke(token_id, by)
     # While the tools are on, every server must have a token, and would be given a new one.
-    if access.revoke(token_id, by).kind == Token.Kind.TOOLS:
+    if token.kind == Token.Kind.TOOLS:
         tool_access.switch(False)
+    elif token.role == Token.Role.AGENT:
+        servers.drop_cut_off()
 
 
 def waiting_file() -> Path:

@@ -116,6 +116,5 @@ def test_an_agent_that_is_cut_off_loses_its_token_and_leaves_nothing_waiting(wor
         stop_following(world, token.server)
     else:
         assert sessionsite.browser.post(reverse("revoke_token", args=[token.id])).status_code == 200
-        sweep_once()
     assert Token.objects.get(id=token.id).revoked_at
     assert (world.item(request.id).state, Session.objects.get(id=session.id).active) == ("expired", False)
