@@ -35,6 +35,8 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "sqlite: is about SQLite itself; under --postgres its Sites keep SQLite")
+    config.addinivalue_line("markers", "postgres: is about PostgreSQL itself, so it runs only under --postgres")
+    config.addinivalue_line("markers", "long: takes over ten seconds, so it starts first")
     config.addinivalue_line("markers", "both_databases: a real test that CI runs again under --postgres")
     config.addinivalue_line("markers", "cold_start: its Sites start as a user's do, in a new Python with no data")
     config.addinivalue_line("markers", "real: runs a real OpenCode, Sessionsite or browser, or another process")
@@ -47,12 +49,26 @@ def pytest_itemcollected(item):
             item.add_marker("both_databases")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """A real test spends part of its time waiting, so it takes more workers than cores to keep them busy."""
+    cores = yield
+    return cores + 2
+
+
 def pytest_collection_modifyitems(config, items):
-    """A process has one test database, so those that need it to be SQLite run only without --postgres."""
-    if config.getoption("postgres"):
-        left = [item for item in items if item.get_closest_marker("sqlite") and "new_site" not in item.fixturenames]
-        config.hook.pytest_deselected(items=left)
-        items[:] = [item for item in items if item not in left]
+    left_out = [item for item in items if needs_other_database(item)]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
+    # The longest go first, so that no worker is still in one when the others have finished.
+    items.sort(key=lambda item: (not item.get_closest_marker("long"), not item.get_closest_marker("real")))
+
+
+def needs_other_database(item):
+    """A process has one test database, though each Site can have its own."""
+    if item.config.getoption("postgres"):
+        return item.get_closest_marker("sqlite") and "new_site" not in item.fixturenames
+    return item.get_closest_marker("postgres")
 
 
 @pytest.hookimpl(wrapper=True)

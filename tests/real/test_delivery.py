@@ -107,6 +107,7 @@ def test_a_report_that_its_parent_never_ran_on_shows_as_unseen_and_wakes_it(oc, 
     assert oc.model.shown(parent).count("Half way.") == 1
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("oc", [2], indirect=True)
 def test_a_long_wait_ends_in_a_plain_nothing_yet_and_the_next_gets_the_answer(oc, talking):
     billing(oc, talking, ANSWER)

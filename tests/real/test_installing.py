@@ -36,6 +36,7 @@ def git_url(folder):
     return f"git+{folder.as_uri()}"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("source", [wheel, git_url])
 def test_a_new_install_passes_the_documented_suite_and_serves_the_demo(source, tmp_path, new_site, browser):
     programs = tmp_path / "venv/bin"

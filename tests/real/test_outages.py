@@ -48,6 +48,7 @@ def test_sessions_are_unknown_while_their_server_is_dead_and_its_calls_interrupt
     expect(page.locator("#entries summary", has_text="sleep 600")).to_contain_text("interrupted")
 
 
+@pytest.mark.long
 def test_a_silent_stream_is_reopened_within_three_heartbeats_and_a_quiet_one_is_left_alone(oc1, new_site):
     streams = "GET /global/event"
     with Proxy(oc1) as silent, Proxy(oc1) as quiet:

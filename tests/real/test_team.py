@@ -93,6 +93,7 @@ def test_one_worker_follows_another_takes_over_and_twenty_racing_decisions_send_
     assert (oc2.directory / "a").exists()
 
 
+@pytest.mark.long
 def test_restarting_redis_or_postgres_loses_nothing_and_open_pages_catch_up(
     oc2, postgres, redis, line, workers, browser
 ):

@@ -4,9 +4,12 @@ Shell commands that start with `touch`, and edits under `src/`, need approval. S
 """
 
 import os
+from pathlib import Path
 
 MODEL = {"limit": {"context": 1_000_000, "output": 8000}, "cost": {"input": 3, "output": 15}}
 MODELS = {"scripted": MODEL, "second": MODEL}
+# OpenCode goes through its catalogue of every provider's models for each new project, which doubles a test's cost.
+NO_MODELS = Path(__file__).with_name("no_models.json")
 DISABLED = ["AUTOUPDATE", "MODELS_FETCH", "FREE_MODELS", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE"]
 
 
@@ -19,6 +22,7 @@ def environment(home, password):
         "HTTPS_PROXY": "http://127.0.0.1:9",
         "NO_PROXY": "127.0.0.1,localhost",
         "npm_config_offline": "true",
+        "OPENCODE_MODELS_PATH": str(NO_MODELS),
         "OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS": "true",
         **({"OPENCODE_SERVER_PASSWORD": password} if password else {}),
         **{f"OPENCODE_DISABLE_{name}": "1" for name in DISABLED},

@@ -203,7 +203,9 @@ class OpenCode(Server, Steps):
         if self.major == 1:
             self.api("POST", "/global/dispose")
         else:
-            for project in self.api("GET", "/api/project"):
+            # It goes on listing the projects of earlier tests, whose folders have been removed.
+            projects = [project for project in self.api("GET", "/api/project") if Path(project["canonical"]).exists()]
+            for project in projects:
                 for rule in self._data("GET", "/permission/saved", projectID=project["id"]):
                     self.api("DELETE", f"/api/permission/saved/{rule['id']}")
             for location in self.api("GET", "/api/debug/location"):

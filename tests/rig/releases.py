@@ -31,3 +31,8 @@ def _install(release, folder):
     shutil.rmtree(partial, ignore_errors=True)
     subprocess.run(["npm", "install", "--ignore-scripts", "--loglevel=error", "--prefix", partial, release], check=True)
     partial.rename(folder)
+
+
+if __name__ == "__main__":
+    for major in RELEASES:
+        binary(major)

@@ -71,9 +71,8 @@ def test_marks_that_make_another_letter_are_kept(world, text, typed):
     assert (found(text), found(typed)) == (["a"], [])
 
 
+@pytest.mark.postgres
 def test_an_index_of_an_earlier_release_is_replaced_on_postgresql(world):
-    if connection.vendor != "postgresql":
-        pytest.skip("SQLite's index has always ignored accents")
     with connection.cursor() as cursor:
         current = connection.introspection.get_constraints(cursor, "inbox_entry")
         cursor.execute("CREATE INDEX entry_body ON inbox_entry USING gin (to_tsvector('simple', text))")
