@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from inbox import clock, framing, sources
-from inbox.actions import interrupts, replies, spawn, steer
+from inbox.actions import interrupts, lone_permissions, replies, spawn, steer
 from inbox.actions.backoff import Backoff
 from inbox.batch import writing
 from inbox.models import InboxItem, Message, Server, Session
@@ -25,6 +25,10 @@ def flush(server: Server, backoff: Backoff | None = None) -> bool:
         if item.resend_at < now and not backoff.is_paused(item.id):
             with backoff.attempt(item.id):
                 replies.resume(item)
+    for item in lone_permissions.in_doubt(server):
+        if not backoff.is_paused(item.id):
+            with backoff.attempt(item.id):
+                lone_permissions.expire_unless_listed(server, item)
     spawn.relay_results(server)
     # Paused by session and for the whole pass, so that a message never overtakes an earlier one.
     paused = backoff.paused()
@@ -47,7 +51,10 @@ def hold_or_release(server: Server) -> list[Message]:
             messages = batch.adopt_messages(unsent.order_by("created_at", "id"))
             for message in messages:
                 target, before = message.session, (message.state, message.reason, message.owes_result)
-                message.state, message.reason = steer.disposition(message, target)
+                state, reason = steer.disposition(message, target)
+                # One that stays queued keeps the reason why its last try failed.
+                if state == "held" or message.state == "held":
+                    message.state, message.reason = state, reason
                 # Noted before it is sent, since the run may be over by the time that we hear back.
                 message.owes_result |= message.state == "queued" and starts_child(message, target)
                 if before != (message.state, message.reason, message.owes_result):
@@ -75,10 +82,22 @@ def deliver(server: Server, message: Message) -> None:
         server.source.deliver(message.session.ref, message.id, text, from_person=message.from_person, wake=message.wake)
     except sources.Rejected as error:
         state, reason = "failed", str(error)
+    except sources.SourceError as error:
+        show_failure(message, error)
+        raise
     with writing() as batch:
         if (own := batch.message(message.id)) and (own.state in UNSENT or (state == "delivered" and too_late(own))):
             own.state, own.reason, own.delivered_at = state, reason, clock.now()
             batch.save(own)
+
+
+def show_failure(message: Message, error: sources.SourceError) -> None:
+    reason = f"it will be sent again. {error}"
+    if message.reason != reason:
+        with writing() as batch:
+            if (own := batch.message(message.id)) and own.state == "queued":
+                own.reason = reason
+                batch.save(own)
 
 
 def too_late(message: Message) -> bool:

@@ -40,7 +40,7 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         quote_step(batch, session, item)
     elif not server.is_agent:
         session.behind = True
-    if item.pending and (item.call or item.kind == "permission") and stamp <= session.run_heard and not session.running:
+    if item.pending and ends_with_run(server, item) and stamp <= session.run_heard and not session.running:
         settle(batch, item, "expired", reason="its run has ended", stamp=session.run_heard)
     grants.consider(batch, server, session, item)
 
@@ -156,12 +156,15 @@ def read_call(batch: Batch, stamp: int, session: Session, item: InboxItem, call:
             gone(batch, item, stamp, "its tool call has ended")
 
 
+def ends_with_run(server: Server, item: InboxItem) -> bool:
+    """A request that no call waits for may stand on an idle session."""
+    return bool(item.call) or (item.kind == "permission" and server.source.permissions_end_with_run)
+
+
 def run_ended(batch: Batch, server: Server, stamp: int, session: Session) -> None:
     if session.requests:
         for item in batch.pending(session.id):
-            # A form that no call waits for may stand on an idle session.
-            tied = item.call or item.kind == "permission"
-            if item.blocks and tied and not item.claimed and item.server_id == server.id:
+            if item.blocks and ends_with_run(server, item) and not item.claimed and item.server_id == server.id:
                 gone(batch, item, stamp, "its run has ended")
 
 

@@ -81,6 +81,8 @@ class Source(Protocol):
     goes_on_after_refusal: bool
     # Whether Always lasts for the project, or only for the directory until the server restarts.
     saves_always: bool
+    # Whether a permission that no call waits for ends when its session's run does. If not, only the server can say.
+    permissions_end_with_run: bool
     # Whether one reply can settle other requests too.
     cascades: bool
     # Whether `offer_tools` does anything; if not, the tools come by a plugin.

@@ -120,9 +120,10 @@ def test_messages_to_a_session_that_fails_wait_in_order_and_hold_up_no_other(wor
     states = dict(Message.objects.values_list("id", "state"))
     assert states == {first.id: "queued", second.id: "queued", other.id: "delivered"}
     assert fake.count("POST /session/ses_a/") == 1
+    assert Message.objects.get(id=first.id).reason.startswith("it will be sent again.")
     fake.failing = None
     outbox.flush(world.server)
-    assert set(Message.objects.values_list("state", flat=True)) == {"delivered"}
+    assert set(Message.objects.values_list("state", "reason")) == {("delivered", "")}
 
 
 def test_a_wake_that_fails_is_tried_again(world, fake):

@@ -29,6 +29,7 @@ class OpenCode1(OpenCode):
     goes_on_after_refusal = False
     saves_always = False
     registers_tools = False
+    permissions_end_with_run = True
 
     def get(self, path: str, **query: Any) -> Any:
         return self.client.call("GET", path, **query)
@@ -127,9 +128,22 @@ class OpenCode1(OpenCode):
     def wake(self, session: Ref, id: str, text: str, *, from_person: bool) -> None:
         self.prompt(session, id, text, from_person, wake=True)
 
+    def current(self, id: str) -> Json:
+        """The session, with the agent of its last prompt. Its own field stays at `plan` after `plan_exit`."""
+        info = self.get(f"/session/{id}")
+        for body in self.get_list(f"/session/{id}/message", limit=1):
+            prompt = body["info"]
+            # A step may be another agent's, as a compaction is.
+            if is_step(body):
+                with suppress(Gone):
+                    prompt = self.get(f"/session/{id}/message/{prompt['parentID']}")["info"]
+            if prompt["role"] == "user":
+                info["agent"] = prompt["agent"]
+        return info
+
     def prompt(self, session: Ref, id: str, text: str, from_person: bool, wake: bool) -> None:
         """Leaving out the agent would reset it to `build`, and leaving out the variant would drop it."""
-        info = self.get(f"/session/{session.id}")
+        info = self.current(session.id)
         part = {"id": id.replace("msg_", "prt_", 1), "type": "text", "text": text, "synthetic": not from_person}
         body = {"messageID": id, "parts": [part], "noReply": not wake, "agent": info.get("agent")}
         if model := info.get("model"):
@@ -150,7 +164,7 @@ class OpenCode1(OpenCode):
             first.result()
 
     def subagent_effect(self, session: Ref, agent: str) -> str:
-        info = self.get(f"/session/{session.id}")
+        info = self.current(session.id)
         agent = info.get("agent") or agent or "build"
         own = [
             rule
@@ -168,7 +182,7 @@ class OpenCode1(OpenCode):
             (info for info in self.get_list(f"/session/{parent.id}/children") if info.get("metadata") == mark), None
         )
         if child is None:
-            info = self.get(f"/session/{parent.id}")
+            info = self.current(parent.id)
             body = {name: info[name] for name in ("agent", "model", "permission") if info.get(name)}
             body |= {"parentID": parent.id, "title": title, "metadata": mark}
             child = self.client.call("POST", "/session", body, directory=info["directory"])

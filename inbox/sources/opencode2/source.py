@@ -33,6 +33,7 @@ class OpenCode2(OpenCode):
     goes_on_after_refusal = True
     saves_always = True
     registers_tools = True
+    permissions_end_with_run = False
 
     def get(self, path: str, **query: Any) -> Any:
         return data_of(self.client.call("GET", f"/api{path}", **query))
