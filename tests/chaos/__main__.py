@@ -4,20 +4,35 @@ import argparse
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from random import Random
 
+from tests.chaos.clocks import with_clock_ahead
 from tests.chaos.run import Run
 from tests.rig.opencode import OpenCode
 from tests.rig.proxy import Proxy
 from tests.rig.site import Site
 
+SKEW_SECONDS = [5, 90, 3600]
+
 
 def play(major, faults, seed):
-    with OpenCode(major) as oc, Proxy(oc) as proxy, Site(proxy) as site:
-        run = Run(oc, proxy, site, seed)
-        try:
-            return run.play(faults).problems
-        finally:
-            print(run.report(), flush=True)
+    """Half of the faults with Sessionsite's clock ahead of OpenCode's, and half with it behind."""
+    random = Random(f"{seed} clocks {major}")
+    ahead, behind = random.choice(SKEW_SECONDS), -random.choice(SKEW_SECONDS)
+    first = faults // 2
+    return play_skewed(major, first, seed, ahead) + play_skewed(major, faults - first, seed, behind)
+
+
+def play_skewed(major, faults, seed, seconds):
+    with OpenCode(major) as oc, Proxy(oc) as proxy:
+        # Where OpenCode 1 looks for the tools' plugin.
+        env = {"XDG_CONFIG_HOME": str(oc.home / ".config")}
+        with Site(proxy, env=env, program=with_clock_ahead(seconds)) as site:
+            run = Run(oc, proxy, site, f"{seed} with the clock at {seconds:+} s")
+            try:
+                return run.play(faults).problems
+            finally:
+                print(run.report(), flush=True)
 
 
 def main():

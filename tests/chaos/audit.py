@@ -48,11 +48,10 @@ def decisions(run):
             yield TWICE, f"{line} was answered {statuses}"
     yield from ((TWICE, id) for id, count in Counter(run.driver.confirmed).items() if count > 1)
     ran = Counter((run.oc.directory / "ran").read_text().split())
-    # One that was made and ended while we were away has no summary.
     items = [item for state in (*OUTCOMES.values(), "expired") for item in run.site.inbox(state=state)]
     for tree in run.trees:
         for name, action in tree.plan.items():
-            own = [item for item in items if item["summary"] and name_of(item) == name]
+            own = [item for item in items if name_of(item) == name]
             outcomes = [(item["state"], item["decided_by"]) for item in own]
             right = (OUTCOMES[action], "owner")
             if ran[name] > (action == "allow") * outcomes.count(right):

@@ -7,6 +7,8 @@ import httpx2
 
 from tests.chaos.trees import name_of, words_for
 
+MESSAGES_PER_FAULT = 8
+
 
 class Driver:
     def __init__(self, site, trees, random):
@@ -19,12 +21,13 @@ class Driver:
     @contextmanager
     def working(self):
         done = threading.Event()
+        enough = self.written + MESSAGES_PER_FAULT
 
         def work():
-            while not done.wait(self.random.uniform(0, 0.05)):
+            while not done.wait(self.random.uniform(0, 0.05 if self.written < enough else 0.4)):
                 with suppress(httpx2.TransportError):
                     self.decide_one()
-                    if self.random.random() < 0.3:
+                    if self.random.random() < 0.3 and self.written < enough:
                         self.write()
 
         thread = threading.Thread(target=work)
@@ -38,7 +41,8 @@ class Driver:
     def decide_one(self):
         plan = {name: action for tree in self.trees for name, action in tree.plan.items()}
         shown = self.note(self.site.api.get("/api/inbox")).json().get("items", [])
-        if ready := [item for item in shown if {"allow", "answer"} & set(item["actions"])]:
+        planned = [item for item in shown if name_of(item) in plan]
+        if ready := [item for item in planned if {"allow", "answer"} & set(item["actions"])]:
             item = self.random.choice(ready)
             name = name_of(item)
             text = "" if plan[name] == "allow" else words_for(name)

@@ -3,10 +3,12 @@
 import time
 from collections import Counter
 from contextlib import suppress
+from itertools import cycle
 from random import Random
 
-from tests.chaos import audit, faults, trees
+from tests.chaos import audit, errands, faults, routes, trees
 from tests.chaos.driver import Driver
+from tests.rig.failures import FAILURES
 from tests.rig.wait import until
 
 TREES_AT_ONCE = 2
@@ -18,7 +20,9 @@ class Run:
         self.random = Random(f"{seed} faults {oc.major}")
         self.trees, self.unfinished, self.problems = [], [], []
         self.driver = Driver(site, self.trees, Random(f"{seed} driver"))
-        self.faults = Counter()
+        self.faults, self.failed_routes, self.failures = Counter(), Counter(), Counter()
+        kinds = errands.BY_VERSION[oc.major]
+        self.errands, self.errand_directory = cycle(self.random.sample(kinds, len(kinds))), None
 
     def play(self, count):
         (self.oc.directory / "ran").touch()
@@ -48,6 +52,24 @@ class Run:
             self.trees.append(tree)
             self.unfinished.append(tree)
 
+    def next_errand(self):
+        if not self.errand_directory:
+            # OpenCode 1 reads the tools' plugin when it loads a directory.
+            self.switch_tools("on")
+            self.errand_directory = self.oc.project("errands")
+            self.oc.create("Loads the directory", directory=self.errand_directory)
+        return next(self.errands), self.errand_directory
+
+    def switch_tools(self, state):
+        return self.site.api.post("/settings/tools/", data={"tools": state}).raise_for_status()
+
+    def clear_away(self, directory):
+        """An errand's sessions have no script that the audit could hold them to."""
+        for session in self.oc.sessions():
+            if session.get("location", session)["directory"] == str(directory) and not session.get("parentID"):
+                self.oc.interrupt(session["id"])
+                self.oc.delete(session["id"])
+
     def ended(self, tree, running):
         """A root that was just prompted may not run yet."""
         return tree.root not in running and (tree.crashed or self.oc.model.requests(tree.root))
@@ -74,12 +96,21 @@ class Run:
         found = Counter(kind for kind, _ in self.problems)
         replies = audit.replies(self).values()
         kinds = ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in sorted(self.faults.items()))
+        failures = ", ".join(
+            f"{name} ({self.failures[name, False]} before the server acted, {self.failures[name, True]} after)"
+            for name in FAILURES
+        )
+        failed_routes = ", ".join(f"{route} ({count})" for route, count in sorted((+self.failed_routes).items()))
+        called = routes.known(self.oc.major) | set(map(routes.route_of, self.proxy.requests))
         return "\n  ".join(
             [
                 f"OpenCode {self.oc.major}, seed {self.seed}: {self.faults.total()} faults ({kinds})",
                 f"{len(self.trees)} trees, {sum(tree.crashed for tree in self.trees)} of them hit by OpenCode's death",
                 f"{len(replies)} decisions sent, {sum(len(tries) > 1 for tries in replies)} again after a break",
                 f"{len(self.driver.accepted)} messages accepted",
+                f"{self.failures.total()} calls failed: {failures}",
+                f"routes on which a call failed: {failed_routes}",
+                f"routes on which none did: {', '.join(sorted(called - self.failed_routes.keys())) or 'none'}",
                 *(f"{found[kind]} {kind}" for kind in audit.KINDS),
                 *(f"{kind}, {what}" for kind, what in self.problems),
             ]

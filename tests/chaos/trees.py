@@ -36,7 +36,9 @@ def start(oc, number, random):
 
 
 def name_of(item):
-    return NAME.search(item["summary"])[0]
+    """None for an errand's item, and for one that was made and ended while we were away."""
+    found = NAME.search(item["summary"])
+    return found and found[0]
 
 
 def words_for(name):

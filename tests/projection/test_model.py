@@ -1,7 +1,8 @@
-"""The projection, held to a plain model of a server whose events come late, twice, interleaved or not at all."""
+"""The projection, held to a plain model of a server whose events come late, twice, interleaved or not at all,
+and whose calls fail."""
 
 from collections import defaultdict, deque
-from dataclasses import dataclass, field
+from contextlib import suppress
 from itertools import count
 
 import pytest
@@ -12,111 +13,25 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from inbox import clock, events, projection, sources
-from inbox.actions import mirror, servers
+from inbox.actions import decide, mirror, outbox, servers, steer
 from inbox.batch import writing
 from inbox.models import Entry, InboxItem, Message, Server, Session
-from inbox.sources.gathering import Gathered
-from inbox.sources.opencode import OpenCode, stamped
+from inbox.refusals import NotTaken
+from tests.projection.simulated import CATCHING_UP, Simulated, Truth
+from tests.rig.failures import FAILURES
 
 pytest_plugins = ["tests.world"]
 
 PICK = st.integers(0, 11)
+FAILING = st.tuples(st.sampled_from(list(FAILURES.values())), st.booleans())
 DECIDED = ("allowed", "denied", "answered", "dismissed")
 
 
-@dataclass
-class Truth:
-    id: str
-    parent: str | None
-    title: str
-    created_at: int
-    updated_at: int
-    run: str = "idle"
-    cost: float = 0
-    calls: dict = field(default_factory=dict)
-    requests: dict = field(default_factory=dict)
-
-    @property
-    def running(self):
-        return self.run == "working"
-
-    @property
-    def state(self):
-        return "waiting" if self.requests else self.run
-
-    def seen(self):
-        about = {name: getattr(self, name) for name in ("parent", "title", "cost", "created_at", "updated_at")}
-        return events.SessionSeen(session=self.id, directory="/shop", **about)
-
-
-class Simulated(OpenCode):
-    """Answers the real routines for catching up."""
-
-    forks_copy_cost = reading_boots = goes_on_after_refusal = False
-
-    def __init__(self):
-        self.all = {}
-
-    def get(self, id):
-        if id not in self.all:
-            raise sources.Gone("No such session.")
-        return self.all[id]
-
-    def describe(self, id):
-        return [events.Behind(session=id, updated_at=self.get(id).updated_at), self.get(id).seen()]
-
-    def recent(self, watched):
-        return [event for id in reversed(self.all) for event in self.describe(id)], {"/shop"}
-
-    def sessions(self):
-        ended = [event for id, truth in self.all.items() if not truth.running for event in self.ending(id)]
-        yield stamped(clock.stamp(), self.recent([])[0] + ended)
-
-    def requests(self, directory):
-        return [request for truth in self.all.values() for request in truth.requests.values()]
-
-    def running(self, directories):
-        working = [events.StateSeen(session=id, state="working") for id, truth in self.all.items() if truth.running]
-        return Gathered({"/shop": working})
-
-    def ending(self, id):
-        return [events.StateSeen(session=id, state=self.get(id).run)]
-
-    def page(self, id, cursor, limit):
-        return list(self.get(id).calls.values()), None
-
-    def message(self, id, message):
-        return []
-
-    def children(self, truth):
-        return [child for child in self.all.values() if child.parent == truth.id]
-
-    def below(self, truth):
-        return [member for child in self.children(truth) for member in (child, *self.below(child))]
-
-    def row(self, truth):
-        """Every column, worked out from nothing."""
-        below, above = self.below(truth), [truth]
-        while above[0].parent:
-            above.insert(0, self.all[above[0].parent])
-        done = [child for child in self.children(truth) if not any(m.running for m in (child, *self.below(child)))]
-        return {
-            "parent_id": truth.parent or "",
-            "root_id": above[0].id,
-            "path": "".join(f"{member.id}/" for member in above[:-1]),
-            "title": truth.title,
-            "state": truth.state,
-            "cost": truth.cost,
-            "requests": len(truth.requests),
-            "active": any(member.running for member in (truth, *below)),
-            "below_cost": sum(member.cost for member in below),
-            "below_waiting": sum(member.state == "waiting" for member in below),
-            "below_working": sum(member.state == "working" for member in below),
-            "below_active": sum(member.running for member in below),
-            "done_count": len(done),
-            "done_failed": sum(child.run == "failed" for child in done),
-            "done_cost": sum(member.cost for child in done for member in (child, *self.below(child))),
-        }
+def retried(work, *args, **options):
+    """As the worker that follows a server does."""
+    while True:
+        with suppress(sources.SourceError):
+            return work(*args, **options)
 
 
 class Following(RuleBasedStateMachine):
@@ -124,12 +39,15 @@ class Following(RuleBasedStateMachine):
         super().__init__()
         self.source, self.ids = source, count()
         source.all.clear()
+        source.failing.clear()
+        source.on_reply = self.settle_for_us
         self.savepoint = transaction.savepoint()
         with writing() as batch:
             batch.save(server := Server(origin="flag", url="http://opencode.invalid", version="2.2.5", up=True))
         self.server = server
         self.streams, self.snapshots, self.last_batch = defaultdict(deque), [], []
         self.outcomes, self.told, self.decided = {}, set(), {}
+        self.sent_to, self.settled_by_us = set(), set()
 
     def teardown(self):
         try:
@@ -196,14 +114,44 @@ class Following(RuleBasedStateMachine):
             truth.requests[id] = events.RequestSeen(session=truth.id, id=id, kind=kind, call=id)
             self.emit(truth.requests[id])
 
+    def settle(self, truth, id, agrees, call_ends):
+        request = truth.requests.pop(id)
+        state = self.outcomes[id] = DECIDED[2 * (request.kind == "question") + (not agrees)]
+        self.emit(events.RequestSettled(session=truth.id, id=id, state=state))
+        if call_ends:
+            self.set_call(truth, request.call, "completed" if agrees else "failed")
+
+    def settle_for_us(self, truth, id, agrees):
+        self.settled_by_us.add(id)
+        self.settle(truth, id, agrees, call_ends=True)
+
     @rule(index=PICK, agrees=st.booleans(), call_ends=st.booleans())
     def reply(self, index, agrees, call_ends):
-        if truth := self.pick(index, lambda truth: truth.requests):
-            request = truth.requests.pop(next(iter(truth.requests)))
-            state = self.outcomes[request.id] = DECIDED[2 * (request.kind == "question") + (not agrees)]
-            self.emit(events.RequestSettled(session=truth.id, id=request.id, state=state))
-            if call_ends:
-                self.set_call(truth, request.call, "completed" if agrees else "failed")
+        """In the server's own UI. With the stream lost too, nobody could tell this from a decision of ours."""
+        if truth := self.pick(index, lambda truth: truth.requests and truth.id not in self.sent_to):
+            self.settle(truth, next(iter(truth.requests)), agrees, call_ends)
+
+    @rule(index=PICK, failing=st.none() | FAILING)
+    def decide(self, index, failing):
+        if truth := self.pick(index, lambda truth: truth.requests and truth.id not in self.sent_to):
+            self.hear([(-1, 100, 1)] * len(self.streams))
+            item = InboxItem.objects.filter(id__in=truth.requests, state="pending", ready=True).order_by("id").first()
+            if item:
+                self.sent_to.add(truth.id)
+                self.source.failing["reply"] = failing or (None, False)
+                with suppress(NotTaken):
+                    decide.decide(item.id, "allow" if item.kind == "permission" else "dismiss", "ada")
+
+    @rule(index=PICK, failing=FAILING)
+    def send(self, index, failing):
+        if (truth := self.pick(index)) and Session.objects.filter(id=truth.id).exists():
+            steer.send_message(truth.id, "Hello", "ada")
+            self.source.failing["deliver"] = failing
+            outbox.flush(self.server)
+
+    @rule(failing=st.dictionaries(st.sampled_from(CATCHING_UP), FAILING, min_size=1))
+    def fail_the_next_calls(self, failing):
+        self.source.failing.update(failing)
 
     @rule(index=PICK)
     def rename(self, index):
@@ -235,37 +183,50 @@ class Following(RuleBasedStateMachine):
 
     @rule(index=PICK)
     def take_snapshots(self, index):
-        live = self.source.live([s.ref for s in Session.objects.filter(active=True)], [])
-        self.snapshots += [mirror.events_of(self.server, live)]
-        self.snapshots += self.source.sessions()
-        if truth := self.pick(index):
-            self.snapshots += self.source.transcript(sources.Ref(truth.id, ""))
+        with suppress(sources.SourceError):
+            live = self.source.live([s.ref for s in Session.objects.filter(active=True)], [])
+            self.snapshots += [mirror.events_of(self.server, live)]
+            self.snapshots += self.source.sessions()
+            if truth := self.pick(index):
+                self.snapshots += self.source.transcript(sources.Ref(truth.id, ""))
 
     @rule(index=PICK)
     def write_snapshot(self, index):
         if self.snapshots:
             self.write(self.snapshots.pop(index % len(self.snapshots)))
 
-    @rule()
-    def restart(self):
+    @rule(index=st.none() | PICK, failing=st.none() | FAILING)
+    def restart(self, index, failing):
+        if index is not None:
+            self.start_or_end(index, "idle")
+        if failing:
+            self.fail_the_next_calls(dict.fromkeys(CATCHING_UP, failing))
         self.streams.clear()
         self.snapshots.clear()
         servers.went_down(self.server.id, "It is down.")
-        mirror.catch_up(self.server)
+        live = InboxItem.objects.filter(id__in=[request.id for request in self.source.pending()], state="pending")
+        shown = set(live.values_list("id", flat=True))
+        failures = retried(mirror.catch_up, self.server)
         servers.came_up(self.server.id)
-        for id in mirror.list_sessions(self.server):
-            mirror.delete_if_gone(self.server, id)
+        assert shown <= set(live.values_list("id", flat=True))
+        while failures:
+            failures = retried(mirror.catch_up, self.server, again=True)
+        for id in retried(mirror.list_sessions, self.server):
+            retried(mirror.delete_if_gone, self.server, id)
         self.last_batch = []
 
     @rule()
     def catch_up_and_compare(self):
+        claimed = InboxItem.objects.filter(state="pending").exclude(decision={})
+        while claimed.exists() or Message.objects.filter(state="queued").exists():
+            outbox.flush(self.server)
         while any(self.streams.values()):
             self.hear([(-1, 100, 1)])
         while self.snapshots:
             self.write_snapshot(0)
         while behind := mirror.next_behind(self.server):
             for session in behind:
-                mirror.load_transcript(self.server, session)
+                retried(mirror.load_transcript, self.server, session)
         expected = {id: self.source.row(truth) for id, truth in self.source.all.items()}
         stored = list(Session.objects.filter(deleted=False))
         assert {session.id for session in stored} == set(expected)
@@ -273,10 +234,15 @@ class Following(RuleBasedStateMachine):
         calls = {f"{t.id}/{key}": call.status for t in self.source.all.values() for key, call in t.calls.items()}
         assert dict(Entry.objects.filter(kind="call").values_list("ref", "status")) == calls
         items = list(InboxItem.objects.all())
-        assert {item.id for item in items if item.pending} == {request.id for request in self.source.requests("")}
+        assert {item.id for item in items if item.pending} == {request.id for request in self.source.pending()}
         for item in items:
             if item.state in DECIDED or (item.id in self.told and item.session_id in expected):
                 assert item.state == self.outcomes[item.id]
+            if item.id in self.settled_by_us and item.session_id in expected:
+                assert (item.state, item.decided_by) == (self.outcomes[item.id], "ada")
+        assert (
+            set(Message.objects.filter(session_id__in=expected).values_list("id", flat=True)) <= self.source.delivered
+        )
 
     @invariant()
     def a_decision_is_never_undone(self):
@@ -291,10 +257,12 @@ def follow(machine, monkeypatch):
     monkeypatch.setattr(clock, "stamp", lambda: next(ticks))
     monkeypatch.setattr(clock, "now", lambda: next(ticks) // 1000)
     run_state_machine_as_test(lambda: machine(source), settings=settings(stateful_step_count=40))
+    return source
 
 
 def test_once_caught_up_we_hold_what_the_server_holds_however_its_events_came(db, monkeypatch, caplog):
-    follow(Following, monkeypatch)
+    source = follow(Following, monkeypatch)
+    assert source.failed_routes == {*CATCHING_UP, "reply", "deliver"}
     assert "Skipped" not in caplog.text
 
 

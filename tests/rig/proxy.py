@@ -1,5 +1,6 @@
 """A loopback TCP proxy that stands between Sessionsite and a server, to record requests and to break the line."""
 
+import itertools
 import re
 import socket
 import threading
@@ -24,6 +25,8 @@ class Proxy:
         self._listener = None
         self.losing = None
         self._with_the_rest = False
+        # If set, it is given each request's line. It returns None, or a `Failure` and whether the server acts first.
+        self.failing = None
         self.resume()
 
     def __enter__(self):
@@ -63,6 +66,11 @@ class Proxy:
         """
         self.losing, self._with_the_rest = pattern, with_the_rest
 
+    def fail(self, pattern, failure, *, after=False, times=1):
+        """Answer the next requests that match with this `Failure`: in the server's place, or `after` it has acted."""
+        left = itertools.repeat((failure, after), times)
+        self.failing = lambda line: next(left, None) if re.search(pattern, line) else None
+
     def resume(self):
         """Undo `stall` and `refuse`."""
         for link in list(self._links):
@@ -99,9 +107,13 @@ class Proxy:
                 link.flowing.wait()
                 if not data or link.closed or (source is link.server and link.doomed):
                     break
-                if source is link.client:
+                if source is link.server and link.failure:
+                    link.answer(link.failure)
+                elif source is link.client:
                     self._record(link, data)
-                sink.sendall(data)
+                # The client closes a connection that was answered with a failure. Until then, nothing more passes.
+                if not link.answered:
+                    sink.sendall(data)
         link.close()
         self._links.discard(link)
 
@@ -109,6 +121,11 @@ class Proxy:
         # Clients write a request's head in one piece, and never before the previous response.
         if match := REQUEST_LINE.match(data):
             line = b" ".join(match.groups()).decode()
+            failing = self.failing
+            link.failure, after = (failing and failing(line)) or (None, False)
+            if link.failure and not after:
+                link.answer(link.failure)
+                return
             self.requests.append(line)
             link.exchange = [line, None]
             self.exchanges.append(link.exchange)
@@ -121,12 +138,22 @@ class Proxy:
 class _Link:
     def __init__(self, client, server):
         self.client, self.server = client, server
-        self.closed = self.doomed = False
-        self.exchange = None
+        self.closed = self.doomed = self.answered = False
+        self.exchange = self.failure = None
         self.flowing = threading.Event()
         self.flowing.set()
         for end in (client, server):
             end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+    def answer(self, failure):
+        self.failure, self.answered = None, True
+        head = [
+            f"HTTP/1.1 {failure.status} Failed",
+            f"Content-Type: {failure.content_type}",
+            f"Content-Length: {len(failure.body)}",
+            "Connection: close",
+        ]
+        self.client.sendall("\r\n".join(head).encode() + b"\r\n\r\n" + failure.body)
 
     def close(self):
         self.closed = True
