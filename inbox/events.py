@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from inbox import nesting
 from inbox.calls import CallDescription
 
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]{0,119}$")]
@@ -183,8 +184,11 @@ UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def loads(text: str) -> Any:
-    """JSON, less what a database refuses: NUL, half of a surrogate pair (JavaScript cuts those), NaN and infinity."""
-    value = _decode(text)
+    """JSON, less what a database refuses: NUL, half of a surrogate pair (JavaScript cuts those), NaN and infinity.
+
+    What is nested too deeply to be handled becomes a string.
+    """
+    value = _decode(nesting.flatten(text))
     return storable(value) if SUSPECT.search(text) else value
 
 
