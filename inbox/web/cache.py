@@ -4,7 +4,6 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import wraps
 from hashlib import blake2b
 
 from cachetools import LRUCache
@@ -24,20 +23,18 @@ drawn = new_cache(limits.DRAWN_CACHE_BYTES)
 _lock = threading.Lock()
 
 
-def drawn_once(draw: Callable[..., Markup]) -> Callable[..., Markup]:
-    """For a function whose result depends only on its arguments, which are all strings."""
+def drawn_once(*inputs: object, caller: Callable[[], Markup]) -> Markup:
+    """What `caller` draws, which must depend on nothing but the inputs, as their `repr` shows them.
 
-    @wraps(draw)
-    def cached(*texts: str) -> Markup:
-        # A digest, so that the cache does not hold the texts as well.
-        key = blake2b(repr((draw.__module__, draw.__name__, texts)).encode()).digest()
-        with _lock:
-            html = drawn.get(key)
-        if html is None:
-            html = draw(*texts)
-            # The cache refuses a value that is larger than all of it.
-            with _lock, suppress(ValueError):
-                drawn[key] = html
-        return html
-
-    return cached
+    In a template: `{% call drawn_once("name", input) %}…{% endcall %}`.
+    """
+    # A digest, so that the cache does not hold the inputs as well.
+    key = blake2b(repr(inputs).encode()).digest()
+    with _lock:
+        html = drawn.get(key)
+    if html is None:
+        html = caller()
+        # The cache refuses a value that is larger than all of it.
+        with _lock, suppress(ValueError):
+            drawn[key] = html
+    return html

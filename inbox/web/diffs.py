@@ -1,9 +1,11 @@
 """A unified diff as HTML, with line numbers, syntax colours and the changed words marked."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby, pairwise, takewhile
+from itertools import accumulate, groupby, pairwise, takewhile
+from typing import NamedTuple
 
 from markupsafe import Markup
 from pygments import token
@@ -23,9 +25,23 @@ COLOURS = (
     (token.Comment, "c"),
     (token.Name.Function, "f"),
 )
-# Past these, colouring costs more than it gives. The diff itself is always whole.
+# Past these, colouring costs more than it gives.
 COLOURED_LINES, COLOURED_WIDTH = 400, 300
 SIGNS = {"+": "added", "-": "removed", " ": "kept", "@": "gap"}
+LINES_AT_FIRST, LINES_ON_OPENING = 400, 2000
+# In those budgets, a long line counts once for each stretch of this width, and a file's heading as several lines.
+LINE_WIDTH, FILE_COST = 200, 4
+MARKED_WIDTH = 5000
+
+
+class Excerpt(NamedTuple):
+    """Some of the lines of one file's diff."""
+
+    file: FileChange
+    number: int  # the file's place in its call, from 1
+    html: Markup
+    lines_so_far: int
+    lines_left: int
 
 
 def mark_changed_words(lines: list[Line]) -> None:
@@ -33,6 +49,8 @@ def mark_changed_words(lines: list[Line]) -> None:
     for removed, added in pairwise(runs):
         if removed[0].sign == "-" and added[0].sign == "+" and len(removed) == len(added):
             for pair in zip(removed, added, strict=True):
+                if any(len(line.text) > MARKED_WIDTH for line in pair):
+                    continue
                 words = [WORDS.findall(line.text) for line in pair]
                 start = shared(*words)
                 end = shared(*(each[len(start) :][::-1] for each in words))
@@ -65,13 +83,41 @@ def spans(line: Line, lexer: Lexer | None) -> Iterator[str]:
         at += len(value)
 
 
-def draw(file: FileChange) -> Markup:
-    """The lines of one file's diff."""
-    lines = [line for part in unified_diffs.parse(file.diff) for line in part.lines]
+def draw(path: str, lines: list[Line]) -> Markup:
     mark_changed_words(lines)
-    lexer = lexer_for(file.path.rpartition("/")[2]) if len(lines) <= COLOURED_LINES else None
+    lexer = lexer_for(path.rpartition("/")[2]) if 0 < len(lines) <= COLOURED_LINES else None
     rows = (
         f'<div class="{SIGNS[line.sign]}"><i>{line.number}</i><code>{"".join(spans(line, lexer))}</code></div>'
         for line in lines
     )
     return Markup("".join(rows))
+
+
+def lines_of(file: FileChange) -> list[Line]:
+    return [line for part in unified_diffs.parse(file.diff) for line in part.lines]
+
+
+def cost(line: Line) -> int:
+    return 1 + len(line.text) // LINE_WIDTH
+
+
+def how_many_fit(lines: list[Line], budget: int) -> int:
+    return bisect_right(list(accumulate(map(cost, lines[: max(budget, 0)]))), budget)
+
+
+def first_excerpts(files: list[FileChange]) -> Iterator[Excerpt]:
+    """What is drawn before anything is opened. The files share one budget."""
+    budget = LINES_AT_FIRST
+    for number, file in enumerate(files, 1):
+        if file.diff:
+            lines = lines_of(file)
+            shown = lines[: how_many_fit(lines, budget)]
+            budget -= sum(map(cost, shown)) + FILE_COST
+            yield Excerpt(file, number, draw(file.path, shown), len(shown), len(lines) - len(shown))
+
+
+def further_excerpt(file: FileChange, number: int, after: int) -> Excerpt:
+    """It holds at least one line, however long that is."""
+    lines = lines_of(file)[after:]
+    shown = lines[: max(how_many_fit(lines, LINES_ON_OPENING), 1)]
+    return Excerpt(file, number, draw(file.path, shown), after + len(shown), len(lines) - len(shown))

@@ -13,6 +13,7 @@ from jinja2 import Environment, StrictUndefined
 from inbox import answers, summaries
 from inbox.permissions import Permission
 from inbox.web import diffs, text, words
+from inbox.web.cache import drawn_once
 
 
 class Templates(Environment):
@@ -28,13 +29,14 @@ def environment(**options: Any) -> Environment:
     templates = Templates(**options)
     templates.globals |= {"url": url, "static": static, "words": words, "answers": answers}
     templates.globals["permission_of"] = lambda item: Permission.model_validate(item.detail)
+    templates.globals["drawn_once"] = drawn_once
     templates.filters |= {
         "markdown": text.markdown,
         "inline": words.inline,
         "found": text.found,
         "visible": text.visible,
         "argument": text.argument,
-        "diff": diffs.draw,
+        "first_excerpts": diffs.first_excerpts,
         "line": summaries.line,
         "money": summaries.money,
         "duration": words.duration,

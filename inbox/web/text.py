@@ -22,8 +22,11 @@ ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
 WORD_START = rf"(?:(?<![^\W_])|(?<={UNSPACED})|(?={UNSPACED}))"
 
 
-@drawn_once
 def markdown(source: str) -> Markup:
+    return drawn_once("markdown", source, caller=lambda: draw_markdown(source))
+
+
+def draw_markdown(source: str) -> Markup:
     try:
         html = bounded_markdown.render(source)
     except bounded_markdown.TooCostly:

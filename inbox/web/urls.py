@@ -1,7 +1,7 @@
 from django.urls import path
 
 from inbox.web import submissions
-from inbox.web.views import access, acts, fragments, history, notifications, pages, rules, sessions, settings
+from inbox.web.views import access, acts, calls, fragments, history, notifications, pages, rules, sessions, settings
 
 urlpatterns = [
     path("", pages.overview, name="overview"),
@@ -34,6 +34,8 @@ urlpatterns = [
     path("sessions/<str:id>/messages/", acts.send_message, name="send_message"),
     path("entries/<int:id>/", fragments.entry, name="entry"),
     path("entries/<int:id>/whole/", fragments.whole_text, name="whole_text"),
+    path("entries/<int:id>/call/", calls.of_entry, name="entry_call"),
+    path("inbox/<str:id>/call/", calls.of_item, name="item_call"),
     path("inbox/<str:id>/decide/", acts.decide_item, name="decide"),
     path("inbox/<str:id>/always/", fragments.always, name="always"),
     path("servers/add/", acts.add_server, name="add_server"),

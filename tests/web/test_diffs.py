@@ -9,7 +9,7 @@ def lines(file):
 
 
 def draw(diff):
-    return "".join(diffs.draw(file) for file in calls.files_in(diff))
+    return "".join(diffs.further_excerpt(file, 1, 0).html for file in calls.files_in(diff))
 
 
 def test_lines_are_numbered_and_a_removed_line_is_never_taken_for_a_heading():

@@ -50,7 +50,9 @@ class Frame:
         limit: int = limits.PART_CHARACTERS,
         version: int | None = None,
     ) -> None:
-        """Puts what the macro draws. A part that fails, or is longer than `limit`, costs only itself.
+        """Adds what the macro draws. A part that fails, or is longer than `limit`, costs only itself.
+
+        A part must be drawn after the part that holds its slot. Ids and orders hold no markup.
 
         `instead` draws what stands in for it, and is told whether it was too large. A part that has a `version` is
         found to be too large only once for each.
@@ -71,10 +73,9 @@ class Frame:
                     _too_large[key] = True
         if html is None or too_large:
             html = (instead or macros("undrawn").part)(too_large)
-        self.put(id, slot, order, html)
+        self._put(id, slot, order, html)
 
-    def put(self, id: str, slot: str, order: str, html: str) -> None:
-        """A part must be put after the part that holds its slot. Ids and orders hold no markup."""
+    def _put(self, id: str, slot: str, order: str, html: str) -> None:
         named = str.replace(html, ">", f' id="{id}" data-order="{order}">', 1)
         # White space around it would stay behind when it goes, and its slot would never be `:empty`.
         self.parts[id] = Part(id, slot, order, named.strip())

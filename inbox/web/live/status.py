@@ -14,25 +14,25 @@ from inbox.web.templating import macros
 def put(frame: Frame, page: str, site: Site, servers: list[Server]) -> None:
     draw = macros("status")
     frame.notes["count"] = count = inbox.count()
-    frame.put("count", "nav-count", "", draw.count(count))
+    frame.draw("count", "nav-count", "", draw.count, count)
     trouble(frame)
-    frame.put("health", "status", "", draw.health(servers))
+    frame.draw("health", "status", "", draw.health, servers)
     if page == "servers":
-        frame.put("server-list", "servers", "", draw.server_list(servers))
+        frame.draw("server-list", "servers", "", draw.server_list, servers)
     elif page == "settings":
-        frame.put("tools-switch", "tools", "", macros("talk").switch(site.tools))
+        frame.draw("tools-switch", "tools", "", macros("talk").switch, site.tools)
         put_policies(frame)
     elif page == "overview":
         invited = not site.tools and any(server.up and not server.is_agent for server in servers)
-        frame.put("invitation", "after-trees", "z", macros("talk").invitation(invited))
-        frame.put("connection", "notice", "", draw.connection(servers))
+        frame.draw("invitation", "after-trees", "z", macros("talk").invitation, invited)
+        frame.draw("connection", "notice", "", draw.connection, servers)
 
 
 def put_policies(frame: Frame) -> None:
     policies = rules.policies()
     for position, (project, name) in enumerate(words.project_options(list(policies))):
         id = f"policies-{blake2b(project.encode(), digest_size=6).hexdigest()}"
-        frame.put(id, "policies", f"{position:06d}", macros("policies").project(project, name, policies[project]))
+        frame.draw(id, "policies", f"{position:06d}", macros("policies").project, project, name, policies[project])
 
 
 def announce(frame: Frame, since: int, changed: list[InboxItem]) -> None:
@@ -46,4 +46,4 @@ def announce(frame: Frame, since: int, changed: list[InboxItem]) -> None:
 
 def trouble(frame: Frame) -> None:
     """Needs no database, which may be the trouble."""
-    frame.put("trouble", "status", "z", macros("status").trouble(sorted(set(health.problems.copy().values()))))
+    frame.draw("trouble", "status", "z", macros("status").trouble, sorted(set(health.problems.copy().values())))

@@ -1,0 +1,40 @@
+"""The parts of a large call that its card or entry leaves to be fetched: more of a diff, or the whole input."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.views.decorators.http import require_safe
+
+from inbox.calls import CallDescription
+from inbox.permissions import Permission
+from inbox.queries import inbox, transcripts
+from inbox.refusals import NotFound
+from inbox.web import diffs
+from inbox.web.guard import Request
+from inbox.web.templating import macros
+from inbox.web.views.pages import number
+
+
+@require_safe
+def of_item(request: Request, id: str) -> HttpResponse:
+    item = inbox.item(id)
+    if item.kind != "permission":
+        raise NotFound("This item is not about a call.")
+    permission = Permission.model_validate(item.detail)
+    return more_of(request, permission.description, permission.input)
+
+
+@require_safe
+def of_entry(request: Request, id: int) -> HttpResponse:
+    entry = transcripts.entry(id)
+    return more_of(request, entry.call, entry.input)
+
+
+def more_of(request: Request, call: CallDescription, input: dict[str, Any]) -> HttpResponse:
+    if "file" not in request.GET:
+        return HttpResponse(macros("input").arguments(input))
+    index = number(request, "file", 0) - 1
+    if not 0 <= index < len(call.files):
+        raise NotFound("The call changes no such file.")
+    excerpt = diffs.further_excerpt(call.files[index], index + 1, number(request, "after", 0))
+    return HttpResponse(macros("input").diff_lines(excerpt, request.path))
