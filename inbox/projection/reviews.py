@@ -63,11 +63,11 @@ def end_for_stop(batch: Batch, sessions: list[Session], by: str) -> None:
             if item.under_review:
                 expire(batch, item, why)
         for message in batch.messages(session.id):
-            if message.kind == Message.Kind.SPAWN and message.state in UNSENT:
-                message.state, message.reason = "cancelled", why
+            if message.kind in (Message.Kind.SPAWN, Message.Kind.TASK) and message.state in UNSENT:
+                message.state, message.reason, message.owes_result = "cancelled", why, False
                 batch.save(message)
-                text = f"Your child “{message.subject}” did not start, because you were stopped by {by}."
-                batch.save(Message(session_id=session.id, kind=Message.Kind.NOTE, text=text, wake=False))
+                text = f"Your child “{message.subject}” did not start: it was stopped by {by}."
+                batch.save(Message(session_id=message.sender_id, kind=Message.Kind.NOTE, text=text, wake=False))
 
 
 def abandon(batch: Batch, sessions: list[Session], why: str) -> None:

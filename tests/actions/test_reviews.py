@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from inbox import framing
 from inbox.actions import decide, outbox, spawn, steer, talk
-from inbox.events import SessionDeleted
+from inbox.events import SessionDeleted, SessionSeen
 from inbox.models import InboxItem, Message
 from inbox.queries import history, inbox
 from inbox.refusals import Conflict, Refusal
@@ -204,3 +204,16 @@ def test_the_card_of_an_open_ask_says_why_it_is_held_for_as_long_as_it_is(world,
     steer.send_message("b", "Go on", "owner")
     outbox.hold_or_release(world.server)
     assert held not in world.browser().get("/").text
+
+
+def test_stop_cancels_the_task_of_a_child_that_exists_but_has_not_been_given_it(world):
+    world.allow("spawn")
+    world.source.spawn.return_value = SessionSeen(session="child", parent="a", title="Help")
+    use(world, "spawn")
+    outbox.flush(world.server)
+    steer.stop("a", "owner")
+    steer.send_message("a", "Forget that", "owner")
+    outbox.flush(world.server)
+    assert [message.state for message in world.messages("child")] == ["cancelled"]
+    assert "did not start" in world.messages("a", kind="note")[0].text
+    assert not world.messages("a", kind="result")
