@@ -9,6 +9,7 @@ from inbox.actions import replies, review, steer
 from inbox.batch import Batch, writing
 from inbox.models import InboxItem
 from inbox.models.item import OUTCOMES, REQUESTS
+from inbox.projection import requests
 from inbox.queries import inbox
 from inbox.refusals import Conflict, NotTaken, Refusal, TooLarge
 
@@ -100,7 +101,7 @@ def take(batch: Batch, item: InboxItem, decision: dict) -> None:
     batch.save(item)
     if item.server.is_agent:
         # It fetches the decision, so storing it is all that there is to do.
-        replies.accepted(batch, item, decision)
+        requests.take_effect(batch, item)
 
 
 def note_cascade(batch: Batch, item: InboxItem) -> None:

@@ -4,9 +4,9 @@ import time
 from itertools import islice
 
 from inbox import clock, projection, sources
-from inbox.actions import rules, steer
+from inbox.actions import steer
 from inbox.batch import Batch, writing
-from inbox.models import InboxItem
+from inbox.models import Grant, InboxItem
 from inbox.models.item import OUTCOMES
 from inbox.models.rows import having
 from inbox.projection import grants, requests
@@ -51,18 +51,14 @@ def send_all(items: list[InboxItem]) -> None:
 def send(item: InboxItem) -> None:
     action = item.decision["action"]
     text = item.decision["text"] or DEFAULT_REASONS.get(action, "")
-    reply = "allow" if action in rules.GRANTS else action
+    reply = "allow" if action in grants.ACTIONS else action
     decision = sources.Decision(item.id, item.kind, reply, text, item.decision.get("answers", []), item.questions)
     item.server.source.reply(item.session.ref, decision)
     with writing() as batch:
-        accepted(batch, to_change(batch, item.id), item.decision)
-
-
-def accepted(batch: Batch, item: InboxItem, decision: dict) -> None:
-    action, by = decision["action"], decision["by"]
-    requests.settle(batch, item, OUTCOMES[action], by, decision["text"])
-    if action in rules.GRANTS:
-        rules.grant(batch, item, steer.own_session(batch, item.session_id), action, by)
+        own = to_change(batch, item.id)
+        # The stream may have settled it first.
+        own.decision = own.decision | item.decision
+        requests.take_effect(batch, own)
 
 
 def renew_claims(items: list[InboxItem]) -> None:
@@ -108,6 +104,9 @@ def lost(id: str) -> InboxItem:
     release(id)
     with writing() as batch:
         item = to_change(batch, id)
+        # The stream told of someone else's decision while ours was on its way, and we took it for ours.
+        if grant := Grant.objects.filter(id=item.decision.get("grant_id")).first():
+            batch.remove(grant)
         item.decision = {}
         if item.pending:
             requests.settle(batch, item, "expired", reason="it was no longer pending in OpenCode")

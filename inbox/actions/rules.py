@@ -1,14 +1,13 @@
 """Standing decisions."""
 
-from inbox import clock, sources, summaries
+from inbox import clock, sources
 from inbox.actions import budgets
 from inbox.batch import Batch, writing
-from inbox.models import Budget, Grant, InboxItem, Policy, Server, Session
+from inbox.models import Budget, Grant, Policy, Server
 from inbox.models.policy import GOVERNED, POLICIES
 from inbox.queries import site
 from inbox.refusals import NotFound, NotTaken, Refusal
 
-GRANTS = ("allow_call", "allow_edits")
 MODELS: dict[str, type[Policy | Grant | Budget]] = {"policy": Policy, "grant": Grant, "budget": Budget}
 
 
@@ -25,16 +24,6 @@ def set_policy(batch: Batch, project: str, tool: str, policy: str, by: str) -> N
     if rule.effect != policy:
         rule.effect, rule.created_by, rule.created_at = policy, by, clock.now()
         batch.save(rule)
-
-
-def grant(batch: Batch, item: InboxItem, asker: Session, action: str, by: str) -> None:
-    rule = Grant(root_id=asker.root_id, created_by=by, expires_at=clock.now() + clock.HOUR)
-    if action == "allow_call":
-        rule.description, rule.likeness = summaries.line(item.summary, 400), item.likeness
-    else:
-        rule.description, rule.directory = f"edits inside {asker.directory}", asker.directory
-    Grant.objects.filter(expires_at__lt=clock.now()).delete()
-    batch.save(rule)
 
 
 def revoke(kind: str, id: int, by: str) -> None:

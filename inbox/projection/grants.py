@@ -3,10 +3,26 @@
 import json
 from hashlib import sha256
 
-from inbox import addresses, clock, edits
+from inbox import addresses, clock, edits, summaries
 from inbox.batch import Batch
 from inbox.models import Grant, InboxItem, Server, Session
 from inbox.permissions import Permission
+
+# The decisions that make a grant.
+ACTIONS = ("allow_call", "allow_edits")
+
+
+def create(batch: Batch, item: InboxItem) -> Grant:
+    asker = batch.session(item.session_id)
+    assert asker
+    grant = Grant(root_id=asker.root_id, created_by=item.decision["by"], expires_at=clock.now() + clock.HOUR)
+    if item.decision["action"] == "allow_call":
+        grant.description, grant.likeness = summaries.line(item.summary, 400), item.likeness
+    else:
+        grant.description, grant.directory = f"edits inside {asker.directory}", asker.directory
+    Grant.objects.filter(expires_at__lt=clock.now()).delete()
+    batch.save(grant)
+    return grant
 
 
 def consider(batch: Batch, server: Server, session: Session, item: InboxItem) -> None:

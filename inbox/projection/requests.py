@@ -113,7 +113,7 @@ def settle_as_told(batch: Batch, item: InboxItem, state: str, stamp: int) -> Non
     """Credits the outcome to our own decision if it agrees with it, and else to the server's own UI."""
     cause = batch.item(item.cause_id) if item.cause_id else None
     if OUTCOMES.get(item.decision.get("action")) == state:
-        settle(batch, item, state, item.decision["by"], item.decision.get("text", ""), stamp)
+        take_effect(batch, item, stamp)
         item.cause_id = ""
     elif cause and OUTCOMES.get(cause.decision.get("action")) == state:
         item.decision = {}
@@ -121,6 +121,14 @@ def settle_as_told(batch: Batch, item: InboxItem, state: str, stamp: int) -> Non
     else:
         item.decision, item.cause_id = {}, ""
         settle(batch, item, state, "" if state == "expired" else elsewhere(batch, item), stamp=stamp)
+
+
+def take_effect(batch: Batch, item: InboxItem, stamp: int = 0) -> None:
+    """Carries out the item's decision, however we learned that its server took it. A repeat adds nothing."""
+    decision = item.decision
+    settle(batch, item, OUTCOMES[decision["action"]], decision["by"], decision.get("text", ""), stamp)
+    if decision["action"] in grants.ACTIONS and "grant_id" not in decision:
+        item.decision = decision | {"grant_id": grants.create(batch, item).id}
 
 
 def settle(batch: Batch, item: InboxItem, state: str, by: str = "", reason: str = "", stamp: int = 0) -> None:
