@@ -37,6 +37,7 @@ def test_the_offer_to_resume_stays_when_the_budget_is_raised_elsewhere(world, al
     item = world.item(alert)
     assert item.actions == ["resume", "dismiss"]
     assert (now in item.summary, "$6" in item.summary, "$5" in item.summary) == (True, True, False)
+    assert 'value="resume"' in world.browser().get("/").text
     assert world.session("root").stopped_at
 
     assert decide.decide(alert, "resume", "ann").outcome == "Dismissed by ann: it was resumed."
