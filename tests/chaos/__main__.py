@@ -29,6 +29,7 @@ def play_skewed(major, faults, seed, seconds):
         env = {"XDG_CONFIG_HOME": str(oc.home / ".config")}
         with Site(proxy, env=env, program=with_clock_ahead(seconds)) as site:
             run = Run(oc, proxy, site, f"{seed} with the clock at {seconds:+} s")
+            run.prepare_errands()
             try:
                 return run.play(faults).problems
             finally:

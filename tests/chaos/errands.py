@@ -83,6 +83,9 @@ def spawn(run, directory):
             run.oc.prompt(parent, call("site_spawn", title="Spawned", prompt=script({"say": "forty-two"})))
         return any(item["session_id"] == parent for item in run.site.inbox())
 
+    if run.oc.major == 1:
+        # It does not try again by itself, if it loaded the directory while Sessionsite was down.
+        run.oc.api("POST", "/mcp/site/connect", directory=directory)
     run.oc.wait_tools(directory)
     parent = run.oc.create("Parent", directory=directory)
     until(asked, PATIENCE, interval=2)

@@ -82,7 +82,7 @@ def fail_catching_up(run):
 
 
 def fail_an_errand(run):
-    errand, directory = run.next_errand()
+    errand, directory = next(run.errands), run.errand_directory
     with calls_failing(run, 0.7):
         try:
             errand(run, directory)

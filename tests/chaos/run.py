@@ -52,13 +52,13 @@ class Run:
             self.trees.append(tree)
             self.unfinished.append(tree)
 
-    def next_errand(self):
-        if not self.errand_directory:
-            # OpenCode 1 reads the tools' plugin when it loads a directory.
-            self.switch_tools("on")
-            self.errand_directory = self.oc.project("errands")
-            self.oc.create("Loads the directory", directory=self.errand_directory)
-        return next(self.errands), self.errand_directory
+    def prepare_errands(self):
+        until(lambda: "Following OpenCode" in self.site.log, 60)
+        self.switch_tools("on")
+        if self.oc.major == 1:
+            # Enough for it to read the tools' plugin.
+            self.oc.api("POST", "/global/dispose")
+        self.errand_directory = self.oc.project("errands")
 
     def switch_tools(self, state):
         return self.site.api.post("/settings/tools/", data={"tools": state}).raise_for_status()
