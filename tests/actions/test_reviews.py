@@ -139,6 +139,7 @@ def test_approving_an_ask_is_in_history_at_once_and_stays_the_persons(world):
     (approval,) = history.decisions(by="alice")
     assert (approval.kind, approval.summary) == ("ask", ORIGINAL)
     assert approval.outcome == "Allowed by alice, always in this project."
+    assert "Let through" not in world.browser().get("/history/").text
     talk.answer("b", id, "yes")
     assert list(history.decisions(by="alice")) == [approval]
     assert list(history.decisions(by="b")) == [world.item(id)]
