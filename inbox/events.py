@@ -37,6 +37,9 @@ class SessionSeen(Event):
     model: str | None = None
     archived: bool | None = None
     cost: Dollars | None = Field(default=None, description="All that the session itself has spent so far.")
+    undone_from: str | None = Field(
+        default=None, max_length=400, description="The key of the first entry that is undone; empty if none is."
+    )
     created_at: Time | None = None
     updated_at: Time | None = None
 
@@ -72,6 +75,7 @@ class EntrySeen(Event):
     cost: Dollars = 0
     at: Time | None = None
     place: int = Field(default=0, ge=0, description="Orders entries that share a millisecond.")
+    started_at: Time | None = Field(default=None, description="When a call began to run, if that was after `at`.")
     ended_at: Time | None = None
     after: Key | None = Field(
         default=None, description="For a step, the last prompt or note that it read. Default: all."
@@ -165,6 +169,19 @@ class Behind(Event):
     updated_at: Time | None = None
 
 
+class Progressed(Event):
+    """The session is at work in a way that changes no entry: its model thinks, or its command prints."""
+
+    type: Literal["progressed"] = "progressed"
+
+
+class EntriesRemoved(Event):
+    """The source no longer has this entry, nor those whose keys begin with its key and a slash."""
+
+    type: Literal["removed"] = "removed"
+    key: Key | None = Field(default=None, description="Default: all that are undone.")
+
+
 class Listed(BaseModel):
     """A snapshot's last word: no other request is pending on this server."""
 
@@ -174,7 +191,7 @@ class Listed(BaseModel):
 
 # What an agent may post. The rest is how we read OpenCode.
 Reported = SessionSeen | StateSeen | SessionDeleted | EntrySeen | ChildBound | RequestSeen | RequestSettled
-AnyEvent = Reported | Prompted | Behind | Listed
+AnyEvent = Reported | Prompted | Behind | Progressed | EntriesRemoved | Listed
 
 # An event with the `clock.stamp()` from when we heard it. A snapshot's is from before we asked for it.
 Heard = tuple[int, AnyEvent]

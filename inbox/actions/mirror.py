@@ -6,8 +6,9 @@ from itertools import islice
 
 from inbox import clock, projection, sources
 from inbox.batch import writing
-from inbox.events import Behind, Heard, Listed, RequestSeen, SessionDeleted, SessionSeen, StateSeen
+from inbox.events import Behind, EntrySeen, Heard, Listed, RequestSeen, SessionDeleted, SessionSeen, StateSeen
 from inbox.models import InboxItem, Server, Session
+from inbox.projection import undo
 from inbox.queries.unloaded import WEEK, left_until_wanted
 
 
@@ -56,10 +57,12 @@ def next_behind(server: Server, skipping: Collection[str] = ()) -> list[Session]
 
 def load_transcript(server: Server, session: Session) -> None:
     heard: list[Heard] = []
+    keys: set[str] = set()
     try:
         for page in server.source.transcript(session.ref):
             projection.apply(server, heard)
             heard = page
+            keys.update(event.key for _, event in page if isinstance(event, EntrySeen))
     except sources.Gone:
         heard = [(clock.stamp(), SessionDeleted(session=session.id))]
     except sources.SourceError:
@@ -70,6 +73,7 @@ def load_transcript(server: Server, session: Session) -> None:
     with writing() as batch:
         projection.apply_in(batch, server, heard)
         if loaded := batch.session(session.id):
+            undo.match_transcript(batch, loaded, keys, session.revision)
             loaded.behind, loaded.pruned = loaded.gaps > session.gaps and not loaded.deleted, False
             batch.save(loaded)
             if loaded.updated_at > clock.now() - clock.DAY:

@@ -40,7 +40,11 @@ def take_over(local_url: str) -> None:
     with writing() as batch:
         Site.objects.update(url=settings.PUBLIC_URL or local_url, local_url=local_url)
         for server in site.servers():
+            in_reach = batch.adopt(Session.objects.filter(active=True, server=server, unreachable_since=0))
             go_down(batch, server, "")
+            for session in in_reach:
+                # When the last follower ended is not stored, only when it last heard of this session.
+                session.unreachable_since = session.progress_at or session.unreachable_since
 
 
 def follow(batch: Batch, origin: str, url: str, password: str, username: str) -> Server:

@@ -62,6 +62,17 @@ class Session(Row):
     updated_at: int
 
 
+class Entry(Row):
+    key: str
+    kind: Literal["prompt", "note", "text", "thought", "call", "step", "error"]
+    status: Literal["running", "completed", "failed", "interrupted"]
+    name: str = Field(description="A call's tool, or a step's model.")
+    text: str = Field(description="For a call, its output.")
+    cut: bool = Field(description="Whether `text` is only the start and the end.")
+    undone: bool = Field(description="Whether it was undone in its source.")
+    at: int
+
+
 class ToolCall(Row):
     key: str
     name: str
@@ -70,6 +81,7 @@ class ToolCall(Row):
     output: str
     cut: bool = Field(description="Whether `output` is only the start and the end.")
     child_id: str | None
+    undone: bool
     at: int
 
 

@@ -8,11 +8,12 @@ from django.db import connection
 Phrases = list[list[str]]
 Sql = tuple[str, tuple[Any, ...]]
 
-# Each index's text, as SQL over an entry. Text that still streams is left until it ends.
+# Each index's text, as SQL over an entry. Text that still streams is left until it ends. What was undone is left out.
 INDEXES = {
     "title": "CASE WHEN {row}kind = 'title' THEN {row}text END",
     "body": (
-        "CASE WHEN {row}kind = 'call' THEN coalesce({command}, nullif({row}summary, ''))"
+        "CASE WHEN {row}undo <> '' THEN NULL"
+        " WHEN {row}kind = 'call' THEN coalesce({command}, nullif({row}summary, ''))"
         " WHEN {row}kind IN ('prompt', 'note', 'text', 'error') AND {row}status <> 'running'"
         " THEN coalesce(nullif({row}summary, ''), {row}text) END"
     ),

@@ -24,11 +24,13 @@ def schema(index: str) -> list[str]:
     take = (
         f"INSERT INTO {table} ({table}, rowid, words) SELECT 'delete', old.id, spaced({old}) WHERE {old} IS NOT NULL;"
     )
-    trigger = "CREATE TRIGGER IF NOT EXISTS {0}_{1} AFTER {1} ON inbox_entry WHEN {2} IS NOT {3} BEGIN {4} END"
+    trigger = "CREATE TRIGGER {0}_{1} AFTER {1} ON inbox_entry WHEN {2} IS NOT {3} BEGIN {4} END"
     options = f"content='', columnsize=0, prefix='{' '.join(map(str, STARTS))}', tokenize=\"{WORDS}\""
     return [
         f"CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING fts5(words, {options})",
         f"CREATE VIRTUAL TABLE IF NOT EXISTS {table}_terms USING fts5vocab({table}, instance)",
+        # Made anew, since an earlier release's may index other text.
+        *(f"DROP TRIGGER IF EXISTS {table}_{change}" for change in ("insert", "delete", "update")),
         trigger.format(table, "insert", new, "NULL", add),
         trigger.format(table, "delete", old, "NULL", take),
         trigger.format(table, "update", old, new, take + add),

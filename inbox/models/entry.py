@@ -3,6 +3,17 @@ from django.db import models
 from inbox import calls
 
 
+class Undo(models.TextChoices):
+    NONE = ""
+    STAGED = "staged"  # a redo can bring it back
+    REMOVED = "removed"  # its source no longer has it
+
+
+def message_of(key: str) -> str:
+    """The entries of one message share their key up to its first slash."""
+    return key.partition("/")[0]
+
+
 class Entry(models.Model):
     """One item of a transcript. On a delegating call, `child_id` is the binding to its child."""
 
@@ -18,6 +29,14 @@ class Entry(models.Model):
     cost = models.FloatField(default=0)
     order = models.BigIntegerField()
     ended_at = models.BigIntegerField(default=0)
+    # When a call began to run. From `at` until then, the model was writing its input.
+    started_at = models.BigIntegerField(null=True)
+    # When its run ended and left it open. Its source may give it an `ended_at` much later, or never.
+    cut_off_at = models.BigIntegerField(null=True)
+    # The last time that it was open while we had no connection to its server.
+    unseen_from = models.BigIntegerField(null=True)
+    unseen_until = models.BigIntegerField(null=True)
+    undo = models.TextField(choices=Undo, default=Undo.NONE.value)
     revision = models.BigIntegerField(default=0)
     # The length of the whole text; more than `len(text)` if we kept only its head and tail.
     size = models.IntegerField(default=0)
@@ -51,6 +70,17 @@ class Entry(models.Model):
         if self.description:
             return calls.CallDescription.model_validate(self.description)
         return calls.from_arguments(self.input).with_files(calls.files_in(self.diff), "")
+
+    @property
+    def run_time(self) -> int:
+        """How long a call that has ended ran. It is 0 if a crash may have ended it unseen."""
+        if self.status != "completed" and self.unseen_from:
+            return 0
+        return self.ended_at - (self.started_at or self.at)
+
+    @property
+    def undone(self) -> bool:
+        return self.undo != Undo.NONE
 
     @property
     def outcome(self) -> str:

@@ -61,6 +61,8 @@ class Session(models.Model):
     recent = models.JSONField(default=list)
     last_words = models.TextField(default="")
     last_words_order = models.BigIntegerField(default=0)
+    # The key of the first entry that is undone, while a redo could still bring it back.
+    undone_from = models.TextField(default="")
 
     created_at = models.BigIntegerField(default=0)
     updated_at = models.BigIntegerField(default=0)

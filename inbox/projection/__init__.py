@@ -8,7 +8,7 @@ from inbox import events, health
 from inbox.batch import Batch, writing
 from inbox.models import Server
 from inbox.models.session import RUNNING
-from inbox.projection import budgets, entries, requests, sessions
+from inbox.projection import budgets, entries, requests, sessions, undo
 from inbox.refusals import Refusal
 
 log = logging.getLogger(__name__)
@@ -21,6 +21,8 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "prompted": sessions.prompted,
     "behind": sessions.behind,
     "entry": entries.seen,
+    "progressed": entries.progressed,
+    "removed": undo.removed,
     "binding": entries.bound,
     "request": requests.seen,
     "settled": requests.settled,
@@ -91,7 +93,8 @@ def preload(batch: Batch, heard: Sequence[Any]) -> None:
             refs.add(f"{event.session}/{event.call}")
     batch.load_sessions(ids)
     known = [session for id in ids if (session := batch.sessions[id])]
-    refs.update(f"{session.id}/{key}" for session in known if session.id in ended for key in session.open_entries)
+    with_open_entries = [session for session in known if session.id in ended or session.unreachable_since]
+    refs.update(f"{session.id}/{key}" for session in with_open_entries for key in session.open_entries)
     renamed = (
         e.session
         for e in heard

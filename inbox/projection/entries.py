@@ -5,16 +5,18 @@ from operator import attrgetter
 from inbox import clock, events, limits, summaries
 from inbox.batch import Batch
 from inbox.models import Entry, Server, Session
-from inbox.projection import loops, requests
+from inbox.projection import loops, requests, undo
 
 RECENT = 5
-LAST_WORDS = 400
+# A sign of life is stored at most this often.
+PROGRESS_STEP = clock.SECOND // 2
 
 progress = attrgetter("status", "ended_at", "name", "size", "loaded", "description", "diff", "child_id", "cost")
 
 
 def seen(batch: Batch, server: Server, stamp: int, session: Session, event: events.EntrySeen) -> None:
     entry = batch.entry(session.id, event.key)
+    is_new = entry is None
     if entry is None:
         order = (event.at or clock.now()) * Entry.PLACES + min(event.place, Entry.PLACES - 1)
         entry = Entry(ref=f"{session.id}/{event.key}", session_id=session.id, kind=event.kind, order=order)
@@ -25,6 +27,7 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         # An agent keeps no transcript from which we could fetch the rest.
         limit = limits.STORED_OUTPUT if entry.kind == "call" and not server.is_agent else limits.STORED_TEXT
         advance(entry, event, stamp, session, limit)
+    entry.started_at = entry.started_at or event.started_at
     entry.name = entry.name or event.name[:200]
     if entry.kind == "call":
         describe_call(entry, event, session.directory)
@@ -41,6 +44,8 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         # Only calls that we watched end: old failures in a transcript are no loop.
         if entry.kind == "call" and was_running and entry.status != "running":
             loops.call_ended(batch, session, entry, event.exit)
+    if is_new:
+        undo.entry_added(batch, session, entry)
     if entry.kind in ("prompt", "note", "step"):
         track_messages(batch, session, entry, event.after)
 
@@ -75,7 +80,7 @@ def advance(entry: Entry, event: events.EntrySeen, stamp: int, session: Session,
     elif not entry.status:
         entry.status = "interrupted" if stamp <= session.run_heard and not session.running else "running"
     elif session.running and stamp >= session.run_heard:
-        entry.status = "running"
+        entry.status, entry.cut_off_at = "running", None
     if len(event.text) > entry.size or (event.text and event.status != "running"):
         entry.text, entry.size = summaries.head_and_tail(event.text, limit), len(event.text)
 
@@ -87,11 +92,26 @@ def bound(batch: Batch, server: Server, stamp: int, session: Session, event: eve
         changed(batch, server, stamp, session, call)
 
 
+def progressed(batch: Batch, server: Server, stamp: int, session: Session, event: events.Progressed) -> None:
+    if session.running and clock.now() - session.progress_at >= PROGRESS_STEP:
+        session.progress_at = clock.now()
+        batch.save(session)
+
+
+def note_outage(batch: Batch, session: Session) -> None:
+    """Records on each open entry that we could not see it until now."""
+    for key in session.open_entries:
+        if entry := batch.entry(session.id, key):
+            entry.unseen_from, entry.unseen_until = session.unreachable_since, clock.now()
+            batch.save(entry)
+
+
 def interrupt_open(batch: Batch, session: Session) -> None:
     """Once a run has ended, whatever it left running will never end."""
     for key in list(session.open_entries):
         if entry := batch.entry(session.id, key):
             entry.status = "interrupted"
+            entry.cut_off_at = max(session.ended_at, entry.unseen_until or 0)
             batch.save(entry)
             note_recent(session, entry)
     session.open_entries = {}
@@ -105,8 +125,8 @@ def changed(batch: Batch, server: Server, stamp: int, session: Session, entry: E
         session.open_entries[entry.key] = [entry.order, *line]
     else:
         session.open_entries.pop(entry.key, None)
-    if entry.kind == "text" and entry.text and entry.order >= session.last_words_order:
-        session.last_words, session.last_words_order = summaries.ending(entry.text, LAST_WORDS), entry.order
+    if entry.kind == "text" and entry.text and not entry.undone and entry.order >= session.last_words_order:
+        session.last_words, session.last_words_order = summaries.ending(entry.text, limits.LAST_WORDS), entry.order
         for item in batch.pending(session.id) if session.requests else ():
             requests.quote_step(batch, session, item)
     if entry.child_id and (child := batch.session(entry.child_id)):

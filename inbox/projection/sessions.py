@@ -4,7 +4,7 @@ from inbox import alerts, clock, events, limits
 from inbox.batch import Batch
 from inbox.models import Entry, InboxItem, Server, Session
 from inbox.models.session import RUNNING
-from inbox.projection import entries, loops, requests, reviews, sharing
+from inbox.projection import entries, loops, requests, reviews, sharing, undo
 from inbox.refusals import Refusal
 
 LABEL = 300
@@ -51,7 +51,10 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
             setattr(session, name, value if name in ("project", "directory") else value[:LABEL])
     if fresh and event.archived is not None:
         session.archived = event.archived
-    if fresh and (event.title or event.archived is not None):
+    if fresh and event.undone_from is not None and event.undone_from != session.undone_from:
+        session.undone_from = event.undone_from
+        undo.boundary_moved(batch, session)
+    if fresh and (event.title or event.archived is not None or event.undone_from is not None):
         session.title_heard = stamp
     if session.title != label[0]:
         index_title(batch, session)
@@ -122,6 +125,8 @@ def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event
             batch.save(message)  # one that an idle session has not read is shown as such
     if session.run == "retrying":
         session.progress_at = clock.now()
+    if session.unreachable_since:
+        entries.note_outage(batch, session)
     session.run, session.run_heard, session.unreachable_since = event.state, stamp, 0
     session.retry_at = event.retry_at or 0
     batch.save(session)

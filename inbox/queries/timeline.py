@@ -1,7 +1,9 @@
 """Where a tree's time went."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db.models import Q
 
@@ -12,7 +14,11 @@ from inbox.models.rows import where
 
 LANES = 300
 # Where two overlap, the later one is what was really happening: a step lasts as long as its calls.
-KINDS = ("model", "child", "tool", "person")
+KINDS = ("model", "child", "tool", "unknown", "person")
+TIMED_FIELDS = (
+    *("session_id", "kind", "status", "child_id", "loaded"),
+    *("order", "started_at", "ended_at", "cut_off_at", "unseen_from", "unseen_until"),
+)
 
 Span = tuple[int, int]
 
@@ -49,6 +55,21 @@ def length(spans: list[Span]) -> int:
     return sum(end - start for start, end in merged(spans))
 
 
+def outside(spans: list[Span], holes: list[Span]) -> list[Span]:
+    """The parts of the spans that no hole covers."""
+    kept, holes = [], merged(holes)
+    for start, end in spans:
+        instant = start == end
+        for hole in holes[max(bisect_right(holes, (start, start)) - 1, 0) : bisect_right(holes, (end, end))]:
+            if hole[1] > start:
+                if hole[0] > start:
+                    kept.append((start, hole[0]))
+                start = hole[1]
+        if end > start or (instant and end == start):
+            kept.append((start, end))
+    return kept
+
+
 def depth_first(root_id: str) -> tuple[list[Session], int]:
     """In a tree too large to draw, the costliest branches."""
     members = where(Session, "root_id = %s AND NOT deleted", root_id)
@@ -58,19 +79,40 @@ def depth_first(root_id: str) -> tuple[list[Session], int]:
     return order, len(ranked[LANES:])
 
 
+def start_of(entry: Any) -> int:
+    return entry.started_at or entry.order // Entry.PLACES
+
+
+def time_spent(entry: Any, session: Session, now: int) -> tuple[list[Span], list[Span]]:
+    """When a step or call ran, and when it may have run but we could not see. `entry` has the `TIMED_FIELDS`."""
+    start = start_of(entry)
+    if entry.status == "completed":
+        return [(start, max(entry.ended_at, start))], []
+    if entry.kind == "call" and not entry.loaded:
+        # The model never finished writing it, so its time is its step's.
+        return [], []
+    gaps = [(entry.unseen_from, entry.unseen_until)] if entry.unseen_from else []
+    if entry.status == "running":
+        end = now
+        gaps += [(session.unreachable_since, now)] if session.unreachable_since else []
+    else:
+        # After a crash, a server fails what was left open only when the session next runs.
+        end = min(filter(None, (entry.ended_at, entry.cut_off_at)), default=start)
+    unseen = [(max(begin, start), min(finish, end)) for begin, finish in gaps if begin < end and finish > start]
+    return outside([(start, max(end, start))], unseen), unseen
+
+
 def of_tree(root_id: str) -> Timeline:
     sessions, left_out = depth_first(root_id)
     lanes, links, now = {session.id: Lane(session) for session in sessions}, [], clock.now()
     entries = Entry.objects.filter(session_id__in=lanes, kind__in=("step", "call"))
-    for id, kind, status, order, ended, child in entries.values_list(
-        "session_id", "kind", "status", "order", "ended_at", "child_id"
-    ):
-        session, start = lanes[id].session, order // Entry.PLACES
-        # Of one that a crash cut off we know only when it began.
-        end = ended or ((session.unreachable_since or now) if status == "running" else start)
-        lanes[id].spans["model" if kind == "step" else "child" if child else "tool"].append((start, max(end, start)))
-        if child in lanes:
-            links.append(("delegation", start, id, child))
+    for entry in entries.values_list(*TIMED_FIELDS, named=True):
+        lane = lanes[entry.session_id]
+        seen, unseen = time_spent(entry, lane.session, now)
+        lane.spans["model" if entry.kind == "step" else "child" if entry.child_id else "tool"] += seen
+        lane.spans["unknown"] += unseen
+        if entry.child_id in lanes:
+            links.append(("delegation", start_of(entry), entry.session_id, entry.child_id))
     waits = InboxItem.objects.filter(session_id__in=lanes, kind__in=REQUESTS)
     for id, start, end in waits.values_list("session_id", "created_at", "decided_at"):
         lanes[id].spans["person"].append((start, max(end or now, start)))

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from itertools import accumulate, pairwise
 
 from inbox import clock
-from inbox.queries.timeline import KINDS, Lane, Timeline, length, merged
+from inbox.queries.timeline import KINDS, Lane, Timeline, length, merged, outside
 
 WIDTH = 1000
 THINNEST = 1.5
@@ -16,10 +16,14 @@ class Waterfall:
 
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
-        spans = [span for lane in timeline.lanes for kind in KINDS for span in lane.spans[kind]]
-        self.stretches = merged(spans, LONG_PAUSE) or [(0, 0)]
-        self.busy = length(self.stretches)
-        self.gap = max(self.busy, 1) * min(0.02, 0.2 / len(self.stretches))
+        seen = [span for lane in timeline.lanes for kind in KINDS if kind != "unknown" for span in lane.spans[kind]]
+        # Only the start of a long outage is drawn to scale.
+        unseen = [
+            (start, min(end, start + LONG_PAUSE)) for lane in timeline.lanes for start, end in lane.spans["unknown"]
+        ]
+        self.busy = length(merged(seen, LONG_PAUSE))
+        self.stretches = merged(seen + unseen, LONG_PAUSE) or [(0, 0)]
+        self.gap = max(length(self.stretches), 1) * min(0.02, 0.2 / len(self.stretches))
         self.offsets = [0.0, *accumulate(end - start + self.gap for start, end in self.stretches)]
         self.scale = WIDTH / max(self.offsets[-1] - self.gap, 1)
         self.rows = {lane.session.id: row for row, lane in enumerate(timeline.lanes)}
@@ -62,17 +66,3 @@ class Waterfall:
         return [
             (self.x(end), self.x(start) - self.x(end), start - end) for (_, end), (start, _) in pairwise(self.stretches)
         ]
-
-
-def outside(spans: list[tuple[int, int]], holes: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The parts of the spans that no hole covers."""
-    kept, holes = [], merged(holes)
-    for start, end in spans:
-        for hole in holes[max(bisect_right(holes, (start, start)) - 1, 0) : bisect_right(holes, (end, end))]:
-            if hole[1] > start:
-                if hole[0] > start:
-                    kept.append((start, hole[0]))
-                start = hole[1]
-        if end >= start:
-            kept.append((start, end))
-    return kept

@@ -37,7 +37,7 @@ def test_time_goes_to_what_was_really_happening(world):
     Message.objects.update(state="seen", created_at=START + 7000)
     chart = Waterfall(timeline.of_tree("root"))
     assert chart.busy == 10_000
-    assert chart.totals == {"model": 2500, "child": 8000, "tool": 3000, "person": 4000}
+    assert chart.totals == {"model": 2500, "child": 8000, "tool": 3000, "unknown": 0, "person": 4000}
     assert chart.links() == [("delegation", "M100.0 0.5V1.5H150.0", "child"), ("message", "M700.0 1.5V0.5", "child")]
 
 

@@ -33,9 +33,14 @@ def session(info: Json, projects: dict[str, str]) -> SessionSeen:
         model=f"{model['providerID']}/{model['id']}" if model else None,
         archived=bool(time.get("archived")),
         cost=info.get("cost"),
+        undone_from=undone_from(mapping(info.get("revert"))),
         created_at=time["created"],
         updated_at=time["updated"],
     )
+
+
+def undone_from(revert: Json) -> str:
+    return "/".join(revert[name] for name in ("messageID", "partID") if revert.get(name))
 
 
 def running(id: str, status: Json) -> StateSeen:
@@ -127,6 +132,7 @@ def output(part: Json, at: int, place: int, unfinished: Status = "running") -> I
             text=state.get("output") or state.get("error") or "",
             exit=exit_status(metadata),
             child=child if isinstance(child, str) and child.startswith("ses") else None,
+            started_at=mapping(state.get("time")).get("start"),
             ended_at=mapping(state.get("time")).get("end"),
             **common,
         )

@@ -4,7 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from inbox import clock, events, limits
-from inbox.events import AnyEvent, Behind, EntrySeen, RequestSettled, SessionDeleted, StateSeen
+from inbox.events import (
+    AnyEvent,
+    Behind,
+    EntriesRemoved,
+    EntrySeen,
+    Progressed,
+    RequestSettled,
+    SessionDeleted,
+    StateSeen,
+)
 from inbox.sources.opencode import Json, checked_path, each
 from inbox.sources.opencode1 import objects
 
@@ -121,6 +130,9 @@ class Translator:
             else:
                 run.texts.pop(entry.key, None)
             yield entry
+            if entry.kind == "call" and entry.status == "running":
+                # A command's part is sent again whenever it prints.
+                yield Progressed(session=id)
 
     def on_message_part_delta(self, id: str, data: Json) -> Events:
         key, texts = f"{data['messageID']}/{data['partID']}", self.run(id).texts
@@ -128,6 +140,14 @@ class Translator:
         if data["field"] == "text" and key in texts and len(texts[key]) < limits.STORED_TEXT:
             texts[key] += data["delta"]
             yield EntrySeen(session=id, key=key, kind="text", status="running", text=texts[key], at=clock.now())
+        else:
+            yield Progressed(session=id)
+
+    def on_message_removed(self, id: str, data: Json) -> Events:
+        yield EntriesRemoved(session=id, key=data["messageID"])
+
+    def on_message_part_removed(self, id: str, data: Json) -> Events:
+        yield EntriesRemoved(session=id, key=f"{data['messageID']}/{data['partID']}")
 
     def on_permission_asked(self, id: str, data: Json) -> Events:
         return (request.model_copy(update={"at": clock.now()}) for request in objects.permission(data))

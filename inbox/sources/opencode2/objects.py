@@ -43,6 +43,7 @@ def session(info: Json, projects: dict[str, str]) -> SessionSeen:
         model=model_name(info.get("model")),
         archived=bool(time.get("archived")),
         cost=info.get("cost"),
+        undone_from=mapping(info.get("revert")).get("messageID", ""),
         created_at=time["created"],
         updated_at=last_change(info),
     )
@@ -147,6 +148,7 @@ def message(id: str, body: Json, newest: bool) -> Iterator[AnyEvent]:
                 kind="call",
                 name=part["name"],
                 **({} if state["status"] == "streaming" else call_input(part["name"], state["input"], state)),
+                started_at=part["time"].get("ran"),
                 ended_at=part["time"].get("completed"),
                 **fields | common,
             )

@@ -7,7 +7,9 @@ from inbox.events import (
     AnyEvent,
     Behind,
     ChildBound,
+    EntriesRemoved,
     EntrySeen,
+    Progressed,
     Prompted,
     RequestSettled,
     SessionDeleted,
@@ -77,6 +79,18 @@ class Translator:
     def on_session_deleted(self, id: str, data: Json, at: int) -> Events:
         yield SessionDeleted(session=id)
 
+    def on_session_revert_staged(self, id: str, data: Json, at: int) -> Events:
+        yield SessionSeen(session=id, undone_from=data["revert"]["messageID"])
+
+    def on_session_revert_cleared(self, id: str, data: Json, at: int) -> Events:
+        yield SessionSeen(session=id, undone_from="")
+
+    def on_session_revert_committed(self, id: str, data: Json, at: int) -> Events:
+        yield EntriesRemoved(session=id)
+        yield SessionSeen(session=id, undone_from="")
+        # In case we did not hear where the undo began.
+        yield Behind(session=id)
+
     def on_session_usage_updated(self, id: str, data: Json, at: int) -> Events:
         yield SessionSeen(session=id, cost=data["cost"])
 
@@ -142,6 +156,13 @@ class Translator:
         if key in texts and len(texts[key]) < limits.STORED_TEXT:
             texts[key] += data["delta"]
             yield EntrySeen(session=id, key=key, kind="text", status="running", text=texts[key], at=at)
+        else:
+            yield Progressed(session=id)
+
+    def on_session_reasoning_delta(self, id: str, data: Json, at: int) -> Events:
+        yield Progressed(session=id)
+
+    on_session_tool_input_delta = on_session_compaction_delta = on_session_reasoning_delta
 
     def on_session_text_ended(self, id: str, data: Json, at: int) -> Events:
         key = text_key(data, "text")
@@ -164,13 +185,15 @@ class Translator:
         key = call_key(data)
         if tool := self.tools.get(id, {}).pop(key, None):
             fields = objects.call_input(tool, data["input"], {})
-            yield EntrySeen(session=id, key=key, kind="call", status="running", at=at, **fields)
+            yield EntrySeen(session=id, key=key, kind="call", status="running", at=at, started_at=at, **fields)
         else:
             yield Behind(session=id)
 
     def on_session_tool_progress(self, id: str, data: Json, at: int) -> Events:
         if child := objects.child(data.get("metadata")):
             yield ChildBound(session=id, call=call_key(data), child=child)
+        else:
+            yield Progressed(session=id)
 
     def on_session_tool_delegated(self, id: str, data: Json, at: int) -> Events:
         yield ChildBound(session=id, call=call_key(data), child=data["childSessionID"])

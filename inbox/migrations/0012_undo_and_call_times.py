@@ -1,0 +1,40 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("inbox", "0011_flatten_deep_input"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="entry",
+            name="cut_off_at",
+            field=models.BigIntegerField(null=True),
+        ),
+        migrations.AddField(
+            model_name="entry",
+            name="started_at",
+            field=models.BigIntegerField(null=True),
+        ),
+        migrations.AddField(
+            model_name="entry",
+            name="undo",
+            field=models.TextField(choices=[("", "None"), ("staged", "Staged"), ("removed", "Removed")], default=""),
+        ),
+        migrations.AddField(
+            model_name="entry",
+            name="unseen_from",
+            field=models.BigIntegerField(null=True),
+        ),
+        migrations.AddField(
+            model_name="entry",
+            name="unseen_until",
+            field=models.BigIntegerField(null=True),
+        ),
+        migrations.AddField(
+            model_name="session",
+            name="undone_from",
+            field=models.TextField(default=""),
+        ),
+    ]

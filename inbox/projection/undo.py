@@ -1,0 +1,97 @@
+"""Messages that were undone in their source.
+
+An undo comes in two steps. First a boundary is set, which a redo moves or lifts. Then the source removes what lies past
+it, for good. We keep the entries through both, and only mark them.
+"""
+
+from collections.abc import Collection
+
+from django.db.models import Q
+
+from inbox import events, limits, summaries
+from inbox.batch import Batch
+from inbox.models import Entry, Server, Session
+from inbox.models.entry import Undo, message_of
+
+
+def entry_added(batch: Batch, session: Session, entry: Entry) -> None:
+    """A transcript loads from its end, so the boundary's own entry may come before or after those that lie past it."""
+    if not session.undone_from:
+        return
+    if entry.key in (session.undone_from, message_of(session.undone_from)):
+        boundary_moved(batch, session)
+    elif lies_past_boundary(batch, session, entry):
+        mark(batch, session, [(entry, Undo.STAGED)])
+
+
+def boundary_moved(batch: Batch, session: Session) -> None:
+    affected = Q(undo=Undo.STAGED)
+    if session.undone_from and (first := batch.entry(session.id, message_of(session.undone_from))):
+        affected |= Q(order__gte=first.order)
+    kept = [entry for entry in loaded(batch, session, affected) if entry.undo != Undo.REMOVED]
+    marks = [(entry, Undo.STAGED if lies_past_boundary(batch, session, entry) else Undo.NONE) for entry in kept]
+    mark(batch, session, marks)
+
+
+def lies_past_boundary(batch: Batch, session: Session, entry: Entry) -> bool:
+    if not session.undone_from:
+        return False
+    message = message_of(session.undone_from)
+    if message_of(entry.key) == message:
+        boundary = batch.entry(session.id, session.undone_from)
+        return boundary is not None and entry.order >= boundary.order
+    # By when each message began: a reply can go on after a later prompt was sent, and is not undone with that prompt.
+    first_undone = batch.entry(session.id, message)
+    own_first = batch.entry(session.id, message_of(entry.key)) or entry
+    return first_undone is not None and own_first.order > first_undone.order
+
+
+def removed(batch: Batch, server: Server, stamp: int, session: Session, event: events.EntriesRemoved) -> None:
+    if event.key is None:
+        gone = [entry for entry in loaded(batch, session, Q(undo=Undo.STAGED)) if entry.undo == Undo.STAGED]
+    else:
+        ref = f"{session.id}/{event.key}"
+        candidates = loaded(batch, session, Q(ref__startswith=ref))
+        gone = [entry for entry in candidates if entry.ref == ref or entry.ref.startswith(f"{ref}/")]
+    mark(batch, session, [(entry, Undo.REMOVED) for entry in gone])
+
+
+def match_transcript(batch: Batch, session: Session, keys: Collection[str], revision: int) -> None:
+    """Finds what was removed while we were away. `keys` is a whole transcript, asked for after this revision."""
+    messages = {message_of(key) for key in keys}
+    stored = Entry.objects.filter(session_id=session.id, revision__lte=revision).exclude(kind="title")
+    standing = stored.exclude(undo=Undo.REMOVED).values_list("ref", flat=True)
+    missing = [ref for ref in standing if message_of(ref.partition("/")[2]) not in messages]
+    batch.load_entries(missing)
+    mark(batch, session, [(entry, Undo.REMOVED) for ref in missing if (entry := batch.entries[ref])])
+
+
+def loaded(batch: Batch, session: Session, condition: Q) -> list[Entry]:
+    """All of the session's entries that this batch holds, once it holds the stored ones that meet the condition."""
+    batch.load_entries(Entry.objects.filter(condition, session_id=session.id).values_list("ref", flat=True))
+    held = (entry for entry in batch.entries.values() if entry and entry.session_id == session.id)
+    return [entry for entry in held if entry.kind != "title"]
+
+
+def mark(batch: Batch, session: Session, marks: list[tuple[Entry, Undo]]) -> None:
+    words_changed = False
+    for entry, undo in marks:
+        if entry.undo != undo:
+            words_changed |= entry.kind == "text" and entry.undone != bool(undo)
+            entry.undo = undo
+            batch.save(entry)
+            batch.save(session)
+    if words_changed:
+        find_last_words(batch, session)
+
+
+def find_last_words(batch: Batch, session: Session) -> None:
+    # The database does not have this batch's marks yet.
+    undone = [ref for ref, entry in batch.entries.items() if entry and entry.undone]
+    texts = Entry.objects.filter(session_id=session.id, kind="text", undo=Undo.NONE).exclude(text="")
+    latest = texts.exclude(ref__in=undone).order_by("-order")[:1]
+    held = loaded(batch, session, Q(ref__in=list(latest.values_list("ref", flat=True))))
+    standing = [entry for entry in held if entry.kind == "text" and entry.text and not entry.undone]
+    last = max(standing, key=lambda entry: entry.order, default=None)
+    session.last_words = summaries.ending(last.text, limits.LAST_WORDS) if last else ""
+    session.last_words_order = last.order if last else 0
