@@ -76,7 +76,8 @@ class Kit:
 
     def agent(self, project: str = "shop") -> Agent:
         """The real client, with a new token. Where it would block, it raises TimeoutError at once."""
-        return Agent("http://testserver", agents.new_token(project), timeout=0, transport=httpx2.MockTransport(relay))
+        token, transport = agents.new_token(project), httpx2.MockTransport(relay)
+        return Agent("http://testserver", token, timeout=0, outage_timeout=0, transport=transport)
 
     def session(self, title: str, project: str = "shop") -> Session:
         """A running top-level session."""

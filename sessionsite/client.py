@@ -1,27 +1,29 @@
 """A client with which any Python agent can join a Sessionsite. It needs no Django. See docs/api.md."""
 
 import itertools
+import math
 import re
 import threading
 import time
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from types import TracebackType
 from typing import Any, Self
 
 import httpx2
 
-from inbox import addresses
+from sessionsite.connection import Connection, Refused
+from sessionsite.roster import Roster
 
-POLL_SECONDS = 20
+__all__ = ["Agent", "Call", "Decision", "Message", "Refused", "Request", "Session", "Stopped"]
+
 HEARTBEAT_SECONDS = 10
+OUTAGE_SECONDS = 600
+# Calling one of these twice would send two messages.
+SENDING_TOOLS = ("ask", "answer", "send", "send_message_to_parent", "spawn")
 TIME_FIELDS = {"session": "updated_at", "state": "at", "entry": "at", "request": "at"}
-
-
-class Refused(Exception):
-    """Sessionsite said no, and the message says why."""
 
 
 class Stopped(Exception):
@@ -60,17 +62,23 @@ def describe(error: BaseException) -> str:
 
 class Agent:
     def __init__(
-        self, url: str, token: str, *, timeout: float | None = None, transport: httpx2.BaseTransport | None = None
+        self,
+        url: str,
+        token: str,
+        *,
+        timeout: float | None = None,
+        outage_timeout: float = OUTAGE_SECONDS,
+        transport: httpx2.BaseTransport | None = None,
     ) -> None:
-        """`timeout` is how long to wait for a person or another agent before raising TimeoutError."""
+        """`timeout` is how long to wait for a person or another agent before raising TimeoutError.
+
+        `outage_timeout` is how long any other call is tried again while the site is down or busy.
+        """
         self.timeout = timeout
-        self._http = httpx2.Client(
-            base_url=f"{addresses.clean(url)}/api/agent/",
-            headers={"Authorization": f"Bearer {token.strip()}"},
-            timeout=60,
-            transport=transport or httpx2.HTTPTransport(retries=6),
-        )
+        self._connection = Connection(url, token, outage_timeout, transport)
+        self._roster = Roster()
         self._closed, self._lock, self._time = threading.Event(), threading.Lock(), 0
+        self._last_batch = time.monotonic()
 
     def __enter__(self) -> Self:
         """Within `with`, a thread tells the site that we are still here, however long a tool takes."""
@@ -79,26 +87,18 @@ class Agent:
 
     def __exit__(self, *error: object) -> None:
         self._closed.set()
-        self._http.close()
+        self._connection.http.close()
 
     def session(self, title: str, *, agent: str = "", model: str = "", directory: str = "") -> "Session":
         return Session(self, None, title, {"agent": agent, "model": model, "directory": directory})
 
     def request(self, method: str, path: str, body: Any = None, **query: Any) -> Any:
-        response = self._http.request(method, path, json=body, params=query)
-        if response.is_client_error and "json" in response.headers.get("content-type", ""):
-            raise Refused(response.json()["detail"])
-        return response.raise_for_status().json()
+        """A call that does no harm if the site gets it twice."""
+        return self._connection.send(method, path, body, query)
 
     def polls(self, path: str, **query: Any) -> Iterator[Any]:
-        deadline = None if self.timeout is None else time.monotonic() + self.timeout
-        while True:
-            left = POLL_SECONDS if deadline is None else max(deadline - time.monotonic(), 0)
-            # A restart of the site breaks the poll, but not the request that we wait on.
-            with suppress(httpx2.ReadError, httpx2.RemoteProtocolError):
-                yield self.request("GET", path, wait=min(left, POLL_SECONDS), **query)
-            if deadline is not None and time.monotonic() >= deadline:
-                raise TimeoutError(f"Nobody answered within {self.timeout} seconds.")
+        yield from self._connection.polls(path, query, math.inf if self.timeout is None else self.timeout)
+        raise TimeoutError(f"Nobody answered within {self.timeout} seconds.")
 
     def now(self) -> int:
         """Never the same twice, since the site orders our events by it."""
@@ -106,10 +106,24 @@ class Agent:
             self._time = max(self._time + 1, time.time_ns() // 1_000_000)
             return self._time
 
+    def _post_events(self, events: list[dict[str, Any]]) -> Any:
+        for event in events:
+            self._roster.note(event)
+        # A request begins a wait, which no outage ends.
+        for_ever = self.timeout is None and any(event["type"] == "request" for event in events)
+        batch = {"events": events, "alive": self._roster.alive()}
+        answer = self._connection.send("POST", "events", batch, for_ever=for_ever)
+        self._last_batch = time.monotonic()
+        return answer
+
     def _beat(self) -> None:
-        while not self._closed.wait(HEARTBEAT_SECONDS):
-            with suppress(httpx2.HTTPError, Refused, RuntimeError):
-                self.request("POST", "events", {"events": []})
+        while not self._closed.wait(HEARTBEAT_SECONDS / 2):
+            # An agent that only waits needs no second socket.
+            if self._roster.polls_vouch_for_all() or time.monotonic() - self._last_batch < HEARTBEAT_SECONDS:
+                continue
+            with suppress(httpx2.HTTPError, ValueError, Refused, RuntimeError):
+                self._connection.send_once("POST", "events", {"events": [], "alive": self._roster.alive()})
+                self._last_batch = time.monotonic()
 
 
 class Session:
@@ -122,12 +136,14 @@ class Session:
         self._unread: list[Message] = []
         self._delegation = parent and Call(parent, "subagent", {"description": title}, self.id)
         announced = {"type": "session", "title": title, "parent": parent and parent.id, "created_at": agent.now()}
-        self.report(announced | about, {"type": "state", "state": "working"})
+        self._start_run(announced | about)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> bool:
+        if isinstance(error, KeyboardInterrupt):
+            self.agent._connection.has_given_up = True  # Ctrl-C must work during an outage too
         if isinstance(error, Stopped | KeyboardInterrupt):
             self.finish("stopped")
         else:
@@ -144,7 +160,15 @@ class Session:
 
     def resume(self) -> None:
         """Starts another run in a session that has finished."""
-        self.report({"type": "state", "state": "working"})
+        self._start_run()
+
+    def _start_run(self, *events: dict[str, Any]) -> None:
+        try:
+            self.report(*events, {"type": "state", "state": "working"})
+        except Stopped:
+            # Its `with` block has not begun, so nothing else would report the end.
+            self.finish("stopped")
+            raise
 
     def report(self, *events: dict[str, Any]) -> None:
         """Posts raw events for this session."""
@@ -152,7 +176,7 @@ class Session:
         for event in batch:
             if name := TIME_FIELDS.get(event["type"]):
                 event.setdefault(name, self.agent.now())
-        self._check(self.agent.request("POST", "events", {"events": batch}))
+        self._check(self.agent._post_events(batch))
 
     def child(self, title: str, **about: str) -> "Session":
         return Session(self.agent, self, title, self._about | about)
@@ -197,29 +221,40 @@ class Session:
     def tool(self, name: str, /, **arguments: str) -> str:
         """Calls one of the agent tools, and returns what a model would read."""
         with self.call(f"site_{name}", **arguments) as call:
-            call.output = self.agent.request("POST", f"sessions/{self.id}/tools/{name}", arguments)["text"]
+            path, repeatable = f"sessions/{self.id}/tools/{name}", name not in SENDING_TOOLS
+            call.output = self.agent._connection.send("POST", path, arguments, repeatable=repeatable)["text"]
         return call.output
 
     def ask(self, session: str, question: str) -> str | None:
         """Blocks until another session, or a person in its place, answers. None if it is declined or expires."""
         ask_id = re.findall(r"ask_\w+", self.tool("ask", session=session, question=question))[0]
-        for mail in self.agent.polls("inbox", session=self.id):
-            self._take(mail)
-            if reply := next((message for message in self._unread if message.ask_id == ask_id), None):
-                self._unread.remove(reply)
-                return reply.text if reply.kind == "answer" else None
+        with self._polling():
+            for mail in self.agent.polls("inbox", session=self.id):
+                self._take(mail)
+                if reply := next((message for message in self._unread if message.ask_id == ask_id), None):
+                    self._unread.remove(reply)
+                    return reply.text if reply.kind == "answer" else None
         raise AssertionError("polls end only by raising")
 
     def messages(self, wait: float = 0) -> list[Message]:
-        """Messages that have come since the last call. Waits up to `wait` seconds, at most 25, for one."""
-        self._take(self.agent.request("GET", "inbox", session=self.id, wait=0 if self._unread else wait))
+        """Messages that have come since the last call. Waits up to `wait` seconds for one."""
+        with self._polling():
+            for mail in self.agent._connection.polls("inbox", {"session": self.id}, 0 if self._unread else wait):
+                self._take(mail)
+                if self._unread:
+                    break
         unread, self._unread = self._unread, []
         return unread
+
+    def _polling(self) -> AbstractContextManager[None]:
+        """The site takes a poll for this session as a sign of life of it, and of those above it."""
+        return self.agent._roster.polling([session.id for session in self._lineage])
 
     def _take(self, mail: dict[str, Any]) -> None:
         self._check(mail)
         if letters := mail["messages"]:
-            self.agent.request("POST", "inbox/ack", {"messages": [letter["id"] for letter in letters]})
+            receipt = {"messages": [letter["id"] for letter in letters], "at": self.agent.now()}
+            self.agent.request("POST", "inbox/ack", receipt)
             self._unread += [Message(*(letter[name] for name in Message.__annotations__)) for letter in letters]
 
     def _check(self, answer: dict[str, Any]) -> None:
@@ -264,10 +299,13 @@ class Request:
         return self._read(self.session.agent.request("GET", f"requests/{self.id}"))
 
     def wait(self) -> Decision:
-        decisions = map(self._read, self.session.agent.polls(f"requests/{self.id}"))
-        return next(decision for decision in decisions if decision is not None)
+        with self.session._polling():
+            decisions = map(self._read, self.session.agent.polls(f"requests/{self.id}"))
+            return next(decision for decision in decisions if decision is not None)
 
     def _read(self, outcome: dict[str, Any]) -> Decision | None:
+        if outcome["state"] != "pending":
+            self.session.agent._roster.note_decided(self.id)
         self.session._check(outcome)
         if outcome["action"] == "deny_and_stop":
             raise Stopped(self.session)
