@@ -10,10 +10,12 @@ import logging
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
 from typing import TypeVar
 
 from django.db import connection
+from django.http import HttpRequest
 
 from inbox import changes, health, threads
 from inbox.refusals import Overloaded
@@ -24,6 +26,7 @@ T = TypeVar("T")
 # ("session", its id), or ("server", its id) for all of that server's sessions.
 Subject = tuple[str, str | int]
 
+PARKING = "sessionsite.parking"
 CHANGED_SESSIONS = """
     SELECT id, server_id FROM inbox_session WHERE id IN (
         SELECT id FROM inbox_session WHERE revision > %(since)s
@@ -113,16 +116,12 @@ def count() -> int:
     return sum(dispatcher.count for dispatcher in list(_dispatchers.values()))
 
 
-async def poll(find: Callable[[], T], seconds: float, subject: Subject) -> T:
-    """`until`, for a call that its agent can simply repeat. With no room to wait, it gives only what is there now."""
-    if not seconds or count() < capacity:
-        return await until(find, seconds, subject)
-    if found := await until(find, 0, subject):
-        return found
-    raise Overloaded(
-        f"{capacity:,} agents are waiting, which is all that this process has room for; "
-        "try again shortly, or start Sessionsite with a higher `ulimit -n`."
-    )
+def check_capacity() -> None:
+    if count() >= capacity:
+        raise Overloaded(
+            f"{capacity:,} agents are waiting, which is all that this process has room for; "
+            "try again shortly, or start Sessionsite with a higher `ulimit -n`."
+        )
 
 
 async def until(find: Callable[[], T], seconds: float, subject: Subject) -> T:
@@ -140,3 +139,42 @@ async def until(find: Callable[[], T], seconds: float, subject: Subject) -> T:
                     await changed.wait()
             changed.clear()
         return found
+
+
+@dataclass
+class Parking:
+    """The server's offer to do a view's waiting for it, once the view has returned. See sessionsite/parking.py."""
+
+    time_is_up: bool = False
+    # What ended the wait early, if anything did.
+    failure: BaseException | None = None
+    # Ends when there is news or the time is up, and says whether the view's answer is out of date.
+    wait_for_change: Callable[[], Awaitable[bool]] | None = None
+
+
+async def poll(
+    request: HttpRequest, read: Callable[[], T], is_news: Callable[[T], object], seconds: float, subject: Subject
+) -> T:
+    """What `read` gives once that is news, or the time is up. For a GET, which its agent can simply repeat."""
+    parking: Parking | None = getattr(request, "scope", {}).get(PARKING)
+    first = latest = await threads.run(threads.waits, read)
+    if parking and parking.failure and not is_news(first):
+        raise parking.failure
+    if is_news(first) or not seconds or (parking and parking.time_is_up):
+        return first
+
+    def has_news() -> object:
+        nonlocal latest
+        latest = read()
+        return is_news(latest)
+
+    async def wait_for_change() -> bool:
+        check_capacity()
+        await until(has_news, seconds, subject)
+        return latest != first
+
+    if parking:
+        parking.wait_for_change = wait_for_change
+    else:
+        await wait_for_change()  # behind Django's test client
+    return latest

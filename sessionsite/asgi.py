@@ -11,11 +11,12 @@ from servestatic import ServeStaticASGI
 from inbox.tools import gate
 from inbox.web.socket import LiveConsumer
 from sessionsite.lending import with_lent_threads, with_shared_threads
+from sessionsite.parking import with_parked_polls
 
 YEAR = 365 * 24 * 3600
 
 django = get_asgi_application()
-agent_api = with_shared_threads(django)
+agent_api = with_parked_polls(with_shared_threads(django))
 pages = ServeStaticASGI(
     with_lent_threads(django), settings.STATIC_ROOT, settings.STATIC_URL, max_age=YEAR, allow_all_origins=False
 )

@@ -82,7 +82,8 @@ def run(listener: socket.socket, workers: Coroutine[Any, Any, None], ready: Call
             warm_up()
             # What start-up made lives for good; scanning it again would stall every live page.
             gc.freeze()
-            gc.set_threshold(20_000)
+            # A long poll outlives the young generations, so the oldest one must not wait long for its turn.
+            gc.set_threshold(20_000, 4, 1)
             # SQLite gives up the GIL for each row, and a request must not wait 5 ms each time to get it back.
             sys.setswitchinterval(0.0005)
             ready()

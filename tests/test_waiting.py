@@ -82,10 +82,13 @@ def test_a_write_by_another_process_wakes_only_its_own_waits(world, monkeypatch)
     assert looks_of_the_other() == 2
 
 
-def test_with_no_room_to_wait_a_poll_still_gets_news_that_is_there(monkeypatch):
+def test_with_no_room_to_wait_a_poll_still_gets_news_that_is_there(monkeypatch, rf):
     monkeypatch.setattr(waiting, "capacity", 0)
-    poll = async_to_sync(waiting.poll)
-    assert poll(lambda: "news", 20, ("session", "a")) == "news"
-    assert poll(lambda: None, 0, ("session", "a")) is None
+
+    def poll(found, seconds):
+        return async_to_sync(waiting.poll)(rf.get("/"), lambda: found, bool, seconds, ("session", "a"))
+
+    assert poll("news", 20) == "news"
+    assert poll(None, 0) is None
     with pytest.raises(Overloaded, match="ulimit -n"):
-        poll(lambda: None, 20, ("session", "a"))
+        poll(None, 20)

@@ -3,14 +3,13 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from django.db.models import Q
-
 from inbox import clock, events, framing, limits, projection
 from inbox.actions import access, outbox, servers, spawn
 from inbox.batch import Batch, writing
 from inbox.models import InboxItem, Message, Server, Session, Token
 from inbox.models.item import REQUESTS
-from inbox.models.session import RUNNING, project_name
+from inbox.models.rows import having, where
+from inbox.models.session import project_name
 from inbox.projection import agent_times, budgets, presence
 from inbox.queries import rules
 from inbox.refusals import Forbidden, NotFound, Refusal
@@ -92,14 +91,13 @@ def heard_from(batch: Batch, server: Server) -> None:
 
 def touch(server: Server, session_id: str = "") -> None:
     """Any call is a sign of life. One that names a session vouches for it, and for the sessions above it."""
-    session = Session.objects.filter(id=session_id, server=server).only("path").first() if session_id else None
-    lineage = [*session.ancestor_ids, session.id] if session else []
-    heard_just_now = server.up and server.heard_at >= clock.now() - 2 * clock.SECOND
-    if heard_just_now and not Session.objects.filter(id__in=lineage, unvouched_since__gt=0).exists():
-        return
-    with writing() as batch:
-        presence.vouch(batch, lineage)
-        heard_from(batch, Server.objects.get(id=server.id))
+    named = where(Session, "id = %s AND server_id = %s", session_id, server.id)
+    lineage = named + having(Session, "id", named[0].ancestor_ids) if named else []
+    unvouched = [session.id for session in lineage if session.unvouched_since]
+    if unvouched or not server.up or server.heard_at < clock.now() - 2 * clock.SECOND:
+        with writing() as batch:
+            presence.vouch(batch, unvouched)
+            heard_from(batch, where(Server, "id = %s", server.id)[0])
 
 
 def notice_silence() -> None:
@@ -122,16 +120,20 @@ def notice_silence() -> None:
 
 
 def request(server: Server, id: str) -> InboxItem:
-    item = InboxItem.objects.filter(id=id, server=server, kind__in=REQUESTS).first()
-    if item is None:
+    found = where(InboxItem, f"id = %s AND server_id = %s AND kind IN {REQUESTS}", id, server.id)
+    if not found:
         raise NotFound("You have made no request with that id.")
-    return item
+    return found[0]
 
 
 def stops(server: Server) -> list[str]:
-    marked = Session.objects.filter(server=server, stopped_at__gt=0)
-    busy = marked.filter(Q(run__in=RUNNING) | Q(requests__gt=0), active=True)
-    return list(busy.values_list("id", flat=True).union(marked.filter(end_unconfirmed=True).values_list("id")))
+    """Every answer to an agent holds these, so they are read with prepared SQL."""
+    marked = "server_id = %s AND stopped_at > 0"
+    busy = [
+        session for session in where(Session, f"active AND {marked}", server.id) if session.running or session.requests
+    ]
+    unconfirmed = where(Session, f"end_unconfirmed AND {marked}", server.id)
+    return sorted({session.id for session in busy + unconfirmed})
 
 
 def messages(server: Server, session_id: str = "") -> list[Message]:

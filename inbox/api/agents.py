@@ -81,22 +81,22 @@ def post_events(request: Request, body: Batch) -> Any:
 async def get_decision(request: Request, id: str, poll: Query[Poll]) -> Any:
     """Answers as soon as the request is settled or its session is stopped, or when the time is up."""
     server = own(request)
-    outcome: dict[str, Any] = {}
 
     def begin() -> str:
         session_id = agents.request(server, id).session_id
         agents.touch(server, session_id)
         return session_id
 
-    def has_news() -> bool:
-        item, stops = agents.request(server, id), agents.stops(server)
-        outcome.update(action=None, text="", answers=[])
-        outcome.update({} if item.pending else item.decision, state=item.state, stops=stops)
-        return not item.pending or item.session_id in stops
+    def outcome() -> dict[str, Any]:
+        item = agents.request(server, id)
+        decided: dict[str, Any] = {"action": None, "text": "", "answers": []} | ({} if item.pending else item.decision)
+        return decided | {"state": item.state, "stops": agents.stops(server)}
+
+    def is_news(found: dict[str, Any]) -> bool:
+        return found["state"] != "pending" or session_id in found["stops"]
 
     session_id = await run(waits, begin)
-    await waiting.poll(has_news, poll.wait, ("session", session_id))
-    return outcome
+    return await waiting.poll(request, outcome, is_news, poll.wait, ("session", session_id))
 
 
 @router.get("/inbox", response=answers(Mail))
@@ -119,7 +119,7 @@ async def get_mail(request: Request, poll: Query[Poll], session: str = "") -> An
 
     await run(waits, agents.touch, server, session)
     subject = ("session", session) if session else ("server", server.id)
-    return await waiting.poll(mail, poll.wait, subject) or {"messages": [], "stops": []}
+    return await waiting.poll(request, mail, bool, poll.wait, subject) or {"messages": [], "stops": []}
 
 
 @router.post("/inbox/ack", response=answers(Stops, 404))

@@ -1,20 +1,18 @@
-"""A thousand HTTP agents wait for a person at once, each with a token and a Python client of its own."""
+"""A thousand HTTP agents wait for a person at once, each with a token and a connection of its own."""
 
+import asyncio
 import itertools
+import json
 import multiprocessing
 import re
-import ssl
 import statistics
 import sys
-import threading
 import time
-from asyncio import run as run_async
-from asyncio import sleep, to_thread
+from dataclasses import dataclass
 
-import httpx2
 import psutil
 
-from sessionsite import client, serving
+from sessionsite import client, connection, serving
 from tests.bench import seed
 from tests.bench.load import MEMORY, Memory, percentile
 from tests.bench.report import Figure, Goal
@@ -50,15 +48,15 @@ def run(rows, options):
 def measure():
     with Site() as site, Memory(site) as memory:
         own_token, *tokens = seed.within(site, _new_tokens, AGENTS + 1)
-        # A process of their own, so that their threads do not delay our stopwatch.
-        agents = multiprocessing.get_context("spawn").Process(target=_wait_all, args=[site.url, tokens], daemon=True)
+        # A process of their own, so that they do not delay our stopwatch.
+        agents = multiprocessing.get_context("spawn").Process(target=_wait_all, args=[site.port, tokens], daemon=True)
         agents.start()
         try:
-            until(lambda: site.get("/api/inbox", limit=1)["count"] == AGENTS, 180, interval=1)
+            until(lambda: site.get("/api/inbox", limit=1)["count"] == AGENTS, 300, interval=1)
             process = psutil.Process(site.process.pid)
             process.cpu_percent()
             with client.Agent(site.url, own_token) as agent:
-                delays = run_async(_time_requests(site, agent.session("Asker")))
+                delays = asyncio.run(_time_requests(site, agent.session("Asker")))
             figures = {
                 "request to page, median ms": statistics.median(delays),
                 "request to page, 95th percentile ms": percentile(delays, 95),
@@ -86,10 +84,10 @@ async def _time_requests(site, session):
         if time.monotonic() > end:
             break
         marker, asked = f"marker-{number}", time.perf_counter()
-        request = await to_thread(session.request_approval, "shell", command=marker)
+        request = await asyncio.to_thread(session.request_approval, "shell", command=marker)
         delays.append((await sockets.reached(marker) - asked) * 1000)
-        await to_thread(site.decide, request.id, "allow")
-        await sleep(0.3)
+        await asyncio.to_thread(site.decide, request.id, "allow")
+        await asyncio.sleep(0.3)
     sockets.close()
     return delays
 
@@ -100,17 +98,52 @@ def _new_tokens(count):
     return [agents.new_token("shop") for _ in range(count)]
 
 
-def _wait_all(url, tokens):
+def _wait_all(port, tokens):
     serving.raise_open_files_limit()
-    # Loading the certificates for each client would take longer than all else.
-    certificates = ssl.create_default_context()
 
-    def wait(number, token):
-        agent = client.Agent(url, token, timeout=300, transport=httpx2.HTTPTransport(verify=certificates))
-        with agent, agent.session(f"Agent {number}") as session:
-            session.approve("shell", command=f"deploy --part {number}")
+    async def arrive_and_wait():
+        async with asyncio.TaskGroup() as agents:
+            for number, token in enumerate(tokens):
+                # They arrive over the length of one poll, as agents that nobody lined up would.
+                pause = asyncio.sleep(connection.POLL_SECONDS / len(tokens))
+                agent = Waiter(token, f"s{number}", *await asyncio.open_connection("127.0.0.1", port))
+                await asyncio.gather(agent.ask(), pause)
+                agents.create_task(agent.wait())
 
-    for number, token in enumerate(tokens):
-        threading.Thread(target=wait, args=[number, token]).start()
-        # They arrive over the length of one poll, as agents that nobody lined up would.
-        time.sleep(client.POLL_SECONDS / len(tokens))
+    asyncio.run(arrive_and_wait())
+
+
+@dataclass
+class Waiter:
+    """Makes the calls of `Session.approve`. The client's 2,000 threads would cost the machine more than the site does.
+
+    The client sends no heartbeat while it only waits, since each renewed poll is one.
+    """
+
+    token: str
+    session: str
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
+
+    async def ask(self):
+        about = {"session": self.session, "at": time.time_ns() // 10**6}
+        request = {"id": f"r-{self.session}", "kind": "permission", "action": "shell", "input": {"command": "deploy"}}
+        events = [
+            {"type": "session", "session": self.session, "title": f"Agent {self.session}"},
+            {"type": "state", "state": "working"} | about,
+            {"type": "request"} | request | about,
+        ]
+        await self.call("POST", "events", json.dumps({"events": events, "alive": [self.session]}))
+
+    async def wait(self):
+        while True:
+            await self.call("GET", f"requests/r-{self.session}?wait={connection.POLL_SECONDS}")
+
+    async def call(self, method, path, body=""):
+        self.writer.write(
+            f"{method} /api/agent/{path} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {self.token}\r\n"
+            f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+        )
+        head = (await self.reader.readuntil(b"\r\n\r\n")).decode()
+        answer = await self.reader.readexactly(int(re.search(r"(?i)content-length: (\d+)", head)[1]))
+        assert head.startswith("HTTP/1.1 200"), answer
