@@ -1,5 +1,6 @@
 """One agent asks another, and a person stands between them."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.rig.browser import accessibility_faults
@@ -118,6 +119,7 @@ def test_an_asker_blocked_in_wait_reads_the_answer_at_once(oc, talking):
     assert len(oc.model.requests(asker)) == 3
 
 
+@pytest.mark.parametrize("oc", [2], indirect=True)
 def test_the_review_card_open_ask_and_settings_have_no_fault_that_axe_can_find(oc, talking, browser):
     billing(oc, talking)
     longest = "Line\n" * 799 + "Last?"
