@@ -93,7 +93,7 @@ class Watching(Following):
     def lose_touch(self):
         servers.went_down(self.server.id, "It is down.")
         self.compare()
-        self.restart()
+        self.restart(index=None, failing=None)
 
     def write(self, heard):
         super().write(heard)
