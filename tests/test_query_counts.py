@@ -29,6 +29,7 @@ PAGES = {
     "/api/trees": 3,
     "/api/trees/root0": 4,
     "/api/sessions/root0/tool-calls": 5,
+    "/api/sessions/root0/entries": 4,
     "/api/inbox": 3,
 }
 ON_POSTGRESQL = {"/search/?q=echo&project=/project0": 11}

@@ -30,6 +30,13 @@ def get_session(request: Request, id: str) -> Any:
     return trees.session(id)
 
 
+@router.get("/sessions/{id}/entries", response=answers(Listing[schemas.Entry], 404))
+def list_entries(request: Request, id: str, paging: Query[Paging]) -> Any:
+    """Its transcript, oldest first."""
+    mirror.whole_transcript(trees.session(id))
+    return paging.of(transcripts.lines(id).order_by("order", "id"))
+
+
 @router.get("/sessions/{id}/tool-calls", response=answers(Listing[schemas.ToolCall], 404))
 def list_tool_calls(request: Request, id: str, paging: Query[Paging]) -> Any:
     """Oldest first."""

@@ -58,12 +58,20 @@ def removed(batch: Batch, server: Server, stamp: int, session: Session, event: e
 
 def match_transcript(batch: Batch, session: Session, keys: Collection[str], revision: int) -> None:
     """Finds what was removed while we were away. `keys` is a whole transcript, asked for after this revision."""
+    # By message, since a stream gives some entries, such as an empty text, that a transcript leaves out.
     messages = {message_of(key) for key in keys}
     stored = Entry.objects.filter(session_id=session.id, revision__lte=revision).exclude(kind="title")
-    standing = stored.exclude(undo=Undo.REMOVED).values_list("ref", flat=True)
-    missing = [ref for ref in standing if message_of(ref.partition("/")[2]) not in messages]
-    batch.load_entries(missing)
-    mark(batch, session, [(entry, Undo.REMOVED) for ref in missing if (entry := batch.entries[ref])])
+    corrections = {}
+    for ref, undo in stored.values_list("ref", "undo"):
+        key = ref.partition("/")[2]
+        if undo != Undo.REMOVED and message_of(key) not in messages:
+            corrections[ref] = Undo.REMOVED
+        elif undo == Undo.REMOVED and key in keys:
+            corrections[ref] = Undo.NONE
+    batch.load_entries(corrections)
+    mark(batch, session, [(entry, undo) for ref, undo in corrections.items() if (entry := batch.entries[ref])])
+    if Undo.NONE in corrections.values():
+        boundary_moved(batch, session)
 
 
 def loaded(batch: Batch, session: Session, condition: Q) -> list[Entry]:

@@ -21,7 +21,7 @@ TABLE = {
         GET /, GET /inbox/, GET /inbox/*/always/, GET /history/, GET /history/decisions.csv, GET /search/, GET /new/,
         GET /rules/, GET /servers/, GET /settings/, GET /access/, POST /access/*/revoke/, GET /entries/*/,
         GET /entries/*/whole/, GET /sessions/*/, GET /sessions/*/timeline/, GET /sessions/*/older/,
-        GET /inbox/*/, GET /inbox/*/call/, GET /entries/*/call/,
+        GET /inbox/*/, GET /inbox/*/call/, GET /entries/*/call/, GET /api/sessions/*/entries,
         GET /sessions/*/finished/, GET /api/, GET /api/trees, GET /api/trees/*, GET /api/sessions/*,
         GET /api/sessions/*/tool-calls, GET /api/sessions/*/messages, GET /api/inbox, GET /api/inbox/*, GET /api/search
     """,
