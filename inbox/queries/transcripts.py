@@ -12,8 +12,12 @@ def lines(session_id: str) -> QuerySet[Entry]:
     return Entry.objects.filter(session_id=session_id).exclude(kind="title").defer("input", "description", "diff")
 
 
-def latest(session_id: str, count: int, before: int = 0) -> list[Entry]:
-    entries = lines(session_id).filter(order__lte=before) if before else lines(session_id)
+def latest(session_id: str, count: int, before: tuple[int, int] | None = None) -> list[Entry]:
+    """`before` is an entry's order and id. Many entries may share one order."""
+    entries = lines(session_id)
+    if before:
+        order, id = before
+        entries = entries.filter(order__lte=order).exclude(order=order, id__gte=id)
     return list(entries.order_by("-order", "-id")[:count])
 
 

@@ -24,7 +24,7 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
         frame.draw("heading", "head", "", macros("entries").heading, session, path)
         frame.notes["title"] = session.name
     if not since:
-        window(frame, session, 0, children.values())
+        window(frame, session, "", children.values())
     elif session.deleted:
         frame.notes["floor"] = "~"
         put(frame, session, [], children.values(), redraw=False)
@@ -61,8 +61,10 @@ def offer_wake(frame: Frame, session: Session) -> None:
         frame.drop.append("wake")
 
 
-def window(frame: Frame, session: Session, before: int, children: Iterable[Session] = ()) -> None:
-    entries = transcripts.latest(session.id, WINDOW + 1, before)
+def window(frame: Frame, session: Session, before: str, children: Iterable[Session] = ()) -> None:
+    """The latest entries, or those before the one whose place on the page is `before`."""
+    place = re.fullmatch(rf"(\d{{{ORDER_DIGITS}}})(\d{{10}})", before)
+    entries = transcripts.latest(session.id, WINDOW + 1, (int(place[1]), int(place[2])) if place else None)
     frame.notes["older"] = len(entries) > WINDOW
     put(frame, session, entries[:WINDOW], children, redraw=False)
 

@@ -18,8 +18,8 @@ def send(frame: Frame) -> HttpResponse:
 
 @require_safe
 def older(request: Request, id: str) -> HttpResponse:
-    before, frame = request.GET.get("before", "")[: transcript.ORDER_DIGITS], Frame()
-    transcript.window(frame, trees.session(id), int(before) if before.isdecimal() else 0)
+    frame = Frame()
+    transcript.window(frame, trees.session(id), request.GET.get("before", ""))
     return send(frame)
 
 
