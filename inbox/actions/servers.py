@@ -147,6 +147,9 @@ def come_up(batch: Batch, server: Server) -> None:
     server.up, server.problem, server.since = True, "", clock.now()
     batch.save(server)
     for session in batch.adopt(Session.objects.filter(~Q(unreachable_since=0), active=True, server=server)):
+        # An agent's token may be back in another process, which does not run what the last one left.
+        if session.unvouched_since:
+            continue
         session.unreachable_since = 0
         batch.save(session)
     redraw_cards(batch, server)

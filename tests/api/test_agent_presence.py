@@ -62,6 +62,14 @@ def test_the_sessions_of_a_killed_process_turn_unknown_though_its_token_is_in_us
     assert states(sessionsite) == ["unknown", "unknown", "working"]
 
 
+def test_they_stay_unknown_when_the_token_comes_back_after_a_silence(sessionsite, agent, time_passes):
+    time_passes()
+    time_passes()
+    assert states(sessionsite) == ["unknown"] * 3
+    beat(agent, "new")
+    assert states(sessionsite) == ["unknown", "unknown", "working"]
+
+
 @pytest.mark.parametrize(
     "vouch",
     [
