@@ -24,16 +24,13 @@ def play(major, faults, seed):
 
 
 def play_skewed(major, faults, seed, seconds):
-    with OpenCode(major) as oc, Proxy(oc) as proxy:
-        # Where OpenCode 1 looks for the tools' plugin.
-        env = {"XDG_CONFIG_HOME": str(oc.home / ".config")}
-        with Site(proxy, env=env, program=with_clock_ahead(seconds)) as site:
-            run = Run(oc, proxy, site, f"{seed} with the clock at {seconds:+} s")
-            run.prepare_errands()
-            try:
-                return run.play(faults).problems
-            finally:
-                print(run.report(), flush=True)
+    with OpenCode(major) as oc, Proxy(oc) as proxy, Site(proxy, program=with_clock_ahead(seconds)) as site:
+        run = Run(oc, proxy, site, f"{seed} with the clock at {seconds:+} s")
+        run.prepare_errands()
+        try:
+            return run.play(faults).problems
+        finally:
+            print(run.report(), flush=True)
 
 
 def main():

@@ -56,7 +56,11 @@ class Run:
         until(lambda: "Following OpenCode" in self.site.log, 60)
         self.switch_tools("on")
         if self.oc.major == 1:
-            # Enough for it to read the tools' plugin.
+            # The tools' plugin picks its secret by its server's port, and Sessionsite knows only the proxy's.
+            plugin = ".config/opencode/plugins/sessionsite.js"
+            text = (self.site.home / plugin).read_text().replace(f'"{self.proxy.port}"', f'"{self.oc.port}"')
+            (self.oc.home / plugin).parent.mkdir(exist_ok=True)
+            (self.oc.home / plugin).write_text(text)
             self.oc.api("POST", "/global/dispose")
         self.errand_directory = self.oc.project("errands")
 
