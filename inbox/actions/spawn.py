@@ -86,10 +86,12 @@ def relay_results(server: Server) -> None:
 
 
 def has_run(message: Message, child: Session) -> bool:
-    ran = message.state == "seen" and child.ended_at >= message.order // Entry.PLACES
+    # Both times are our own. The run's end and the message's place may be dated by the server's clock.
+    if child.run_heard // 1000 < message.created_at:
+        return not child.running and message.state in ("failed", "cancelled")
     # A run can fail before its first step, and so before the message is seen.
-    failed_early = child.run == "failed" and message.delivered_at and child.ended_at >= message.created_at
-    return not child.running and bool(ran or message.state in ("failed", "cancelled") or failed_early)
+    failed_early = child.run == "failed" and message.delivered_at
+    return not child.running and bool(message.state in ("seen", "failed", "cancelled") or failed_early)
 
 
 def relay(batch: Batch, child: Session, debts: list[Message]) -> None:
