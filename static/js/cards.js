@@ -1,38 +1,60 @@
-// The inbox: which card the keys act on, and keeping cards still while someone is aiming or typing.
+// The inbox: moving the focus between cards, and keeping cards still while someone is aiming or typing.
 const cards = (() => {
+  const OPEN = "#cards > [data-item]:not([data-user-sent])"
   const list = document.getElementById("cards")
-  const pending = () => [...(list?.querySelectorAll("[data-item]:not([data-user-sent])") ?? [])]
-  const selected = () => list?.querySelector("[data-user-selected]")
-  const typedIn = card => [...card.querySelectorAll("textarea, input[name=text]")].some(field => field.value !== field.defaultValue)
-  // `taken`: someone else settled the selected card, so the next key only selects another.
-  let pointing = false, touchedAt = 0, pointerY = 0, taken = false
-  const unconfirmed = new WeakSet()
+  let pointing = false
+  let pointerY = 0
+  let touchedAt = 0
+  // Cards whose decision awaits its response, and those whose decision may have arrived though no response came.
+  const sending = new WeakSet()
+  const perhapsSent = new WeakSet()
+  const refused = new WeakSet()
 
-  function select(card, reveal) {
-    selected()?.removeAttribute("data-user-selected")
-    card?.setAttribute("data-user-selected", "")
-    taken = false
-    if (reveal) card?.scrollIntoView({ block: "nearest" })
+  const focused = () => document.activeElement.closest(OPEN)
+
+  function focus(card) {
+    card?.focus({ preventScroll: true })
+    if (!aiming()) card?.scrollIntoView({ block: "nearest" })
   }
 
-  function step(direction, reveal = true) {
-    const all = [...list.children], open = pending(), from = all.indexOf(selected())
-    const beyond = open.filter(card => Math.sign(all.indexOf(card) - from) === direction)
-    select(beyond.at(direction > 0 ? 0 : -1) ?? (open.includes(selected()) ? selected() : open[0]), reveal)
+  function blur() {
+    if (list?.contains(document.activeElement)) document.activeElement.blur()
+  }
+
+  function neighbour(card, direction) {
+    const sibling = direction > 0 ? "nextElementSibling" : "previousElementSibling"
+    do card = card[sibling]
+    while (card && !(card.matches(OPEN) && card.checkVisibility()))
+    return card
+  }
+
+  function step(direction) {
+    const current = document.activeElement.closest("#cards > *")
+    const open = [...document.querySelectorAll(OPEN)]
+    const firstInSight = () => open.find(card => card.getBoundingClientRect().bottom > 45) ?? open[0]
+    const card = (current && neighbour(current, direction)) ?? focused() ?? firstInSight()
+    focus(card)
+    card?.scrollIntoView({ block: "nearest" })
   }
 
   const aiming = () => pointing || Date.now() - touchedAt < 4000
-  const busy = () => aiming() || list.querySelector("[data-item] :is(textarea, input, button):focus")
-
+  const busy = () => aiming() || list.querySelector("[data-item] :focus")
   const inTheWay = card => aiming() && card.nextElementSibling && card.getBoundingClientRect().bottom < pointerY
+  const isEdited = field => field.value !== field.defaultValue || field.checked !== field.defaultChecked
+  const askedOn = card => card.querySelector("form")?.textContent
+  const hasDraft = card => [...card.querySelectorAll("textarea, input")].some(isEdited)
 
   // A card that changes must not move another's button under the pointer. It is held at its size meanwhile.
   function redraw(card, draw) {
-    const { height } = card.getBoundingClientRect(), above = inTheWay(card)
+    const { height } = card.getBoundingClientRect()
+    const above = inTheWay(card)
+    const asked = askedOn(card)
     card.removeAttribute("style")
     draw()
-    if (above && !card.matches(".claimed") && card.getBoundingClientRect().height !== height) card.classList.add("held")
+    const resized = card.getBoundingClientRect().height !== height
+    if (above && resized && !card.matches(".claimed")) card.classList.add("held")
     if (card.matches(".claimed, .held")) card.style.height = `${height}px`
+    if (askedOn(card) !== asked) card.dispatchEvent(new Event("redrawn", { bubbles: true }))
   }
 
   // It may have appeared under a finger that was on its way to something else.
@@ -49,80 +71,100 @@ const cards = (() => {
   }
 
   function drop(card) {
-    if (aiming() || typedIn(card)) settle(card, "This goes with another request, or with a grant.")
+    if (aiming() || hasDraft(card)) settle(card, "This goes with another request, or with a grant.")
     else card.remove()
   }
 
+  function paragraph(className, textContent) {
+    return Object.assign(document.createElement("p"), { className, textContent })
+  }
+
   // A settled card keeps its place and size for as long as removing it could move another.
-  function settle(card, outcome) {
+  // `answers` is the HTML of what was sent, which takes the place of whatever this tab had ticked or typed.
+  function settle(card, outcome, answers) {
     if (!card?.dataset.item) return
-    const note = Object.assign(document.createElement("p"), { className: "verdict", textContent: outcome })
-    const own = card.hasAttribute("data-user-sent")
-    if (card === selected()) {
-      select(null)
-      taken = !own
-    }
     card.style.height = `${card.getBoundingClientRect().height}px`
     card.removeAttribute("data-item")
     card.removeAttribute("id")
     card.classList.add("settled")
-    card.append(note)
+    if (answers) card.insertAdjacentHTML("beforeend", answers)
+    card.append(paragraph("verdict", outcome))
     // Someone else's decision stays long enough to be read.
-    card.dataset.until = Date.now() + (own ? 0 : typedIn(card) ? 60000 : 2500)
+    card.dataset.until = Date.now() + (card.hasAttribute("data-user-sent") ? 0 : 2500)
+    showLoss(card)
+  }
+
+  // The socket's news and the response to our own decision come in either order, so both call this.
+  function showLoss(card) {
+    const lost = refused.has(card) || hasDraft(card)
+    if (!lost || !card.matches(".settled:not(.lost)") || perhapsSent.has(card)) return
+    const own = questions.answersOn(card)
+    const words = own ? `Your answer was not sent: ${own}` : "Yours came too late, and was not sent."
+    card.querySelector(".verdict").append(" ", Object.assign(document.createElement("b"), { textContent: words }))
+    card.classList.add("lost")
+    card.dataset.until = Date.now() + (own || hasDraft(card) ? 60000 : 8000)
+  }
+
+  function onSubmit({ target }) {
+    const card = target.closest(".card")
+    card.setAttribute("data-user-sent", "")
+    sending.add(card)
+    perhapsSent.add(card)
+    if (card.contains(document.activeElement)) blur()
+  }
+
+  function onFailure({ target, detail }) {
+    const card = target.closest(".card")
+    if (!sending.delete(card)) return
+    card.removeAttribute("data-user-sent")
+    card.dataset.until &&= Date.now() + 8000
+    if (detail.ctx.response?.status < 500) {
+      perhapsSent.delete(card)
+      refused.add(card)
+      showLoss(card)
+    }
+    // The next key may be meant to try again, so it must not land on the card that the focus has moved on to.
+    if (document.activeElement === focused()) blur()
+  }
+
+  function sort() {
+    const sorted = [...list.children].sort((a, b) => (a.dataset.order > b.dataset.order ? 1 : -1))
+    if (sorted.every((card, index) => card === list.children[index])) return
+    const active = document.activeElement
+    list.append(...sorted)
+    active.focus({ preventScroll: true })
   }
 
   function tidy() {
     if (!list) return
     for (const card of list.querySelectorAll(".held")) if (!inTheWay(card)) release(card)
     if (!busy() || !list.querySelector("[data-item]")) {
-      for (const card of list.querySelectorAll(".settled"))
-        if (card.dataset.until <= Date.now() && !unconfirmed.has(card) && !card.querySelector("textarea:focus, input:focus")) card.remove()
-      const sorted = [...list.children].sort((a, b) => (a.dataset.order > b.dataset.order ? 1 : -1))
-      if (sorted.some((card, index) => card !== list.children[index])) list.append(...sorted)
+      for (const card of list.querySelectorAll(".settled:not(:has(textarea:focus, input:focus))"))
+        if (card.dataset.until <= Date.now() && !sending.has(card)) card.remove()
+      sort()
     }
-    if (!list.childElementCount) taken = false
-    if (!selected() && !taken) select(pending()[0])
-    for (const form of new Set([...list.querySelectorAll("[data-when]")].map(field => field.form))) questions.showDependent(form)
+    const dependent = [...list.querySelectorAll("[data-when]")]
+    for (const form of new Set(dependent.map(question => question.form))) questions.showDependent(form)
+  }
+
+  function onPointer(event) {
+    pointing = event.pointerType !== "touch"
+    pointerY = event.clientY
   }
 
   if (list) {
     const area = list.parentElement
-    for (const type of ["pointermove", "pointerdown"])
-      area.addEventListener(type, event => ([pointing, pointerY] = [event.pointerType !== "touch", event.clientY]))
+    area.addEventListener("pointermove", onPointer)
+    area.addEventListener("pointerdown", onPointer)
     area.addEventListener("pointerleave", () => (pointing = false))
     area.addEventListener("touchstart", () => (touchedAt = Date.now()), { passive: true })
-    for (const type of ["pointerdown", "focusin"])
-      list.addEventListener(type, ({ target }) => target.closest("[data-item]") && select(target.closest("[data-item]")))
-    list.addEventListener("submit", ({ target }) => {
-      const card = target.closest(".card")
-      card.setAttribute("data-user-sent", "")
-      unconfirmed.add(card)
-      if (card.contains(document.activeElement)) document.activeElement.blur()
-      if (card === selected()) step(1, !aiming())
-    }, true)
-    list.addEventListener("done", ({ target }) => unconfirmed.delete(target.closest(".card")))
-    for (const type of ["htmx:response:error", "htmx:error"])
-      list.addEventListener(type, ({ target }) => {
-        const card = target.closest(".card")
-        if (!card?.hasAttribute("data-user-sent")) return
-        card.removeAttribute("data-user-sent")
-        unconfirmed.delete(card)
-        card.dataset.until &&= Date.now() + 8000
-        // The next key may be meant to try again or to go on, so it only selects.
-        if (card === selected()) return
-        select(null)
-        taken = true
-      })
-    // A notification links to its card, which may stand for several requests.
-    const selectLinked = () => {
-      const linked = CSS.escape(location.hash.replace(/^#item-/, ""))
-      select(list.querySelector(`[data-item="${linked}"], [data-item]:has([name=also][value="${linked}"])`), true)
-    }
-    addEventListener("hashchange", selectLinked)
-    selectLinked()
+    list.addEventListener("submit", onSubmit, true)
+    list.addEventListener("done", ({ target }) => sending.delete(target.closest(".card")))
+    list.addEventListener("htmx:response:error", onFailure)
+    list.addEventListener("htmx:error", onFailure)
     setInterval(tidy, 300)
     tidy()
   }
 
-  return { list, arrive, busy, drop, redraw, release, selected, settle, step, tidy }
+  return { list, arrive, blur, busy, drop, focus, focused, neighbour, redraw, release, settle, step, tidy }
 })()

@@ -1,51 +1,63 @@
-// What every form shares: its problems and its drafts.
+// What every form shares: it acts once, and it shows its problems.
 const forms = (() => {
-  // Opening History counts as a look. With its starting point in the address, a reload shows the same news.
-  const since = document.querySelector("input[name=since]")
-  if (since && !location.search) history.replaceState(null, "", `?since=${since.value}`)
-  const outputOf = element => (element.closest(".card") ?? element.closest("form"))?.querySelector("output")
-  const showProblem = (form, textContent) => outputOf(form)?.replaceChildren(Object.assign(document.createElement("span"), { className: "problem", textContent }))
+  const inFlight = new WeakSet()
 
-  document.addEventListener("htmx:config:request", ({ target }) => {
-    if (target.matches("form")) outputOf(target)?.replaceChildren()
+  const outputOf = element => (element.closest(".card, .policy") ?? element.closest("form"))?.querySelector("output")
+
+  function showProblem(element, textContent) {
+    const problem = Object.assign(document.createElement("span"), { className: "problem", textContent })
+    outputOf(element)?.replaceChildren(problem)
+  }
+
+  // The server knows a repeat by this key: see inbox/web/submissions.py. Like a draft, it outlasts a reload.
+  const keyName = request => `sessionsite-submission:${request.action}`
+
+  function submissionKey(request) {
+    const key = sessionStorage.getItem(keyName(request)) ?? crypto.getRandomValues(new Uint32Array(4)).join("-")
+    sessionStorage.setItem(keyName(request), key)
+    return key
+  }
+
+  // By the second click the button may have become another, as Archive becomes Unarchive.
+  document.addEventListener("click", event => {
+    if (event.detail > 1 && event.target.closest("button")?.type === "submit") event.preventDefault()
+  })
+
+  document.addEventListener("htmx:config:request", event => {
+    const { target: form, detail: { ctx } } = event
+    if (!form.matches("form")) return
+    if (inFlight.has(form)) return event.preventDefault()
+    outputOf(form)?.replaceChildren()
+    if (ctx.sourceEvent.type !== "submit") return
+    inFlight.add(form)
+    ctx.request.headers["Idempotency-Key"] = submissionKey(ctx.request)
   })
 
   document.addEventListener("htmx:error", ({ target }) => {
     if (target.matches?.("form")) showProblem(target, "Sessionsite did not answer. Check that it runs, then try again.")
   })
 
-  // Whoever has pressed Send may well type on, and on a button those letters would be keys that decide a card.
-  document.addEventListener("submit", ({ target }) => target.matches("form.reply") && target.elements.text.focus(), true)
+  document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
+    const form = ctx.sourceElement
+    const status = ctx.text === undefined ? null : ctx.response.status
+    inFlight.delete(form)
+    // A proxy's 502 or 504 says no more than silence about whether the form has acted.
+    if (status && status < 500) sessionStorage.removeItem(keyName(ctx.request))
+    if (!status || status >= 400) showStored(form)
+  })
 
-  // Drafts outlast a reload, and a look at another page, for as long as the tab is open.
-  const DRAFTS = ":is(.card, form.reply) :is(textarea, input:not([type]), input[data-option])"
-  const isOption = field => field.matches("[data-option]")
-  const untouched = field => (isOption(field) ? field.checked === field.defaultChecked : field.value === field.defaultValue)
-  const draftName = field => `sessionsite-draft:${field.form.getAttribute("hx-post")}:${field.name}${isOption(field) ? `=${field.value}` : ""}`
-
-  function restoreDrafts(within) {
-    for (const field of sessionStorage.length ? within.querySelectorAll(DRAFTS) : []) {
-      const draft = sessionStorage.getItem(draftName(field))
-      if (draft === null || !untouched(field)) continue
-      if (isOption(field)) field.checked = !field.defaultChecked
-      else field.value = draft
-      field.closest("details")?.setAttribute("open", "") // Allow would send it, so it must be seen
-    }
+  // A form that saves at each change has no draft: it shows what is stored.
+  function showStored(element) {
+    const SAVES_AT_ONCE = "form[hx-trigger=change]"
+    for (const form of element.matches(SAVES_AT_ONCE) ? [element] : element.querySelectorAll(SAVES_AT_ONCE)) form.reset()
   }
 
-  restoreDrafts(document)
-  document.addEventListener("input", ({ target }) => {
-    for (const field of target.form?.querySelectorAll(DRAFTS) ?? [])
-      if (untouched(field)) sessionStorage.removeItem(draftName(field))
-      else sessionStorage.setItem(draftName(field), field.value)
-  })
+  // Whoever has pressed Send may well type on.
+  document.addEventListener("submit", ({ target }) => target.matches("form.reply") && target.elements.text.focus(), true)
 
-  // What was typed stays until the server says that it was taken. If the form has gone by then, the target is the document.
-  document.addEventListener("done", ({ target }) => {
-    if (target === document) return
-    for (const field of target.querySelectorAll(DRAFTS)) sessionStorage.removeItem(draftName(field))
-    if (!target.closest(".card")) target.reset()
-  })
+  // Opening History counts as a look. With its starting point in the address, a reload shows the same news.
+  const since = document.querySelector("input[name=since]")
+  if (since && !location.search) history.replaceState(null, "", `?since=${since.value}`)
 
-  return { restoreDrafts, showProblem }
+  return { showProblem, showStored }
 })()

@@ -34,7 +34,8 @@
     drawn.set(element, html)
     if (html.includes(" hx-")) {
       htmx.process(element)
-      forms.restoreDrafts(element)
+      drafts.restore(element)
+      forms.showStored(element)
     }
     if (slot === entries) loadBody(element.querySelector("details[open]"))
   }
@@ -55,9 +56,10 @@
     document.querySelector(".composer textarea").ariaLabel = `Message to ${title}`
   }
 
-  function apply({ parts, drop, settled = {}, finished, floor, title }, onlyNew) {
+  function apply({ parts, drop, settled = {}, answers = {}, finished, floor, title }, onlyNew) {
+    const anchor = reading.anchor()
     if (title) rename(title)
-    for (const id in settled) cards.settle(byId(id), settled[id])
+    for (const id in settled) cards.settle(byId(id), settled[id], answers[id])
     if (floor) for (const entry of [...entries.children]) if (entry.dataset.order < floor) entry.remove()
     for (const part of parts) put(part, onlyNew)
     for (const element of drop.map(byId)) element?.matches("#cards > *") ? cards.drop(element) : element?.remove()
@@ -65,9 +67,10 @@
       for (const root of document.querySelectorAll("[data-finished]")) if (!finished.includes(root.id) && !draftIn(root)) root.remove()
     }
     for (const slot of document.querySelectorAll(".project > .tree:empty")) slot.parentElement.remove()
-    if (!readingBack)
+    if (!readingBack && !anchor)
       for (; entries?.childElementCount > WINDOW; older.hidden = false) entries.firstElementChild.remove()
     cards.tidy()
+    reading.returnTo(anchor)
   }
 
   async function fetchParts(url) {
@@ -79,7 +82,19 @@
   }
 
   function loadBody(details) {
-    if (details?.dataset.body) htmx.ajax("GET", details.dataset.body, { source: details, target: details.lastElementChild, swap: "innerMorph" })
+    if (!details?.dataset.body) return
+    const target = details.lastElementChild
+    return htmx.ajax("GET", details.dataset.body, { source: details, target, swap: "innerMorph" })
+  }
+
+  function loadContent(details) {
+    if (!details.matches(".fold")) return loadBody(details)
+    if (!details.lastElementChild.childElementCount) return fetchParts(details.dataset.more)
+  }
+
+  function open(details) {
+    details.open = true
+    return loadContent(details)
   }
 
   async function loadOlder() {
@@ -89,10 +104,15 @@
     return frame?.older
   }
 
+  async function loadEntry(id) {
+    for (let more = !older.hidden; more && !byId(id); ) more = await loadOlder()
+  }
+
   // A search hit links to its entry, which may lie far back.
   async function showLinked() {
     const id = location.hash.match(/^#(entry-\d+)$/)?.[1]
-    for (let more = id && !older.hidden; more && !byId(id); ) more = await loadOlder()
+    if (!id) return
+    await loadEntry(id)
     byId(id)?.setAttribute("data-user-linked", "")
     byId(id)?.scrollIntoView({ block: "center" })
   }
@@ -127,9 +147,8 @@
   }
 
   document.addEventListener("toggle", ({ target }) => {
-    if (!target.matches(".fold")) return target.open && loadBody(target)
-    if (!target.open) target.lastElementChild.replaceChildren()
-    else if (!target.lastElementChild.childElementCount) fetchParts(target.dataset.more)
+    if (target.open) loadContent(target)
+    else if (target.matches(".fold")) target.lastElementChild.replaceChildren()
   }, true)
 
   document.addEventListener("done", ({ target }) => target.matches?.(".kept > .reply") && target.parentElement.remove())
@@ -140,10 +159,9 @@
 
   if (entries) {
     older.addEventListener("click", loadOlder)
-    // The transcript is laid out from its end, so it follows new entries by itself while scrollTop is 0.
-    showLinked()
-    scroller.addEventListener("scroll", () => (readingBack = scroller.scrollTop < -40), { passive: true })
+    scroller.addEventListener("scroll", () => (readingBack = reading.scrolledBack()), { passive: true })
     new IntersectionObserver(([seen]) => seen.isIntersecting && readingBack && loadOlder(), { root: scroller }).observe(older)
   }
+  reading.restore(loadEntry, open).then(restored => !restored && entries && showLinked())
   connect(100)
 })()

@@ -70,6 +70,7 @@ def test_cards_that_grow_or_merge_move_nothing_under_the_pointer(agent_site, bro
     expect(grown).to_be_visible()
     assert button.bounding_box() == place
 
+    grown.focus()
     page.keyboard.press("a")
     assert grown.evaluate("card => card.scrollHeight === card.clientHeight")
     expect(page.locator("[data-user-sent]")).to_have_count(0)
@@ -98,10 +99,11 @@ def test_a_key_meant_for_something_that_has_gone_decides_nothing(oc, site, page)
     posts = []
     page.on("request", lambda request: request.method == "POST" and posts.append(request.url))
 
+    card_of(page, "touch gone").focus()
     site.decide(gone, "deny")
     expect(page.locator("[data-item]")).to_have_count(1)
     page.keyboard.press("a")
-    expect(card_of(page, "touch other")).to_have_attribute("data-user-selected", "")
+    expect(card_of(page, "touch other")).not_to_be_focused()
 
     field = page.get_by_label("Message to Gone")
     field.click()
@@ -113,6 +115,8 @@ def test_a_key_meant_for_something_that_has_gone_decides_nothing(oc, site, page)
     assert posts == []
 
     page.keyboard.press("Escape")
+    page.keyboard.press("j")
+    expect(page.locator("[data-item]:focus:not([data-user-resting])")).to_be_visible()
     page.keyboard.press("a")
     until((oc.directory / "other").exists)
 
@@ -227,7 +231,7 @@ def test_a_form_sends_what_it_shows_and_asks_before_leaving_a_question_blank(oc,
     first, second = (page.locator("fieldset", has_text=text) for text in ("First?", "Second?"))
     first.get_by_label("Your own answer").fill("mine")
     first.get_by_label("that").check()
-    expect(first.get_by_label("Your own answer")).to_have_value("")
+    expect(first.get_by_label("Your own answer")).to_have_css("text-decoration-line", "line-through")
     second.get_by_label("this").check()
     second.get_by_label("Your own answer").fill("neither")
     expect(second.get_by_label("this")).not_to_be_checked()

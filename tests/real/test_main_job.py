@@ -32,10 +32,13 @@ def test_nine_requests_made_before_we_start_are_cleared_on_one_page(oc, new_site
         "billing › Root three › Child three › Grandchild three"
     )
 
+    if by == "keys":
+        page.keyboard.press("j")
     for left in range(9, 0, -1):
         expect(cards).to_have_count(left)
         question = "Which for" in cards.first.inner_text()
         if by == "keys":
+            expect(page.locator("[data-item]:focus:not([data-user-resting])")).to_be_visible()
             page.keyboard.press("1" if question else "a")
         else:
             cards.first.get_by_role("button", name="left-" if question else "Allow").click()
