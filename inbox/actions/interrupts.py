@@ -1,35 +1,83 @@
-"""Interrupts whatever runs in a session that bears the stop mark."""
+"""Interrupts whatever runs in a session that bears the stop mark, and keeps its tools from starting meanwhile."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from contextlib import suppress
 from itertools import groupby
 
 from inbox import clock, sources
-from inbox.actions.passing import passing_over
+from inbox.actions.backoff import Backoff
 from inbox.batch import Batch, writing
 from inbox.models import Server, Session
 from inbox.models.session import RUNNING
 
 AGAIN_AFTER = 3 * clock.SECOND
+# Long enough for a child's end to have woken its parent, and for us to have heard of that.
+STILL_AFTER = clock.SECOND
 SIDE_BY_SIDE = 16
 
 
 def send_due(server: Server) -> bool:
     """Says whether any marked session still ran."""
     marked = Session.objects.filter(active=True, server=server, stopped_at__gt=0, run__in=RUNNING)
-    told = list(marked.values_list("interrupted_at", flat=True))
-    if told and min(told) < clock.now() - AGAIN_AFTER:
+    last_interrupts = list(marked.values_list("interrupted_at", flat=True))
+    if last_interrupts and min(last_interrupts) < clock.now() - AGAIN_AFTER:
         with writing() as batch:
-            due = claim(batch, batch.adopt(marked))
-        with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
-            for level in levels(due):
-                list(pool.map(partial(interrupt, server.source), [s.ref for s in level if must_stop(s)]))
-    return bool(told)
+            due, parents = claim(batch, batch.adopt(marked))
+        send(due, parents)
+    return bool(last_interrupts)
+
+
+def claim(batch: Batch, sessions: list[Session]) -> tuple[list[Session], list[Session]]:
+    """The sessions to interrupt now, and the stopped ones above them, which their end may wake."""
+    due = [session for session in sessions if session.running and session.interrupted_at < clock.now() - AGAIN_AFTER]
+    for session in due:
+        session.interrupted_at = clock.now()
+        batch.save(session)
+    above = filter(None, map(batch.session, {id for session in due for id in session.ancestor_ids}))
+    parents = [parent for parent in above if parent.stopped_at and batch.server(parent.server_id).source.blocks_tools]
+    # Stored before they are blocked, so that a crash cannot leave them so.
+    note_blocked(batch, parents)
+    return due, parents
+
+
+def note_blocked(batch: Batch, sessions: list[Session]) -> None:
+    for session in sessions:
+        session.tools_blocked_at = clock.now()
+        batch.save(session)
+
+
+def send(due: list[Session], parents: list[Session]) -> list[sources.SourceError]:
+    """Goes on past a call that fails, and returns the failures. The outbox interrupts those sessions again."""
+    failures = call_each(parents, lambda source: source.block_tools)
+    for level in levels(due):
+        failures += call_each([session for session in level if must_stop(session)], lambda source: source.interrupt)
+    if parents:
+        # Again, since a person's prompt may have unblocked them before a slow block had arrived.
+        with writing() as batch:
+            note_blocked(batch, batch.adopt(Session.objects.filter(id__in=[parent.id for parent in parents])))
+            batch.topics.add("outbox")
+    return failures
+
+
+def call_each(
+    sessions: list[Session], choose: Callable[[sources.Source], Callable[[sources.Ref], None]]
+) -> list[sources.SourceError]:
+    servers = Server.objects.in_bulk({session.server_id for session in sessions})
+
+    def call(session: Session) -> sources.SourceError | None:
+        try:
+            choose(servers[session.server_id].source)(session.ref)
+        except sources.SourceError as error:
+            return None if isinstance(error, sources.Gone) else error
+        return None
+
+    with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
+        return [failure for failure in pool.map(call, sessions) if failure]
 
 
 def levels(sessions: list[Session]) -> list[list[Session]]:
-    """Whoever is stopped takes with it the children that it waits on. Any other child goes before its parent, which
-    its end would otherwise wake for one more step."""
+    """Background children come first: when one ends, it wakes its parent. Foreground ones stop with their parent."""
     awaited = {id for session in sessions for id in session.awaited_ids}
 
     def turn(session: Session) -> int:
@@ -39,19 +87,33 @@ def levels(sessions: list[Session]) -> list[list[Session]]:
     return [list(level) for _, level in groupby(sorted(sessions, key=turn), turn)]
 
 
-def interrupt(source: sources.Source, session: sources.Ref) -> None:
-    with passing_over():
-        source.interrupt(session)
-
-
-def claim(batch: Batch, sessions: list[Session]) -> list[Session]:
-    due = [session for session in sessions if session.running and session.interrupted_at < clock.now() - AGAIN_AFTER]
-    for session in due:
-        session.interrupted_at = clock.now()
-        batch.save(session)
-    return due
-
-
 def must_stop(session: Session) -> bool:
     # Its parent's interrupt may have ended it, or a person's prompt cleared its mark.
     return Session.objects.filter(id=session.id, stopped_at__gt=0, run__in=RUNNING).exists()
+
+
+def unblock_due(server: Server, backoff: Backoff) -> set[str]:
+    """Gives sessions their tools back once all is still below them, or their stop is lifted. Returns the others."""
+    blocked = list(Session.objects.filter(tools_blocked_at__gt=0, server=server))
+    left = {session.id for session in blocked}
+    for session in filter(may_have_tools, blocked):
+        if not backoff.is_paused(session.id):
+            with backoff.attempt(session.id):
+                unblock(server, session)
+                left.remove(session.id)
+    return left
+
+
+def may_have_tools(session: Session) -> bool:
+    last_change = max(session.tools_blocked_at, session.run_heard // 1000)
+    return not session.stopped_at or (not session.active and last_change < clock.now() - STILL_AFTER)
+
+
+def unblock(server: Server, session: Session) -> None:
+    with suppress(sources.Gone):
+        server.source.unblock_tools(session.ref)
+    with writing() as batch:
+        own = batch.session(session.id)
+        if own and own.tools_blocked_at == session.tools_blocked_at:
+            own.tools_blocked_at = 0
+            batch.save(own)

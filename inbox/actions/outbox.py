@@ -19,6 +19,7 @@ def flush(server: Server, backoff: Backoff | None = None) -> bool:
     """One pass; says whether another is due soon. Stops go first, so that none lands on a person's later prompt."""
     backoff = backoff or Backoff()
     stopping = interrupts.send_due(server)
+    without_tools = interrupts.unblock_due(server, backoff)
     claimed = InboxItem.objects.filter(state="pending", server=server).exclude(decision={})
     claims, now = list(claimed.select_related("session", "server")), clock.now()
     for item in claims:
@@ -31,7 +32,7 @@ def flush(server: Server, backoff: Backoff | None = None) -> bool:
                 lone_permissions.expire_unless_listed(server, item)
     spawn.relay_results(server)
     # Paused by session and for the whole pass, so that a message never overtakes an earlier one.
-    paused = backoff.paused()
+    paused = backoff.paused() | without_tools
     for message in hold_or_release(server):
         if message.session_id not in paused:
             paused.add(message.session_id)
@@ -39,7 +40,12 @@ def flush(server: Server, backoff: Backoff | None = None) -> bool:
                 deliver(server, message)
                 paused.remove(message.session_id)
     # The worker that holds a claim may have died.
-    return wake_stranded(server, backoff) or stopping or any(item.resend_at >= now for item in claims)
+    return (
+        wake_stranded(server, backoff)
+        or stopping
+        or bool(without_tools)
+        or any(item.resend_at >= now for item in claims)
+    )
 
 
 def hold_or_release(server: Server) -> list[Message]:

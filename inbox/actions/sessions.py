@@ -56,16 +56,20 @@ def resume(entry_id: int, by: str) -> None:
     call = transcripts.entry(entry_id)
     with writing() as batch:
         parent, child = steer.own_session(batch, call.session_id), batch.session(call.child_id)
-        if call.status != "interrupted" or call.name not in ID_FIELDS or not child or child.parent_id != parent.id:
-            raise Refusal("Only an interrupted call to a subagent can be resumed.")
+        if call.name not in ID_FIELDS or not child or child.parent_id != parent.id:
+            raise Refusal("Only a call to a subagent can be resumed.")
         if parent.running or child.running or any(child.id in message.text for message in batch.messages(parent.id)):
             raise Conflict("It is running again already, or about to.")
+        if not call.was_cut_off(child):
+            raise Refusal("Only a subagent that was cut off or stopped can be resumed.")
         text = (
             f"Your subagent was interrupted before it finished. Its session id is {child.id}. Continue it: call "
             f'{call.name} with {ID_FIELDS[call.name]} set to "{child.id}", and tell it to carry on. '
             "Do not start a new one."
         )
         steer.write(batch, parent, text, by)
+        # It may have been stopped by itself, and the word to its parent lifts only the parent's stop.
+        steer.step_in(batch, child)
 
 
 def withdraw(message_id: str, by: str) -> None:

@@ -1,8 +1,6 @@
 """What a person does to a session: stop it, or write to it."""
 
-from contextlib import suppress
-
-from inbox import clock, limits, sources
+from inbox import clock, limits
 from inbox.actions import interrupts
 from inbox.batch import Batch, writing
 from inbox.models import Message, Session
@@ -22,13 +20,9 @@ def stop(id: str, by: str) -> None:
     with writing() as batch:
         members = mark_stopped(batch, own_session(batch, id), by)
         presence.end_silent(batch, members)
-        running = interrupts.claim(batch, members)
-    try:
-        for session in filter(interrupts.must_stop, running):
-            with suppress(sources.Gone):
-                session.server.source.interrupt(session.ref)
-    except sources.SourceError as error:
-        raise NotTaken(f"It has not stopped yet, but will once its server answers. {error}") from None
+        due, parents = interrupts.claim(batch, members)
+    if failures := interrupts.send(due, parents):
+        raise NotTaken(f"It has not stopped yet, but will once its server answers. {failures[0]}")
 
 
 def check_text(text: str) -> None:

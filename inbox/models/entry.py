@@ -1,6 +1,7 @@
 from django.db import models
 
 from inbox import calls
+from inbox.models.session import Session
 
 
 class Undo(models.TextChoices):
@@ -81,6 +82,10 @@ class Entry(models.Model):
     @property
     def undone(self) -> bool:
         return self.undo != Undo.NONE
+
+    def was_cut_off(self, child: Session) -> bool:
+        """Whether this call's subagent did not get to finish. A background one's call has completed long before."""
+        return not child.running and (self.status == "interrupted" or child.run == "stopped")
 
     @property
     def outcome(self) -> str:

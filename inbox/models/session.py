@@ -74,6 +74,8 @@ class Session(models.Model):
     stopped_by = models.TextField(default="")
     # When this run was last told to stop. A second interrupt on its heels could land on a person's next prompt.
     interrupted_at = models.BigIntegerField(default=0)
+    # Set while its server may hold our rule that keeps its tools from starting.
+    tools_blocked_at = models.BigIntegerField(default=0)
     run_heard = models.BigIntegerField(default=0)
     title_heard = models.BigIntegerField(default=0)
 
@@ -101,13 +103,14 @@ class Session(models.Model):
     talk = models.IntegerField(default=0)
     talk_since = models.BigIntegerField(default=0)
 
-    # Derived: sums over the descendants, and over the children that have finished.
+    # Derived: sums over the descendants, and over the sessions of each branch below it that has ended.
     below_cost = models.FloatField(default=0)
     below_waiting = models.IntegerField(default=0)
     below_working = models.IntegerField(default=0)
     below_active = models.IntegerField(default=0)
     done_count = models.IntegerField(default=0)
     done_failed = models.IntegerField(default=0)
+    done_stopped = models.IntegerField(default=0)
     done_cost = models.FloatField(default=0)
     active = models.BooleanField(default=False)
     tree_updated_at = models.BigIntegerField(default=0)
@@ -133,6 +136,7 @@ class Session(models.Model):
                 fields=["run", "tree_updated_at", "project", "server"], condition=CUT_SHORT, name="session_cut_short"
             ),
             models.Index(SERVER_KEY, "parent_id", "tree_updated_at", name="session_server"),
+            models.Index(fields=["tools_blocked_at"], condition=Q(tools_blocked_at__gt=0), name="session_blocked"),
             models.Index(fields=["root_id"], condition=Q(active=True), name="session_active"),
             models.Index(fields=["server"], condition=Q(end_unconfirmed=True), name="session_unconfirmed"),
             models.Index(fields=["opened_at", "updated_at"], condition=Q(behind=True), name="session_behind"),

@@ -15,6 +15,7 @@ class Share(NamedTuple):
     done_count: int = 0
     done_cost: float = 0
     done_failed: int = 0
+    done_stopped: int = 0
 
 
 def share(session: Session) -> Share:
@@ -27,9 +28,10 @@ def share(session: Session) -> Share:
         below_waiting=session.below_waiting + (state == "waiting"),
         below_working=session.below_working + (state in RUNNING),
         below_active=active,
-        done_count=not active,
+        done_count=0 if active else session.done_count + 1,
         done_cost=0 if active else cost,
-        done_failed=not active and state == "failed",
+        done_failed=0 if active else session.done_failed + (state == "failed"),
+        done_stopped=0 if active else session.done_stopped + (state == "stopped"),
     )
 
 

@@ -165,23 +165,24 @@ def behind(batch: Batch, server: Server, stamp: int, session: Session, event: ev
 def prompted(batch: Batch, server: Server, stamp: int, session: Session, event: events.Prompted) -> None:
     root = batch.root_of(session)
     stopped, counted = 0 < session.stopped_at < event.at, 0 < root.talk_since < event.at
-    if (stopped or counted) and not sent_by_agent(batch, session, event):
+    # A snapshot repeats old prompts, dated by the server's clock, which may be ahead of ours.
+    if (stopped or counted) and not batch.entry(session.id, event.key) and typed_by_person(batch, session, event):
         if stopped:
             clear_stop(batch, session)
         if counted:
             loops.reset_talk(batch, root)
 
 
-def sent_by_agent(batch: Batch, session: Session, event: events.Prompted) -> bool:
-    """OpenCode files a parent's prompt to its child as it does a person's."""
-    if any(message.id == event.key for message in batch.messages(session.id)):
-        return True
-    if not session.parent_id:
+def typed_by_person(batch: Batch, session: Session, event: events.Prompted) -> bool:
+    """A source may report our own deliveries, and a parent's prompt to its child, as it does a person's prompt."""
+    if batch.message(event.key):
         return False
+    if not session.parent_id:
+        return True
     stored = Entry.objects.filter(session_id=session.parent_id, kind="call").order_by("-order")[:500]
     fresh = [entry for entry in batch.entries.values() if entry and entry.session_id == session.parent_id]
-    prompts = [call.input.get("prompt") for call in (*fresh, *stored) if call.child_id in ("", session.id)]
-    return any(isinstance(prompt, str) and prompt and event.text.endswith(prompt) for prompt in prompts)
+    delegations = [call.call.delegation for call in (*fresh, *stored) if call.child_id in ("", session.id)]
+    return not any(each and each.prompt and event.text.endswith(each.prompt) for each in delegations)
 
 
 def mark_stopped(batch: Batch, top: Session, by: str) -> list[Session]:

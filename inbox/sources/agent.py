@@ -14,6 +14,7 @@ class Agent:
     goes_on_after_refusal = True
     saves_always = False
     cascades = False
+    blocks_tools = False
     permissions_end_with_run = True
 
     def transcript(self, session: Ref) -> Iterator[list[Heard]]:

@@ -85,6 +85,8 @@ class Source(Protocol):
     permissions_end_with_run: bool
     # Whether one reply can settle other requests too.
     cascades: bool
+    # Whether `block_tools` does anything.
+    blocks_tools: bool
     # Whether `offer_tools` does anything; if not, the tools come by a plugin.
     registers_tools: bool
     # Set when a directory has been loaded or unloaded, and so may need the tools again.
@@ -121,6 +123,11 @@ class Source(Protocol):
         """Starts a run on a message that was delivered, but lies unread."""
 
     def interrupt(self, session: Ref) -> None: ...
+
+    def block_tools(self, session: Ref) -> None:
+        """Makes each tool call of the session fail, until `unblock_tools`. Both can be repeated."""
+
+    def unblock_tools(self, session: Ref) -> None: ...
 
     def subagent_effect(self, session: Ref, agent: str) -> str:
         """What the session's own rules say of starting a subagent: "allow", "ask" or "deny"."""

@@ -4,6 +4,7 @@ import pytest
 
 from inbox import clock
 from inbox.actions import decide, outbox, rules, spawn, steer, talk
+from inbox.calls import CallDescription, Delegation
 from inbox.events import Prompted, SessionSeen
 from inbox.models import InboxItem, Message
 from inbox.queries.rules import policy
@@ -113,7 +114,8 @@ def test_past_fifty_an_agent_waits_only_for_what_can_still_come(world):
 
 def test_an_agents_prompt_resets_nothing(world):
     talk.send("a", "child", "Hello")
-    world.call("a", "call", name="subagent", input={"prompt": "Do it"}, child="sibling")
+    delegation = CallDescription(delegation=Delegation(prompt="Do it"))
+    world.call("a", "call", name="subagent", description=delegation, child="sibling")
     world.tell(Prompted(session="child", key=Message.objects.get().id, text="Hello", at=clock.now() + 1))
     world.tell(Prompted(session="sibling", key="msg_task", text="Do it", at=clock.now() + 1))
     assert world.session("a").talk == 1

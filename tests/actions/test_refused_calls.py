@@ -25,7 +25,7 @@ def test_a_stop_goes_on_past_a_session_that_is_gone(world):
     world.start("child", "root")
     world.source.interrupt.side_effect = [sources.Gone("OpenCode answered 404.", 404), None]
     steer.stop("root", "owner")
-    assert [call.args[0].id for call in world.source.interrupt.call_args_list] == ["root", "child"]
+    assert [call.args[0].id for call in world.source.interrupt.call_args_list] == ["child", "root"]
 
 
 def test_a_resend_that_meets_its_own_first_try_is_still_credited_to_the_person(world):

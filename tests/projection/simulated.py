@@ -136,6 +136,7 @@ class Simulated(OpenCode):
         while above[0].parent:
             above.insert(0, self.all[above[0].parent])
         done = [child for child in self.children(truth) if not any(m.running for m in (child, *self.below(child)))]
+        folded = [member for child in done for member in (child, *self.below(child))]
         return {
             "parent_id": truth.parent or "",
             "root_id": above[0].id,
@@ -149,7 +150,8 @@ class Simulated(OpenCode):
             "below_waiting": sum(member.state == "waiting" for member in below),
             "below_working": sum(member.state == "working" for member in below),
             "below_active": sum(member.running for member in below),
-            "done_count": len(done),
-            "done_failed": sum(child.run == "failed" for child in done),
-            "done_cost": sum(member.cost for child in done for member in (child, *self.below(child))),
+            "done_count": len(folded),
+            "done_failed": sum(member.run == "failed" for member in folded),
+            "done_stopped": sum(member.run == "stopped" for member in folded),
+            "done_cost": sum(member.cost for member in folded),
         }

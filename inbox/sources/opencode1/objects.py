@@ -10,6 +10,7 @@ from inbox.sources.opencode import Json, attachment, checked_path, exit_status, 
 
 SUBAGENT_SUFFIX = re.compile(r" \(@\S+ subagent\)$")
 ABORTED = "MessageAbortedError"
+COMMAND_ABORTED = "User aborted the command"
 CHILD_ABORTED = "Task cancelled"
 PERMISSION_FIELDS = {"id", "sessionID", "tool", "permission", "patterns", "always", "metadata"}
 FORM_FIELDS = {"id", "sessionID", "tool", "questions"}
@@ -121,7 +122,7 @@ def output(part: Json, at: int, place: int, unfinished: Status = "running") -> I
         arguments = None if state["status"] == "pending" else without_stamp(state["input"])
         cut_short = metadata.get("interrupted") or state.get("error") == CHILD_ABORTED
         failure: Status = "interrupted" if cut_short else "failed"
-        statuses: dict[str, Status] = {"completed": "completed", "error": failure}
+        statuses: dict[str, Status] = {"completed": completion(state), "error": failure}
         yield EntrySeen(
             key=f"{part['messageID']}/{part['callID']}",
             kind="call",
@@ -136,6 +137,14 @@ def output(part: Json, at: int, place: int, unfinished: Status = "running") -> I
             ended_at=mapping(state.get("time")).get("end"),
             **common,
         )
+
+
+def completion(state: Json) -> Status:
+    """A command that was aborted or timed out is filed as completed, with no exit status and a note on its output."""
+    metadata = mapping(state.get("metadata"))
+    if "exit" not in metadata or metadata["exit"] is not None:
+        return "completed"
+    return "interrupted" if COMMAND_ABORTED in str(state.get("output"))[-300:] else "failed"
 
 
 def without_stamp(input: Json) -> Json:

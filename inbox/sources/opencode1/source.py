@@ -29,6 +29,7 @@ class OpenCode1(OpenCode):
     goes_on_after_refusal = False
     saves_always = False
     registers_tools = False
+    blocks_tools = False
     permissions_end_with_run = True
 
     def get(self, path: str, **query: Any) -> Any:
@@ -162,6 +163,12 @@ class OpenCode1(OpenCode):
                     with suppress(SourceError):
                         abort()
             first.result()
+
+    def block_tools(self, session: Ref) -> None:
+        """It only ever appends to a session's rules, so a block could not be taken out again."""
+
+    def unblock_tools(self, session: Ref) -> None:
+        """Nothing was blocked."""
 
     def subagent_effect(self, session: Ref, agent: str) -> str:
         info = self.current(session.id)

@@ -15,6 +15,9 @@ from inbox.sources.opencode2 import objects
 from inbox.sources.opencode2.stream import Translator
 
 TOOLS = "/api/experimental/mcp/site"
+# "**" matches all that "*" does. But with "*" the model is offered no tools, which would spoil a person's next prompt.
+# The odd spelling also tells this rule from a person's own.
+BLOCKING_RULE = {"action": "*", "resource": "**", "effect": "deny"}
 
 
 def located(directory: str) -> dict[str, Any]:
@@ -33,6 +36,7 @@ class OpenCode2(OpenCode):
     goes_on_after_refusal = True
     saves_always = True
     registers_tools = True
+    blocks_tools = True
     permissions_end_with_run = False
 
     def get(self, path: str, **query: Any) -> Any:
@@ -132,6 +136,18 @@ class OpenCode2(OpenCode):
 
     def interrupt(self, session: Ref) -> None:
         self.client.call("POST", f"/api/session/{session.id}/interrupt")
+
+    def block_tools(self, session: Ref) -> None:
+        self.set_rules(session, [*self.own_rules(session), BLOCKING_RULE])
+
+    def unblock_tools(self, session: Ref) -> None:
+        self.set_rules(session, self.own_rules(session))
+
+    def own_rules(self, session: Ref) -> list[Json]:
+        return [rule for rule in self.get(f"/session/{session.id}").get("permissions", []) if rule != BLOCKING_RULE]
+
+    def set_rules(self, session: Ref, rules: list[Json]) -> None:
+        self.client.call("PATCH", f"/api/session/{session.id}", {"permissions": rules})
 
     def agent_and_model(self, info: Json) -> Json:
         """A session on the defaults names neither, but each of its steps does."""
