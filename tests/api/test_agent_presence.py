@@ -110,6 +110,7 @@ def test_a_tree_that_dies_after_stop_ends_once_it_is_unknown(sessionsite, agent,
 
 
 def test_a_dead_tree_can_be_archived(sessionsite, restarted):
+    assert "/sessions/old/archive/" in sessionsite.browser.get("/sessions/old/").text
     assert archive(sessionsite, "old") < 400
     root = Session.objects.get(id="old")
     assert (root.shelved, root.active, sessionsite.inbox()) == (True, False, [])
