@@ -23,6 +23,10 @@ class Agent:
     def entry_text(self, session: Ref, key: str) -> str:
         raise Gone("Only the agent that reported it has the rest.")
 
+    def has_printed(self, session: Ref, since: int) -> bool:
+        """It reports its own output."""
+        return False
+
     def interrupt(self, session: Ref) -> None:
         """It learns of the stop mark from its next report or poll."""
 

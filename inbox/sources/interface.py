@@ -112,6 +112,9 @@ class Source(Protocol):
     def entry_text(self, session: Ref, key: str) -> str:
         """The whole of a text or output, of which we may have stored only the ends."""
 
+    def has_printed(self, session: Ref, since: int) -> bool:
+        """Whether a command that began since then has printed more, if the stream does not tell of that."""
+
     def is_pending(self, session: Ref, request: str) -> bool: ...
 
     def reply(self, session: Ref, decision: Decision) -> None: ...

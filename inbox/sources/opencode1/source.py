@@ -106,6 +106,10 @@ class OpenCode1(OpenCode):
         body = self.get(f"/session/{id}/message/{quote(message, safe='')}")
         return each(lambda body: objects.message(body, newest=True), [body])
 
+    def has_printed(self, session: Ref, since: int) -> bool:
+        """The stream tells of it."""
+        return False
+
     def reply(self, session: Ref, decision: Decision) -> None:
         body: Json | None = None
         if decision.kind == "permission":

@@ -7,10 +7,10 @@ from urllib.parse import quote
 from inbox import clock
 from inbox.events import AnyEvent, Behind, Heard, Question, RequestSeen, SessionSeen, StateSeen
 from inbox.sources import wildcards
-from inbox.sources.client import expect, not_opencodes
+from inbox.sources.client import Client, expect, not_opencodes
 from inbox.sources.gathering import Gathered, gather
 from inbox.sources.interface import Choices, Decision, Gone, Ref, SavedRule
-from inbox.sources.opencode import Json, OpenCode, each, session_fields, stamped
+from inbox.sources.opencode import Json, OpenCode, each, mapping, session_fields, stamped
 from inbox.sources.opencode2 import objects
 from inbox.sources.opencode2.stream import Translator
 
@@ -38,6 +38,11 @@ class OpenCode2(OpenCode):
     registers_tools = True
     blocks_tools = True
     permissions_end_with_run = False
+
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        # For each session, how many bytes each of its commands had printed when we last asked.
+        self.output_sizes: dict[str, dict[str, int]] = {}
 
     def get(self, path: str, **query: Any) -> Any:
         return data_of(self.client.call("GET", f"/api{path}", **query))
@@ -108,6 +113,19 @@ class OpenCode2(OpenCode):
     def message(self, id: str, message: str) -> list[AnyEvent]:
         body = self.get(f"/session/{id}/message/{quote(message, safe='')}")
         return each(lambda body: objects.message(id, body, newest=True), [body])
+
+    def has_printed(self, session: Ref, since: int) -> bool:
+        """The stream is silent while a command prints, so we see whether its output has grown."""
+        where = located(session.directory)
+        shells = self.get("/shell", **where)
+        own = [shell for shell in shells if mapping(shell.get("metadata")).get("sessionID") == session.id]
+        # One that began earlier was left in the background, and says nothing of the call that runs now.
+        current = [shell["id"] for shell in own if shell["time"]["started"] >= since]
+        sizes = {id: self.get(f"/shell/{id}/output", limit=1, **where)["size"] for id in current}
+        before = self.output_sizes.pop(session.id, {})
+        if sizes:
+            self.output_sizes[session.id] = sizes
+        return any(size > before.get(id, 0) for id, size in sizes.items())
 
     def reply(self, session: Ref, decision: Decision) -> None:
         if decision.kind == "permission":
