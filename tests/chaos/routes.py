@@ -2,7 +2,7 @@
 
 import re
 
-ID = re.compile(r"/(ses|msg|per|que|frm|psv)_[^/]+|(?<=/api/agent)/[^/]+")
+ID = re.compile(r"/(ses|msg|per|que|frm|psv|sh)_[^/]+|(?<=/api/agent)/[^/]+")
 
 KNOWN = {
     1: """
@@ -19,7 +19,8 @@ KNOWN = {
         POST /api/session, POST /api/session/*/prompt, POST /api/session/*/synthetic, POST /api/session/*/interrupt,
         POST /api/session/*/permission/*/reply, POST /api/session/*/form/*/reply, DELETE /api/session/*/form/*,
         DELETE /api/session/*/inbox/*, GET /api/permission/saved, DELETE /api/permission/saved/*, GET /api/mcp,
-        PUT /api/experimental/mcp/site, POST /api/experimental/mcp/site/connect, DELETE /api/experimental/mcp/site
+        PUT /api/experimental/mcp/site, POST /api/experimental/mcp/site/connect, DELETE /api/experimental/mcp/site,
+        PATCH /api/session/*, GET /api/shell, GET /api/shell/*/output
     """,
 }
 

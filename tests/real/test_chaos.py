@@ -2,12 +2,14 @@
 
 import pytest
 
+from tests.chaos.clocks import with_clock_ahead
 from tests.chaos.faults import WEIGHTS
 from tests.chaos.run import Run
 
 
 @pytest.mark.long
 def test_after_one_fault_of_each_kind_our_state_equals_the_scripts_outcome(oc, proxy, new_site):
-    run = Run(oc, proxy, new_site(proxy), seed=1).play(len(WEIGHTS))
+    site = new_site(proxy, program=with_clock_ahead(90 if oc.major == 1 else -90))
+    run = Run(oc, proxy, site, seed=1).play(len(WEIGHTS))
     assert not run.problems, run.report()
     assert run.driver.confirmed

@@ -147,6 +147,13 @@ def completion(state: Json) -> Status:
     return "interrupted" if COMMAND_ABORTED in str(state.get("output"))[-300:] else "failed"
 
 
+def within_step(entry: EntrySeen, step: Json | None) -> EntrySeen:
+    """The text of a compaction is OpenCode's summary, and not the agent's own words."""
+    if entry.kind != "text" or not step or step.get("summary") is not True:
+        return entry
+    return entry.model_copy(update={"kind": "note", "text": f"Compacted to this summary:\n{entry.text}"})
+
+
 def without_stamp(input: Json) -> Json:
     return {name: value for name, value in input.items() if name != "_caller"}
 
@@ -165,7 +172,7 @@ def message(body: Json, newest: bool) -> Iterator[AnyEvent]:
     yield from step(info, unfinished)
     for place, part in enumerate(body["parts"], 2):
         at = max(at, mapping(mapping(part.get("state", part)).get("time")).get("start", 0))
-        yield from output(part, at, place, unfinished)
+        yield from (within_step(entry, info) for entry in output(part, at, place, unfinished))
 
 
 def call_key(tool: Any) -> str | None:

@@ -125,6 +125,7 @@ class Translator:
         run.place += 1
         run.first_part = run.first_part or part["type"]
         for entry in objects.output(part, data.get("time") or clock.now(), run.place):
+            entry = objects.within_step(entry, run.step)
             if entry.kind == "text" and entry.status == "running":
                 run.texts[entry.key] = entry.text
             else:

@@ -61,6 +61,16 @@ def ending(info: Json) -> StateSeen:
     return StateSeen(session=info["id"], state=OUTCOMES.get(info.get("outcome", ""), "idle"), at=time.get("idle"))
 
 
+def failed_run(info: Json, closing: Json) -> Iterator[StateSeen]:
+    state = ending(info)
+    if state.state == "failed" and closing.get("error"):
+        yield state.model_copy(update={"detail": closing["error"]["message"]})
+
+
+def retrying(id: str, retry: Json, at: int) -> StateSeen:
+    return StateSeen(session=id, state="retrying", detail=retry["error"]["message"], retry_at=retry["at"], at=at)
+
+
 def child(metadata: Any) -> str | None:
     id = mapping(metadata).get("sessionID")
     return id if isinstance(id, str) and id.startswith("ses") else None
@@ -118,6 +128,8 @@ def message(id: str, body: Json, newest: bool) -> Iterator[AnyEvent]:
         yield from prompt(id, key, body["type"], body, at)
     if body["type"] == "compaction":
         yield from compaction(id, body)
+    if newest and body["type"] in ("agent-switched", "model-switched"):
+        yield SessionSeen(session=id, agent=body.get("agent"), model=model_name(body.get("model")))
     if body["type"] != "assistant":
         return
     ended, error = time.get("completed"), body.get("error")
@@ -135,6 +147,8 @@ def message(id: str, body: Json, newest: bool) -> Iterator[AnyEvent]:
     )
     if newest:
         yield SessionSeen(session=id, agent=body.get("agent"), model=model_name(body.get("model")))
+    if unfinished == "running" and body.get("retry"):
+        yield retrying(id, body["retry"], at)
     counts = {"text": 0, "reasoning": 0}
     for place, part in enumerate(body["content"], 2):
         at = max(at, mapping(part.get("time")).get("created", 0))

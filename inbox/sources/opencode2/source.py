@@ -94,7 +94,15 @@ class OpenCode2(OpenCode):
         if objects.is_form(id):
             forms = ((form, where) for where in self.loaded() for form in self.get("/form", **located(where)))
             return [objects.form_session(form, where) for form, where in forms if form["id"] == id]
-        return self.listing([self.get(f"/session/{id}")])
+        info = self.get(f"/session/{id}")
+        return self.listing([info]) + self.failure(info)
+
+    def failure(self, info: Json) -> list[AnyEvent]:
+        """A session says that its last run failed. Only the message that closed the run says why."""
+        if info.get("outcome") != "failed":
+            return []
+        closing = self.get(f"/session/{info['id']}/message", type="idle", limit=1)
+        return each(lambda body: objects.failed_run(info, body), closing)
 
     def ending(self, id: str) -> list[AnyEvent]:
         if objects.is_form(id):
@@ -106,8 +114,11 @@ class OpenCode2(OpenCode):
             return [], None
         page = self.client.call("GET", f"/api/session/{id}/message", limit=limit, cursor=cursor)
         bodies = data_of(page)
-        newest = None if cursor else next((body for body in bodies if body.get("type") == "assistant"), None)
-        entries = each(lambda body: objects.message(id, body, body is newest), reversed(bodies))
+        steps = [index for index, body in enumerate(bodies) if body.get("type") == "assistant"]
+        # The newest step, and whatever came after it.
+        newest = 0 if cursor else steps[0] + 1 if steps else len(bodies)
+        entries = each(lambda body: objects.message(id, body, newest=False), reversed(bodies[newest:]))
+        entries += each(lambda body: objects.message(id, body, newest=True), reversed(bodies[:newest]))
         return entries, page["cursor"].get("next") if len(bodies) == limit else None
 
     def message(self, id: str, message: str) -> list[AnyEvent]:

@@ -70,6 +70,12 @@ class Translator:
     def on_session_renamed(self, id: str, data: Json, at: int) -> Events:
         yield SessionSeen(session=id, title=data["title"])
 
+    def on_session_agent_selected(self, id: str, data: Json, at: int) -> Events:
+        yield SessionSeen(session=id, agent=data["agent"])
+
+    def on_session_model_selected(self, id: str, data: Json, at: int) -> Events:
+        yield SessionSeen(session=id, model=objects.model_name(data["model"]))
+
     def on_session_archived(self, id: str, data: Json, at: int) -> Events:
         yield SessionSeen(session=id, archived=True)
 
@@ -113,7 +119,7 @@ class Translator:
         yield StateSeen(session=id, state=state, detail=detail, at=at)
 
     def on_session_retry_scheduled(self, id: str, data: Json, at: int) -> Events:
-        yield StateSeen(session=id, state="retrying", detail=data["error"]["message"], retry_at=data["at"], at=at)
+        yield objects.retrying(id, data, at)
 
     def on_session_inbox_enqueued(self, id: str, data: Json, at: int) -> Events:
         item = self.queued[data["inboxID"]] = data["item"]
