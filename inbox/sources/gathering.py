@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from inbox.sources.interface import Rejected, SourceError, Unreachable
+from inbox.sources.interface import Gone, Rejected, SourceError, Unreachable
 
 T = TypeVar("T")
 
@@ -14,10 +14,12 @@ _pool = ThreadPoolExecutor(8, "snapshot")
 
 @dataclass
 class Gathered(Generic[T]):
-    """Both are keyed by the thing that was asked about. Nothing is known of a thing in `failures`."""
+    """Each is keyed by the thing that was asked about. Nothing is known of a thing in `failures`."""
 
     answers: dict[Any, list[T]] = field(default_factory=dict)
     failures: dict[Any, SourceError] = field(default_factory=dict)
+    # Things that exist, but that the server refused to tell of. Their answers are empty.
+    refusals: dict[Any, SourceError] = field(default_factory=dict)
 
     @property
     def found(self) -> list[T]:
@@ -35,9 +37,11 @@ def gather(fetch: Callable[[Any], Iterable[T]], things: Iterable[Any]) -> Gather
     for thing, call in calls.items():
         try:
             gathered.answers[thing] = call.result()
-        except Rejected:
-            # The server's own answer: the thing is gone, or is a directory that cannot be loaded and so runs nothing.
+        except Gone:
             gathered.answers[thing] = []
+        except Rejected as error:
+            gathered.answers[thing] = []
+            gathered.refusals[thing] = error
         except Unreachable:
             for waiting in calls.values():
                 waiting.cancel()

@@ -75,6 +75,16 @@ def known_to(running: Gathered[StateSeen], sessions: dict[str, str]) -> dict[str
     return {id: directory for id, directory in sessions.items() if directory in running.answers}
 
 
+def unlisted_directories(requests: Gathered[RequestSeen], running: Gathered[StateSeen]) -> dict[str, SourceError]:
+    """Those that may hold requests which the server did not list, each with the reason.
+
+    A directory that cannot be loaded refuses every call, and runs nothing. But OpenCode 1.19.5 refuses just the list,
+    for as long as it holds a permission for a `glob` or `grep` with no path.
+    """
+    refused = {directory: error for directory, error in requests.refusals.items() if directory not in running.refusals}
+    return requests.failures | refused
+
+
 class OpenCode(ABC):
     cascades = True
 
@@ -122,11 +132,12 @@ class OpenCode(ABC):
         expected = {ref.id: ref.directory for ref in watched} | asking
         not_running = {id: directory for id, directory in expected.items() if id not in busy}
         ended, ending_failures = self.endings(known_to(running, not_running), directories)
-        failures = [error for part in (requests, running, described) for error in part.failures.values()]
+        unlisted = unlisted_directories(requests, running)
+        failures = [*unlisted.values(), *running.failures.values(), *described.failures.values()]
         return Snapshot(
             stamp,
             [*sessions, *described.found, *running.found, *entries, *ended, *requests.found],
-            unlisted=set(requests.failures),
+            unlisted=set(unlisted),
             failures=failures + entry_failures + ending_failures,
         )
 
@@ -191,4 +202,6 @@ class OpenCode(ABC):
         raise Gone("OpenCode no longer has this entry.")
 
     def is_pending(self, session: Ref, request: str) -> bool:
-        return any(found.id == request for found in gather(self.requests, [session.directory]).all_or_raise())
+        """Where the list is refused, a request counts as pending. A reply to one that has ended does no harm."""
+        listed = gather(self.requests, [session.directory])
+        return bool(listed.refusals) or any(found.id == request for found in listed.all_or_raise())

@@ -7,11 +7,11 @@ import httpx2
 import pytest
 
 from inbox import sources
-from inbox.actions import backoff, decide, mirror, outbox, steer
+from inbox.actions import backoff, decide, mirror, outbox, replies, steer
 from inbox.models import Message, Session
 from inbox.refusals import NotTaken
 from inbox.sources.opencode1.source import OpenCode1
-from tests.rig.failures import FAILURES
+from tests.rig.failures import FAILURES, JSON, Failure
 
 pytest_plugins = ["tests.world"]
 
@@ -65,7 +65,11 @@ class FakeServer:
 
 @pytest.fixture(params=FAILURES)
 def fake(request, world):
-    server = FakeServer(FAILURES[request.param])
+    return follow(world, FAILURES[request.param])
+
+
+def follow(world, failure):
+    server = FakeServer(failure)
     client = sources.Client("http://opencode.invalid", "")
     client.http = httpx2.Client(**client.options, transport=httpx2.MockTransport(server))
     world.source = OpenCode1(client)
@@ -147,3 +151,30 @@ def test_a_call_that_keeps_failing_is_tried_less_and_less_often(world, monkeypat
         monkeypatch.setattr(backoff, "monotonic", lambda second=second: second)
         outbox.flush(world.server, pauses)
     assert world.source.deliver.call_count == 9
+
+
+@pytest.fixture
+def refusing(world):
+    """OpenCode 1.19.5 refuses its own list of permissions while it holds one for a `glob` or `grep` with no path."""
+    return follow(world, Failure(400, JSON, b'{"name": "BadRequest", "data": {"message": "Expected JSON value"}}'))
+
+
+def test_a_list_that_is_refused_expires_no_card_and_is_asked_for_again(world, refusing):
+    refusing.failing = "GET /permission /a"
+    failures = mirror.catch_up(world.server)
+    assert (world.item("per_a").state, world.session("ses_a").state) == ("pending", "waiting")
+    assert failures
+
+
+def test_a_directory_that_cannot_be_loaded_runs_nothing_and_is_not_asked_again(world, refusing):
+    refusing.failing = "GET .* /a"
+    failures = mirror.catch_up(world.server)
+    assert (world.item("per_a").state, failures) == ("expired", [])
+
+
+def test_a_stored_decision_is_sent_although_the_list_is_refused(world, refusing):
+    refusing.failing = "GET /permission"
+    decide.claim("per_a", {"action": "allow", "by": "ada", "text": ""}, [])
+    replies.check_again("per_a")
+    outbox.flush(world.server)
+    assert (refusing.count("POST /permission/per_a/reply"), world.item("per_a").outcome) == (1, "Allowed by ada.")
