@@ -79,7 +79,6 @@ def deliver(server: Server, message: Message) -> None:
     # It may have been withdrawn while those before it were sent.
     if not Message.objects.filter(id=message.id, state="queued").exists():
         return
-    state, reason = "delivered", ""
     try:
         if message.kind == Message.Kind.SPAWN:
             spawn.create_child(server, message)
@@ -87,14 +86,22 @@ def deliver(server: Server, message: Message) -> None:
         text = framing.body(message)
         server.source.deliver(message.session.ref, message.id, text, from_person=message.from_person, wake=message.wake)
     except sources.Rejected as error:
-        state, reason = "failed", str(error)
+        give_up(message, error)
+        return
     except sources.SourceError as error:
         show_failure(message, error)
         raise
     with writing() as batch:
-        if (own := batch.message(message.id)) and (own.state in UNSENT or (state == "delivered" and too_late(own))):
-            own.state, own.reason, own.delivered_at = state, reason, clock.now()
+        if (own := batch.message(message.id)) and (own.state in UNSENT or too_late(own)):
+            own.state, own.reason, own.delivered_at = "delivered", "", clock.now()
             batch.save(own)
+
+
+def give_up(message: Message, error: sources.Rejected) -> None:
+    with writing() as batch:
+        if (own := batch.message(message.id)) and own.state in UNSENT:
+            own.delivered_at = clock.now()
+            reviews.fail_delivery(batch, own, str(error))
 
 
 def show_failure(message: Message, error: sources.SourceError) -> None:

@@ -34,8 +34,7 @@ def wind_up(batch: Batch, server: Server) -> None:
     undeliverable = Q(session__server=server) | Q(over_limit=True, sender_id__in=senders)
     for message in batch.adopt_messages(Message.objects.filter(undeliverable, state__in=UNSENT)):
         if message.state in UNSENT:
-            message.state, message.reason = "failed", WHY
-            batch.save(message)
+            reviews.fail_delivery(batch, message, WHY)
 
 
 def with_work_left() -> list[Server]:

@@ -53,6 +53,32 @@ def expire(batch: Batch, item: InboxItem, why: str) -> None:
     tell_sender(batch, item, f"has expired: {why}. Carry on without it.")
 
 
+def fail_delivery(batch: Batch, message: Message, reason: str) -> None:
+    """Gives the message up, ends the ask that waits on it, and tells the agent that sent it."""
+    message.state, message.reason = "failed", reason
+    batch.save(message)
+    why = f"could not be delivered ({reason.rstrip('.')})"
+    if message.kind == Message.Kind.ASK:
+        ask = batch.item(message.item_id)
+        if ask and ask.pending:
+            expire(batch, ask, f"it {why}")
+    elif is_owed_a_note(batch, message):
+        noun = NOUNS.get(message.kind, "message")
+        text = f"Your {noun} (“{summaries.line(message.text, 80)}”) {why}. Carry on without it."
+        batch.save(Message(session_id=message.sender_id, kind=Message.Kind.NOTE, text=text, wake=False))
+
+
+def is_owed_a_note(batch: Batch, message: Message) -> bool:
+    sender = batch.session(message.sender_id) if message.sender_id else None
+    if sender is None or sender.deleted or not batch.server(sender.server_id).followed:
+        return False
+    if message.kind == Message.Kind.SPAWN:
+        # While `woken` is set, the call that asked for the child still waits, and reports the failure itself.
+        return not message.woken
+    # A task's failure comes back as its child's result, and no agent wrote a result.
+    return message.kind not in (Message.Kind.TASK, Message.Kind.RESULT)
+
+
 def end_for_stop(batch: Batch, sessions: list[Session], by: str) -> None:
     """Ends what these sessions had asked for, which would otherwise begin at the prompt that lifts the stop."""
     why = f"its session was stopped by {by}"
