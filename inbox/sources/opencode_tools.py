@@ -95,9 +95,10 @@ def result_description(tool_metadata: dict[str, Any]) -> CallDescription | None:
     return CallDescription(files=files) if files else None
 
 
-def permission_fields(metadata: dict[str, Any]) -> dict[str, Any]:
+def permission_fields(action: str, metadata: dict[str, Any]) -> dict[str, Any]:
     """The fields of a `RequestSeen` that come from a permission's metadata. No key of it is dropped."""
-    if files := reported_files(metadata):
+    # A plugin may put a diff on a request for anything, and a grant for edits must not pass that.
+    if action == "edit" and (files := reported_files(metadata)):
         rest = {name: value for name, value in metadata.items() if name not in FILE_METADATA}
         return {"input": rest, "description": CallDescription(files=files)}
     # OpenCode 2 puts an MCP tool's arguments here. For a call inside a script, they are nowhere else.

@@ -189,7 +189,7 @@ def permission(request: Json) -> Iterator[RequestSeen]:
         resources=request["patterns"],
         always=request.get("always") or [],
         extra=opencode_tools.unread(request, PERMISSION_FIELDS),
-        **opencode_tools.permission_fields(mapping(request.get("metadata"))),
+        **opencode_tools.permission_fields(request["permission"], mapping(request.get("metadata"))),
     )
 
 

@@ -191,7 +191,7 @@ def permission(request: Json) -> Iterator[RequestSeen]:
         always=request.get("save") or [],
         message=request.get("message") or "",
         extra=opencode_tools.unread(request, PERMISSION_FIELDS),
-        **opencode_tools.permission_fields(mapping(request.get("metadata"))),
+        **opencode_tools.permission_fields(request["action"], mapping(request.get("metadata"))),
     )
 
 
