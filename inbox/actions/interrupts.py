@@ -104,6 +104,13 @@ def unblock_due(server: Server, backoff: Backoff) -> set[str]:
     return left
 
 
+def unblock_for_good(source: sources.Source, blocked: list[Session]) -> None:
+    """One last try, for a server that we no longer follow. The marks stay, in case it is followed again."""
+    for session in blocked:
+        with suppress(sources.SourceError):
+            source.unblock_tools(session.ref)
+
+
 def may_have_tools(session: Session) -> bool:
     last_change = max(session.tools_blocked_at, session.run_heard // 1000)
     return not session.stopped_at or (not session.active and last_change < clock.now() - STILL_AFTER)

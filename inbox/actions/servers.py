@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import Q
 
 from inbox import addresses, clock, sources
-from inbox.actions import unfollow
+from inbox.actions import interrupts, unfollow
 from inbox.batch import Batch, writing
 from inbox.models import InboxItem, Server, Session, Site
 from inbox.projection import sharing
@@ -90,10 +90,13 @@ def remove(server_id: int) -> None:
         if not server:
             raise NotFound("That server is not followed.")
         # Taken while we still have the password.
-        source = server.source if server.up and not server.is_agent and site.current().tools == "on" else None
+        source = server.source if server.up and not server.is_agent else None
+        blocked = list(Session.objects.filter(tools_blocked_at__gt=0, server=server))
         server.password = ""
         drop(batch, server)
     if source:
+        interrupts.unblock_for_good(source, blocked)
+    if source and site.current().tools == "on":
         # Their token is revoked whether or not the server hears this.
         with suppress(sources.SourceError):
             source.withdraw_tools()

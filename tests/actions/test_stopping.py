@@ -3,7 +3,7 @@
 import pytest
 
 from inbox import clock, sources
-from inbox.actions import interrupts, outbox, sessions, steer
+from inbox.actions import interrupts, outbox, servers, sessions, steer
 from inbox.calls import CallDescription, Delegation
 from inbox.events import EntrySeen, Prompted
 
@@ -51,6 +51,12 @@ def test_a_block_is_undone_though_its_answer_was_lost_and_before_a_persons_messa
     for _ in range(2):
         outbox.flush(tree.server)
     assert [name for name, _ in calls(tree)[2:]] == ["unblock_tools", "unblock_tools", "deliver"]
+
+
+def test_a_server_that_is_removed_just_after_a_stop_gets_its_tools_back(tree):
+    steer.stop("root", "ada")
+    servers.remove(tree.server.id)
+    assert calls(tree)[2:] == [("unblock_tools", "root")]
 
 
 def test_the_echo_of_a_message_that_was_on_its_way_does_not_lift_a_stop(tree):
