@@ -14,7 +14,7 @@ _pool = ThreadPoolExecutor(8, "snapshot")
 
 @dataclass
 class Gathered(Generic[T]):
-    """Each is keyed by the thing that was asked about. Nothing is known of a thing in `failures`."""
+    """Each is keyed by the thing that was asked about. Nothing may be concluded about a thing in `failures`."""
 
     answers: dict[Any, list[T]] = field(default_factory=dict)
     failures: dict[Any, SourceError] = field(default_factory=dict)
@@ -24,6 +24,12 @@ class Gathered(Generic[T]):
     @property
     def found(self) -> list[T]:
         return [found for answer in self.answers.values() for found in answer]
+
+    def merged(self, other: "Gathered[T]") -> "Gathered[T]":
+        """Joins two inquiries about the same things. A thing may then have both a failure and part of an answer."""
+        things = self.answers | other.answers
+        answers = {thing: self.answers.get(thing, []) + other.answers.get(thing, []) for thing in things}
+        return Gathered(answers, self.failures | other.failures, self.refusals | other.refusals)
 
     def all_or_raise(self) -> list[T]:
         if self.failures:

@@ -98,7 +98,10 @@ class OpenCode(ABC):
         """The latest sessions, and the directories that we may ask about."""
 
     @abstractmethod
-    def requests(self, directory: str) -> list[RequestSeen]: ...
+    def permissions(self, directory: str) -> list[RequestSeen]: ...
+
+    @abstractmethod
+    def forms(self, directory: str) -> list[RequestSeen]: ...
 
     @abstractmethod
     def running(self, directories: set[str]) -> Gathered[StateSeen]:
@@ -118,11 +121,15 @@ class OpenCode(ABC):
     @abstractmethod
     def message(self, id: str, message: str) -> list[AnyEvent]: ...
 
+    def requests(self, directories: set[str]) -> Gathered[RequestSeen]:
+        """Each list is asked for by itself, so that one which fails does not hide the other."""
+        return gather(self.permissions, directories).merged(gather(self.forms, directories))
+
     def live(self, watched: Sequence[Ref], waiting: Sequence[Ref]) -> Snapshot:
         stamp = clock.stamp()
         sessions, directories = self.recent(watched)
         # Requests before states: one listed now, in a session that is idle later, has surely ended.
-        requests = gather(self.requests, directories)
+        requests = self.requests(directories)
         running = self.running(directories)
         asking = {request.session: directory for directory, found in requests.answers.items() for request in found}
         busy = {state.session for state in running.found}
@@ -203,5 +210,5 @@ class OpenCode(ABC):
 
     def is_pending(self, session: Ref, request: str) -> bool:
         """Where the list is refused, a request counts as pending. A reply to one that has ended does no harm."""
-        listed = gather(self.requests, [session.directory])
+        listed = self.requests({session.directory})
         return bool(listed.refusals) or any(found.id == request for found in listed.all_or_raise())

@@ -23,6 +23,7 @@ class FakeServer:
         self.failure = failure
         self.failing = None
         self.pending = {"/a": ["per_a"], "/b": ["per_b"]}
+        self.questions = {}
         self.calls = []
 
     def __call__(self, request):
@@ -44,7 +45,9 @@ class FakeServer:
                 answer = self.info(id)
             case ["session", _, "message", _]:
                 return httpx2.Response(404, json={"name": "NotFoundError", "data": {"message": "No such message."}})
-            case ["question"] | ["session", _, "message"]:
+            case ["question"]:
+                answer = self.questions.get(directory, [])
+            case ["session", _, "message"]:
                 answer = []
             case _:
                 answer = True
@@ -178,3 +181,11 @@ def test_a_stored_decision_is_sent_although_the_list_is_refused(world, refusing)
     replies.check_again("per_a")
     outbox.flush(world.server)
     assert (refusing.count("POST /permission/per_a/reply"), world.item("per_a").outcome) == (1, "Allowed by ada.")
+
+
+def test_a_question_is_found_although_the_permissions_beside_it_are_refused(world, refusing):
+    refusing.failing = "GET /permission /a"
+    question = {"question": "Which port?", "header": "Port", "options": []}
+    refusing.questions["/a"] = [{"id": "que_a", "sessionID": "ses_a", "questions": [question]}]
+    mirror.catch_up(world.server)
+    assert world.item("que_a").pending

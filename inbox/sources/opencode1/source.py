@@ -74,9 +74,11 @@ class OpenCode1(OpenCode):
         stamp = clock.stamp()
         return (stamped(stamp, self.listing(infos)) for infos in self.pages())
 
-    def requests(self, directory: str) -> list[RequestSeen]:
-        permissions = each(objects.permission, self.get_list("/permission", directory=directory))
-        return permissions + each(objects.form, self.get_list("/question", directory=directory))
+    def permissions(self, directory: str) -> list[RequestSeen]:
+        return each(objects.permission, self.get_list("/permission", directory=directory))
+
+    def forms(self, directory: str) -> list[RequestSeen]:
+        return each(objects.form, self.get_list("/question", directory=directory))
 
     def running(self, directories: set[str]) -> Gathered[StateSeen]:
         def in_directory(directory: str) -> list[StateSeen]:

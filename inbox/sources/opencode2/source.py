@@ -83,9 +83,11 @@ class OpenCode2(OpenCode):
             if not (cursor := page["cursor"].get("next")):
                 return
 
-    def requests(self, directory: str) -> list[RequestSeen]:
-        permissions = each(objects.permission, self.get("/permission/request", **located(directory)))
-        return permissions + each(objects.form, self.get("/form", **located(directory)))
+    def permissions(self, directory: str) -> list[RequestSeen]:
+        return each(objects.permission, self.get("/permission/request", **located(directory)))
+
+    def forms(self, directory: str) -> list[RequestSeen]:
+        return each(objects.form, self.get("/form", **located(directory)))
 
     def running(self, directories: set[str]) -> Gathered[StateSeen]:
         return Gathered({"all": [StateSeen(session=id, state="working") for id in self.get("/session/active")]})
