@@ -88,9 +88,13 @@ class Simulated(OpenCode):
             ended = [events.StateSeen(session=id, state=t.run) for id, t in self.all.items() if not t.running]
         yield stamped(clock.stamp(), self.listing(reversed(self.all)) + ended)
 
-    def requests(self, directory):
+    def permissions(self, directory):
         with self.route("requests"):
-            return self.pending()
+            return [request for request in self.pending() if request.kind == "permission"]
+
+    def forms(self, directory):
+        with self.route("requests"):
+            return [request for request in self.pending() if request.kind == "question"]
 
     def running(self, directories):
         def in_directory(directory):
