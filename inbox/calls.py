@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+from collections import defaultdict
 from functools import cached_property
 from typing import Any, Literal
 
@@ -76,13 +77,17 @@ class CallDescription(BaseModel):
 
     def with_files(self, reported: list[FileChange], directory: str) -> "CallDescription":
         """Adds what the source found out once it had read the files. No file of either list is left out."""
-        expected = {absolute(file.path, directory): file for file in self.files}
+        # One patch may change a path more than once, so each path has a queue.
+        expected: defaultdict[str, list[FileChange]] = defaultdict(list)
+        for file in self.files:
+            expected[absolute(file.path, directory)].append(file)
         files = []
         for file in reported:
-            twin = expected.pop(absolute(file.path, directory), None)
+            twins = expected[absolute(file.path, directory)]
+            twin = twins.pop(0) if twins else None
             # A source may report a move as a plain change to the new path.
             files.append(twin.model_copy(update={"diff": file.diff}) if twin and twin.moved_from else file)
-        files += [file for file in self.files if absolute(file.path, directory) in expected]
+        files += [file for unreported in expected.values() for file in unreported]
         return self.model_copy(update={"files": [relative_file(file, directory) for file in files]}) if files else self
 
 

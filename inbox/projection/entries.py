@@ -60,7 +60,9 @@ def describe_call(entry: Entry, event: events.EntrySeen, directory: str) -> None
         entry.loaded = True
     if gains_diff:
         entry.diff = event.diff
-    if given and gains_input:
+    # Version 0.1.0 stored a call's input without a description.
+    lacks_description = event.input is not None and not entry.description
+    if given and (gains_input or lacks_description):
         description = given.with_files(entry.call.files, directory)
     elif given and any(file.diff for file in given.files):
         description = entry.call.with_files(given.files, directory)

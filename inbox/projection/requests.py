@@ -25,8 +25,12 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
     call = batch.entry(session.id, event.call) if event.call else None
     # Expiry is our inference, drawn from events that a slow stream may have delivered late.
     revived = item.state == "expired" and stamp > item.heard and session.running and not (call and call.ended_at)
-    if item.kind and (server.is_agent or not revived):
+    outdated = is_outdated(item) and item.server_id == server.id
+    if item.kind and (server.is_agent or not (revived or outdated)):
         return
+    if outdated:
+        describe(item, session, event)
+        item.likeness = ""
     if not item.kind:
         describe(item, session, event)
         item.created_at = event.at or (call.at if call else clock.now())
@@ -43,6 +47,11 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
     if item.pending and ends_with_run(server, item) and stamp <= session.run_heard and not session.running:
         settle(batch, item, "expired", reason="its run has ended", stamp=session.run_heard)
     grants.consider(batch, server, session, item)
+
+
+def is_outdated(item: InboxItem) -> bool:
+    """Version 0.1.0 stored only part of a request, so one that still waits is read again from its server."""
+    return item.pending and "extra" not in item.detail
 
 
 def describe(item: InboxItem, session: Session, event: events.RequestSeen) -> None:
