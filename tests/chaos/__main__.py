@@ -24,7 +24,8 @@ def play(major, faults, seed):
 
 
 def play_skewed(major, faults, seed, seconds):
-    with OpenCode(major) as oc, Proxy(oc) as proxy, Site(proxy, program=with_clock_ahead(seconds)) as site:
+    options = {"program": with_clock_ahead(seconds), "env": {"SESSIONSITE_STALL_SECONDS": "10"}}
+    with OpenCode(major) as oc, Proxy(oc) as proxy, Site(proxy, **options) as site:
         run = Run(oc, proxy, site, f"{seed} with the clock at {seconds:+} s")
         run.prepare_errands()
         try:

@@ -130,5 +130,13 @@ def switch_tools(run, directory):
     wait(lambda: run.oc.has_tools(directory))
 
 
+def print_for_long(run, directory):
+    """Sessionsite asks about a command's output before it would call its session stalled."""
+    asked = run.proxy.count("GET /api/shell/.*/output")
+    session = run.oc.start("Prints", run.oc.shell("while sleep 0.5; do echo more; done"), directory=directory)
+    wait(lambda: run.proxy.count("GET /api/shell/.*/output") >= asked + 2)
+    wait(lambda: not any(item["session_id"] == session for item in run.site.inbox()))
+
+
 BOTH = [start, stop, dismiss, grant, spawn]
-BY_VERSION = {1: BOTH, 2: [*BOTH, withdraw, revoke_always, switch_tools]}
+BY_VERSION = {1: BOTH, 2: [*BOTH, withdraw, revoke_always, switch_tools, print_for_long]}
