@@ -63,6 +63,18 @@ def stop(run, directory):
     run.site.wait_state(session, "stopped", timeout=PATIENCE)
 
 
+def stop_tree(run, directory):
+    """A background child's end wakes its parent, whose tools are blocked meanwhile, and must come back."""
+    hold = uuid.uuid4().hex
+    child = run.oc.delegate("Background", {"hold": hold}, background=True)
+    root = run.oc.start("Stopped tree", child, {"say": "Started."}, {"hold": hold}, directory=directory)
+    wait(lambda: run.oc.model.holding(hold) and run.site.session(root)["last_words"] == "Started.")
+    run.site.wait_state(root, "working", field="tree_state", timeout=PATIENCE)
+    run.site.stop_session(root)
+    members = {root, *run.oc.children(root)}
+    wait(lambda: not members & run.oc.running() and not run.oc.session(root).get("permissions"))
+
+
 def dismiss(run, directory):
     session = run.oc.start("Asks", run.oc.question("Which?", "this", "that"), directory=directory)
     settle(run, item_of(run, session), "dismiss", "dismissed")
@@ -119,11 +131,17 @@ def revoke_always(run, directory):
 
 def switch_tools(run, directory):
     """On the way, the tools' connection is spoilt, so that Sessionsite tries to connect them again."""
-    wait(lambda: run.oc.has_tools(directory))
+
+    def tried_to_connect():
+        # Again if need be: a registration whose answer was lost is repeated, which mends the connection.
+        if run.oc.has_tools(directory):
+            run.oc.api("PUT", "/api/experimental/mcp/site", {"config": spoilt}, directory=directory)
+        run.switch_tools("on")
+        return run.proxy.count("mcp/site/connect") > connects
+
     connects = run.proxy.count("mcp/site/connect")
     spoilt = {"type": "remote", "url": f"{run.site.url}/nowhere", "oauth": False}
-    run.oc.api("PUT", "/api/experimental/mcp/site", {"config": spoilt}, directory=directory)
-    wait(lambda: run.switch_tools("on") and run.proxy.count("mcp/site/connect") > connects)
+    wait(tried_to_connect)
     run.switch_tools("off")
     wait(lambda: not run.oc.api("GET", "/api/mcp", directory=directory)["data"])
     run.switch_tools("on")
@@ -139,4 +157,4 @@ def print_for_long(run, directory):
 
 
 BOTH = [start, stop, dismiss, grant, spawn]
-BY_VERSION = {1: BOTH, 2: [*BOTH, withdraw, revoke_always, switch_tools, print_for_long]}
+BY_VERSION = {1: BOTH, 2: [*BOTH, stop_tree, withdraw, revoke_always, switch_tools, print_for_long]}
