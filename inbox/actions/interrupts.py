@@ -15,6 +15,7 @@ AGAIN_AFTER = 3 * clock.SECOND
 # Long enough for a child's end to have woken its parent, and for us to have heard of that.
 STILL_AFTER = clock.SECOND
 SIDE_BY_SIDE = 16
+BLOCK_TRIES = 3
 
 
 def send_due(server: Server) -> bool:
@@ -49,7 +50,7 @@ def note_blocked(batch: Batch, sessions: list[Session]) -> None:
 
 def send(due: list[Session], parents: list[Session]) -> list[sources.SourceError]:
     """Goes on past a call that fails, and returns the failures. The outbox interrupts those sessions again."""
-    failures = call_each(parents, lambda source: source.block_tools)
+    failures = block(parents)
     for level in levels(due):
         failures += call_each([session for session in level if must_stop(session)], lambda source: source.interrupt)
     if parents:
@@ -57,6 +58,15 @@ def send(due: list[Session], parents: list[Session]) -> list[sources.SourceError
         with writing() as batch:
             note_blocked(batch, batch.adopt(Session.objects.filter(id__in=[parent.id for parent in parents])))
             batch.topics.add("outbox")
+    return failures
+
+
+def block(parents: list[Session]) -> list[sources.SourceError]:
+    """Repeated at once, since the interrupts that follow wake these parents. A time-out is too slow to repeat."""
+    for _ in range(BLOCK_TRIES):
+        failures = call_each(parents, lambda source: source.block_tools)
+        if not failures or not all(failure.status for failure in failures):
+            break
     return failures
 
 

@@ -102,3 +102,9 @@ def test_a_child_with_no_known_call_stands_apart_from_its_finished_sibling(tree)
     tree.run("child", "idle")
     tree.start("stray", "root")
     assert "A subagent whose call is not known" in tree.browser().get("/sessions/root/").text
+
+
+def test_a_block_that_fails_is_repeated_before_the_child_is_interrupted(tree):
+    tree.source.block_tools.side_effect = [sources.SourceError("OpenCode answered 500.", 500), None]
+    steer.stop("root", "ada")
+    assert calls(tree) == [("block_tools", "root"), ("block_tools", "root"), ("interrupt", "child")]

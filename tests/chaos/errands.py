@@ -67,12 +67,14 @@ def stop_tree(run, directory):
     """A background child's end wakes its parent, whose tools are blocked meanwhile, and must come back."""
     hold = uuid.uuid4().hex
     child = run.oc.delegate("Background", {"hold": hold}, background=True)
-    root = run.oc.start("Stopped tree", child, {"say": "Started."}, {"hold": hold}, directory=directory)
+    late = run.oc.write("after-stop.txt", "late")
+    root = run.oc.start("Stopped tree", child, {"say": "Started."}, late, directory=directory)
     wait(lambda: run.oc.model.holding(hold) and run.site.session(root)["last_words"] == "Started.")
-    run.site.wait_state(root, "working", field="tree_state", timeout=PATIENCE)
+    run.site.wait_state(root, "idle", timeout=PATIENCE)
     run.site.stop_session(root)
     members = {root, *run.oc.children(root)}
     wait(lambda: not members & run.oc.running() and not run.oc.session(root).get("permissions"))
+    assert not (directory / "after-stop.txt").exists()
 
 
 def dismiss(run, directory):
