@@ -17,6 +17,7 @@ class World:
     def __init__(self):
         self.source = Mock(forks_copy_cost=False, reading_boots=False, saves_always=True, cascades=True)
         self.source.blocks_tools = False
+        self.source.sessions_with_commands.return_value = set()
         self.source.transcript.return_value = []
         self.source.subagent_effect.return_value = "allow"
         self.kit = Kit()

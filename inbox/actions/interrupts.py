@@ -24,22 +24,65 @@ def send_due(server: Server) -> bool:
     last_interrupts = list(marked.values_list("interrupted_at", flat=True))
     if last_interrupts and min(last_interrupts) < clock.now() - AGAIN_AFTER:
         with writing() as batch:
-            due, parents = claim(batch, batch.adopt(marked))
-        send(due, parents)
+            due = claim(batch, batch.adopt(marked))
+        send(due, due)
     return bool(last_interrupts)
 
 
-def claim(batch: Batch, sessions: list[Session]) -> tuple[list[Session], list[Session]]:
-    """The sessions to interrupt now, and the stopped ones above them, which their end may wake."""
+def claim(batch: Batch, sessions: list[Session]) -> list[Session]:
+    """The sessions to interrupt now."""
     due = [session for session in sessions if session.running and session.interrupted_at < clock.now() - AGAIN_AFTER]
     for session in due:
         session.interrupted_at = clock.now()
         batch.save(session)
-    above = filter(None, map(batch.session, {id for session in due for id in session.ancestor_ids}))
-    parents = [parent for parent in above if parent.stopped_at and batch.server(parent.server_id).source.blocks_tools]
-    # Stored before they are blocked, so that a crash cannot leave them so.
-    note_blocked(batch, parents)
-    return due, parents
+    return due
+
+
+def send(due: list[Session], stopped: list[Session]) -> list[sources.SourceError]:
+    """Interrupts `due`, and ends the background commands of stopped sessions in the directories of `stopped`.
+
+    Goes on past a call that fails, and returns the failures. The outbox interrupts those sessions again.
+    """
+    with_commands, failures = find_background_commands(stopped)
+    wakeable = claim_wakeable(due, with_commands)
+    failures += block(wakeable)
+    for level in levels(due):
+        failures += call_each([session for session in level if must_stop(session)], lambda source: source.interrupt)
+    failures += call_each(with_commands, lambda source: source.end_commands)
+    if wakeable:
+        # Again, since a person's prompt may have unblocked them before a slow block had arrived.
+        with writing() as batch:
+            note_blocked(batch, batch.adopt(Session.objects.filter(id__in=[session.id for session in wakeable])))
+            batch.topics.add("outbox")
+    return failures
+
+
+def find_background_commands(stopped: list[Session]) -> tuple[list[Session], list[sources.SourceError]]:
+    """The stopped sessions that have a command running. It outlives an interrupt, and its end wakes its session."""
+    servers = Server.objects.in_bulk({session.server_id for session in stopped})
+    owner_ids: set[str] = set()
+    failures = []
+    for server_id, directory in {(session.server_id, session.directory) for session in stopped}:
+        if servers[server_id].source.blocks_tools:
+            try:
+                owner_ids |= servers[server_id].source.sessions_with_commands(directory)
+            except sources.SourceError as error:
+                failures.append(error)
+    return list(Session.objects.filter(id__in=owner_ids, stopped_at__gt=0)), failures
+
+
+def claim_wakeable(due: list[Session], with_commands: list[Session]) -> list[Session]:
+    """The stopped sessions that an ending child or command may wake, where their source can block their tools."""
+    ids = {id for session in (*due, *with_commands) for id in session.ancestor_ids}
+    ids |= {session.id for session in with_commands}
+    if not ids:
+        return []
+    with writing() as batch:
+        stopped = batch.adopt(Session.objects.filter(id__in=ids, stopped_at__gt=0))
+        wakeable = [session for session in stopped if batch.server(session.server_id).source.blocks_tools]
+        # Stored before they are blocked, so that a crash cannot leave them so.
+        note_blocked(batch, wakeable)
+    return wakeable
 
 
 def note_blocked(batch: Batch, sessions: list[Session]) -> None:
@@ -48,23 +91,10 @@ def note_blocked(batch: Batch, sessions: list[Session]) -> None:
         batch.save(session)
 
 
-def send(due: list[Session], parents: list[Session]) -> list[sources.SourceError]:
-    """Goes on past a call that fails, and returns the failures. The outbox interrupts those sessions again."""
-    failures = block(parents)
-    for level in levels(due):
-        failures += call_each([session for session in level if must_stop(session)], lambda source: source.interrupt)
-    if parents:
-        # Again, since a person's prompt may have unblocked them before a slow block had arrived.
-        with writing() as batch:
-            note_blocked(batch, batch.adopt(Session.objects.filter(id__in=[parent.id for parent in parents])))
-            batch.topics.add("outbox")
-    return failures
-
-
-def block(parents: list[Session]) -> list[sources.SourceError]:
-    """Repeated at once, since the interrupts that follow wake these parents. A time-out is too slow to repeat."""
+def block(sessions: list[Session]) -> list[sources.SourceError]:
+    """Repeated at once, since the interrupts that follow wake these sessions. A time-out is too slow to repeat."""
     for _ in range(BLOCK_TRIES):
-        failures = call_each(parents, lambda source: source.block_tools)
+        failures = call_each(sessions, lambda source: source.block_tools)
         if not failures or not all(failure.status for failure in failures):
             break
     return failures

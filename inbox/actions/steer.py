@@ -20,8 +20,8 @@ def stop(id: str, by: str) -> None:
     with writing() as batch:
         members = mark_stopped(batch, own_session(batch, id), by)
         presence.end_silent(batch, members)
-        due, parents = interrupts.claim(batch, members)
-    if failures := interrupts.send(due, parents):
+        due = interrupts.claim(batch, members)
+    if failures := interrupts.send(due, members):
         raise NotTaken(f"It has not stopped yet, but will once its server answers. {failures[0]}")
 
 

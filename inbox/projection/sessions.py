@@ -118,6 +118,9 @@ def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event
         session.started_at, session.interrupted_at, session.progress_at = at, 0, clock.now()
     if not starts and (session.running or (event.at and event.at > session.ended_at)):
         session.ended_at = at
+    if not starts and session.running:
+        # The two times come from different clocks, so a look before the end could otherwise seem to follow it.
+        session.opened_at = min(session.opened_at, at - 1)
     if starts != session.running:
         session.updated_at = max(session.updated_at, at)
         batch.topics.add("outbox")

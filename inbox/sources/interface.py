@@ -132,6 +132,11 @@ class Source(Protocol):
 
     def unblock_tools(self, session: Ref) -> None: ...
 
+    def sessions_with_commands(self, directory: str) -> set[str]:
+        """Those that have a shell command running there. Asked only of a source that blocks tools."""
+
+    def end_commands(self, session: Ref) -> None: ...
+
     def subagent_effect(self, session: Ref, agent: str) -> str:
         """What the session's own rules say of starting a subagent: "allow", "ask" or "deny"."""
 

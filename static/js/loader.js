@@ -32,7 +32,8 @@
   function requestPageAfterSignIn(given) {
     history.replaceState(null, "", location.pathname + location.search)
     const request = requestPage(given.get("key"))
-    if (request.status === 401) return requestPage(storedKey())
+    // A failure other than 401 proves nothing about the key, so it must not replace one that works.
+    if (request.status === 401 || (request.status >= 400 && storedKey())) return requestPage(storedKey())
     localStorage.setItem(storageName, given.get("key"))
     // Our own address goes first, so that it cannot lead to another site.
     if (given.has("next")) addEventListener("load", () => location.replace(location.origin + home + given.get("next")))

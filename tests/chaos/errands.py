@@ -6,7 +6,7 @@ They use a project of their own, and repeat whatever Sessionsite says did not wo
 import json
 import uuid
 
-from tests.rig.model import call, script
+from tests.rig.model import call, script, together
 from tests.rig.wait import until
 
 PATIENCE = 60
@@ -67,6 +67,8 @@ def stop_tree(run, directory):
     """A background child's end wakes its parent, whose tools are blocked meanwhile, and must come back."""
     hold = uuid.uuid4().hex
     child = run.oc.delegate("Background", {"hold": hold}, background=True)
+    if run.oc.major == 2:
+        child = together(child, run.oc.shell("sleep 600", background=True))
     late = run.oc.write("after-stop.txt", "late")
     root = run.oc.start("Stopped tree", child, {"say": "Started."}, late, directory=directory)
     wait(lambda: run.oc.model.holding(hold) and run.site.session(root)["last_words"] == "Started.")

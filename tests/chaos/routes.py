@@ -20,7 +20,7 @@ KNOWN = {
         POST /api/session/*/permission/*/reply, POST /api/session/*/form/*/reply, DELETE /api/session/*/form/*,
         DELETE /api/session/*/inbox/*, GET /api/permission/saved, DELETE /api/permission/saved/*, GET /api/mcp,
         PUT /api/experimental/mcp/site, POST /api/experimental/mcp/site/connect, DELETE /api/experimental/mcp/site,
-        PATCH /api/session/*, GET /api/shell, GET /api/shell/*/output
+        PATCH /api/session/*, GET /api/shell, GET /api/shell/*/output, DELETE /api/shell/*
     """,
 }
 

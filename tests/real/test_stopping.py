@@ -34,3 +34,16 @@ def test_a_command_that_is_stopped_or_times_out_does_not_read_completed(oc1, new
     oc1.finish(root)
     until(lambda: "aborted" in site.tool_calls(root)[1]["output"])
     assert [call["status"] for call in site.tool_calls(root)] == ["failed", "interrupted"]
+
+
+def test_stop_ends_a_background_command_and_its_end_starts_no_tool(oc2, new_site):
+    site = new_site(oc2)
+    command = oc2.shell("sleep 600", background=True)
+    root = oc2.start("Root", command, {"say": "Started."}, *[oc2.write("after.txt", "late")] * 3)
+    until(lambda: site.session(root)["last_words"] == "Started.")
+    site.wait_state(root, "idle")
+
+    assert site.stop_session(root).status_code == 200
+    assert oc2.api("GET", "/api/shell", directory=oc2.directory)["data"] == []
+    until(lambda: not oc2.running() and oc2.session(root)["permissions"] == [])
+    assert not (oc2.directory / "after.txt").exists()

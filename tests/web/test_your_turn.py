@@ -4,6 +4,7 @@ import pytest
 
 from inbox import clock
 from inbox.actions import mirror
+from inbox.events import StateSeen
 from inbox.models import Session
 
 pytest_plugins = ["tests.world"]
@@ -26,3 +27,10 @@ def test_a_viewers_look_loads_the_transcript_and_leaves_the_turn(world, lacking)
 
     world.browser().get("/sessions/root/")
     assert not world.session("root").your_turn
+
+
+def test_a_run_that_ends_after_a_look_is_your_turn_though_its_servers_clock_is_behind(world):
+    world.start("late")
+    mirror.mark_opened("late")
+    world.tell(StateSeen(session="late", state="idle", at=clock.now() - clock.HOUR))
+    assert world.session("late").your_turn

@@ -176,6 +176,13 @@ class OpenCode1(OpenCode):
     def unblock_tools(self, session: Ref) -> None:
         """Nothing was blocked."""
 
+    def sessions_with_commands(self, directory: str) -> set[str]:
+        """None outlives its call."""
+        return set()
+
+    def end_commands(self, session: Ref) -> None:
+        """An abort has ended them."""
+
     def subagent_effect(self, session: Ref, agent: str) -> str:
         info = self.current(session.id)
         agent = info.get("agent") or agent or "build"

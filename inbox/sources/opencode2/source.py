@@ -1,6 +1,7 @@
 """Calls to an OpenCode 2 server."""
 
 from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
@@ -130,8 +131,7 @@ class OpenCode2(OpenCode):
     def has_printed(self, session: Ref, since: int) -> bool:
         """The stream is silent while a command prints, so we see whether its output has grown."""
         where = located(session.directory)
-        shells = self.get("/shell", **where)
-        own = [shell for shell in shells if mapping(shell.get("metadata")).get("sessionID") == session.id]
+        own = [shell for shell in self.get("/shell", **where) if shell_owner(shell) == session.id]
         # One that began earlier was left in the background, and says nothing of the call that runs now.
         current = [shell["id"] for shell in own if shell["time"]["started"] >= since]
         sizes = {id: self.get(f"/shell/{id}/output", limit=1, **where)["size"] for id in current}
@@ -173,6 +173,18 @@ class OpenCode2(OpenCode):
 
     def unblock_tools(self, session: Ref) -> None:
         self.set_rules(session, self.own_rules(session))
+
+    def sessions_with_commands(self, directory: str) -> set[str]:
+        if directory not in self.loaded():
+            return set()
+        return {shell_owner(shell) for shell in self.get("/shell", **located(directory))}
+
+    def end_commands(self, session: Ref) -> None:
+        where = located(session.directory)
+        for shell in self.get("/shell", **where):
+            if shell_owner(shell) == session.id:
+                with suppress(Gone):
+                    self.client.call("DELETE", f"/api/shell/{shell['id']}", **where)
 
     def own_rules(self, session: Ref) -> list[Json]:
         return [rule for rule in self.get(f"/session/{session.id}").get("permissions", []) if rule != BLOCKING_RULE]
@@ -254,6 +266,10 @@ class OpenCode2(OpenCode):
             return [self.client.call("DELETE", TOOLS, **located(directory))]
 
         gather(withdraw, self.loaded()).all_or_raise()
+
+
+def shell_owner(shell: Json) -> str:
+    return str(mapping(shell.get("metadata")).get("sessionID", ""))
 
 
 def typed(question: Question, values: list[str]) -> Any:
