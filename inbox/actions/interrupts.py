@@ -1,5 +1,6 @@
 """Interrupts whatever runs in a session that bears the stop mark, and keeps its tools from starting meanwhile."""
 
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -16,6 +17,7 @@ AGAIN_AFTER = 3 * clock.SECOND
 STILL_AFTER = clock.SECOND
 SIDE_BY_SIDE = 16
 BLOCK_TRIES = 3
+UNBLOCK_WAIT_SECONDS = 8
 
 
 def send_due(server: Server) -> bool:
@@ -73,7 +75,9 @@ def find_background_commands(stopped: list[Session]) -> tuple[list[Session], lis
 
 def claim_wakeable(due: list[Session], with_commands: list[Session]) -> list[Session]:
     """The stopped sessions that an ending child or command may wake, where their source can block their tools."""
-    ids = {id for session in (*due, *with_commands) for id in session.ancestor_ids}
+    awaited = {id for session in due for id in session.awaited_ids}
+    in_background = [session for session in due if session.id not in awaited]
+    ids = {id for session in (*in_background, *with_commands) for id in session.ancestor_ids}
     ids |= {session.id for session in with_commands}
     if not ids:
         return []
@@ -149,6 +153,17 @@ def unblock_for_good(source: sources.Source, blocked: list[Session]) -> None:
     for session in blocked:
         with suppress(sources.SourceError):
             source.unblock_tools(session.ref)
+
+
+def wait_for_unblocking(root_id: str) -> None:
+    """So that a prompt which follows a finished Stop finds its tools. Past the time limit, the outbox goes on alone."""
+    blocked = Session.objects.filter(tools_blocked_at__gt=0, root_id=root_id).select_related("server")
+    deadline = time.monotonic() + UNBLOCK_WAIT_SECONDS
+    while time.monotonic() < deadline and (sessions := list(blocked.all())):
+        with suppress(sources.SourceError):
+            for session in filter(may_have_tools, sessions):
+                unblock(session.server, session)
+        time.sleep(0.05)
 
 
 def may_have_tools(session: Session) -> bool:

@@ -23,6 +23,7 @@ def stop(id: str, by: str) -> None:
         due = interrupts.claim(batch, members)
     if failures := interrupts.send(due, members):
         raise NotTaken(f"It has not stopped yet, but will once its server answers. {failures[0]}")
+    interrupts.wait_for_unblocking(members[0].root_id)
 
 
 def check_text(text: str) -> None:

@@ -14,6 +14,7 @@ pytest_plugins = ["tests.world"]
 def tree(world, monkeypatch):
     """A root that has ended its turn, over a background child that runs."""
     monkeypatch.setattr(interrupts, "STILL_AFTER", -1)
+    monkeypatch.setattr(interrupts, "UNBLOCK_WAIT_SECONDS", 0)
     world.source.blocks_tools = True
     world.start("root")
     world.start("child", "root")

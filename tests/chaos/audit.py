@@ -64,8 +64,11 @@ def decisions(run):
 
 
 def outcome(oc, session):
-    """A message wakes a finished tree, which a crash can then cut off. OpenCode 2 resumes that run; 1 never does."""
-    infos = [message["info"] for message in oc.messages(session)] if oc.major == 1 else []
+    """A message wakes a finished tree, which a crash can then cut off."""
+    if oc.major == 2:
+        times = oc.session(session)["time"]
+        return "stopped" if times.get("busy", 0) > times.get("idle", 0) else "idle"
+    infos = [message["info"] for message in oc.messages(session)]
     steps = [info for info in infos if info["role"] == "assistant"]
     return "stopped" if steps and "completed" not in steps[-1]["time"] else "idle"
 

@@ -15,8 +15,8 @@ from tests.rig.wait import until
 
 # While `held` is a list, the page's own code hears nothing from its socket.
 DOZE = """window.WebSocket = class extends WebSocket {
-  constructor(url) {
-    super(url)
+  constructor(...options) {
+    super(...options)
     this.addEventListener("message", event => {
       if (!window.held) return
       event.stopImmediatePropagation()

@@ -14,9 +14,6 @@ def test_no_tool_starts_after_stop_though_a_background_child_wakes_its_parent(oc
     site.wait_state(root, "idle")
 
     assert site.stop_session(root).status_code == 200
-    assert len(oc2.session(root)["permissions"]) == 2
-    # Even so, the rules come back: the block was noted before it was made.
-    site.restart()
     until(lambda: not oc2.running() and oc2.session(root)["permissions"] == [OWN_RULE])
     assert len(oc2.model.requests(root)) > 2
     assert not list(oc2.directory.glob("after-*"))
