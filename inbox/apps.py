@@ -2,7 +2,7 @@ from django.apps import AppConfig
 from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate
 
-from inbox import fulltext
+from inbox.queries import fulltext
 
 
 class InboxConfig(AppConfig):

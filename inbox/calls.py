@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from inbox import summaries, unified_diffs
+from inbox.lib import summaries, unified_diffs
 
 # For a call that nobody has described: the arguments that say most about it, best first.
 SUMMARY_ARGUMENTS = (

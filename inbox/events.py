@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from inbox import nesting
 from inbox.calls import CallDescription
+from inbox.lib import nesting
 
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]{0,119}$")]
 Key = Annotated[str, Field(min_length=1, max_length=400)]

@@ -4,8 +4,9 @@ from typing import Any
 
 from pydantic import BaseModel, Field, model_validator
 
-from inbox import calls, summaries
+from inbox import calls
 from inbox.calls import CallDescription
+from inbox.lib import summaries
 
 
 class Permission(BaseModel):

@@ -11,9 +11,11 @@ from unittest.mock import patch
 import httpx2
 from django.test import Client, TestCase, override_settings
 
-from inbox import limits, sources, threads
-from inbox.actions import access, agents
-from inbox.batch import writing
+from inbox import limits, sources
+from inbox.accounts import access
+from inbox.lib import threads
+from inbox.store.batch import writing
+from inbox.sync import agents
 from inbox.web.guard import KEY_HEADER, cookie_name
 from sessionsite import throw_away
 from sessionsite.client import Agent, Request, Session

@@ -17,8 +17,9 @@ from typing import TypeVar
 from django.db import connection
 from django.http import HttpRequest
 
-from inbox import changes, health, threads
+from inbox.lib import threads
 from inbox.refusals import Overloaded
+from inbox.store import changes, health
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ T = TypeVar("T")
 # ("session", its id), or ("server", its id) for all of that server's sessions.
 Subject = tuple[str, str | int]
 
-PARKING = "sessionsite.parking"
+PARKING = "inbox.server.long_polls"
 CHANGED_SESSIONS = """
     SELECT id, server_id FROM inbox_session WHERE id IN (
         SELECT id FROM inbox_session WHERE revision > %(since)s

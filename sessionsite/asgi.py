@@ -8,10 +8,10 @@ from django.core.asgi import get_asgi_application
 from django.urls import re_path
 from servestatic import ServeStaticASGI
 
-from inbox.tools import gate
+from inbox.mcp import gate
+from inbox.server.long_polls import with_parked_polls
+from inbox.server.request_threads import with_lent_threads, with_shared_threads
 from inbox.web.socket import LiveConsumer
-from sessionsite.lending import with_lent_threads, with_shared_threads
-from sessionsite.parking import with_parked_polls
 
 YEAR = 365 * 24 * 3600
 

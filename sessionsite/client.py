@@ -14,8 +14,8 @@ from typing import Any, Self
 
 import httpx2
 
-from sessionsite.connection import Connection, Refused
-from sessionsite.roster import Roster
+from inbox.client.connection import Connection, Refused
+from inbox.client.roster import Roster
 
 __all__ = ["Agent", "Call", "Decision", "Message", "Refused", "Request", "Session", "Stopped"]
 

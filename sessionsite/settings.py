@@ -11,7 +11,8 @@ import dj_database_url
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
-from inbox import addresses, limits
+from inbox import limits
+from inbox.lib import addresses
 
 
 def setting(name: str) -> str:

@@ -18,7 +18,7 @@ from markdown_it import MarkdownIt
 
 from inbox import events
 from inbox.api import api
-from inbox.tools.catalog import TOOLS
+from inbox.talk.catalog import TOOLS
 
 ROOT = Path(__file__).parent.parent
 README = ROOT / "README.md"

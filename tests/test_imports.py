@@ -5,13 +5,13 @@ import inbox
 
 # Highest first. A part may import from its own layer and from those below it.
 LAYERS = [
-    {"management", "testing"},
-    {"web", "api", "workers", "tools"},
-    {"actions", "queries", "projection", "notifications"},
-    {"alerts", "framing"},
-    {"batch"},
+    {"management", "testing", "server", "demo", "apps"},
+    {"web", "api", "workers", "mcp"},
+    {"sync", "decisions", "control", "talk", "safeguards", "accounts", "upkeep", "notifications", "waiting"}
+    | {"queries", "projection"},
+    {"store"},
     {"models", "migrations"},
-    {"sources", "answers"},
+    {"sources"},
     {"events"},
 ]
 

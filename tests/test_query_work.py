@@ -11,9 +11,9 @@ import pytest
 from django.db import connection
 
 from inbox import clock, events
-from inbox.actions import budgets
-from inbox.fulltext import sqlite
-from inbox.queries import peers
+from inbox.queries.fulltext import sqlite
+from inbox.safeguards import budgets
+from inbox.talk import peers
 
 pytest_plugins = ["tests.world"]
 

@@ -5,10 +5,11 @@ import asyncio
 import pytest
 from asgiref.sync import async_to_sync, sync_to_async
 
-from inbox import changes, waiting
-from inbox.actions import steer
+from inbox import waiting
+from inbox.control import steer
 from inbox.queries import site
 from inbox.refusals import Overloaded
+from inbox.store import changes
 
 pytest_plugins = ["tests.world"]
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -6,9 +6,9 @@ import pytest
 from django.test import Client
 
 from inbox import clock, events, projection, sources
-from inbox.actions import rules
-from inbox.batch import writing
+from inbox.decisions import rules
 from inbox.models import Entry, InboxItem, Message, Server, Session
+from inbox.store.batch import writing
 from inbox.testing import Kit
 from inbox.web.live import frames
 

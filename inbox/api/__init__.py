@@ -9,9 +9,11 @@ from ninja.errors import HttpError, ValidationError
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
-from inbox import events, health, limits, nesting
+from inbox import events, limits
 from inbox.api import agents, people
+from inbox.lib import nesting
 from inbox.refusals import Overloaded, Refusal
+from inbox.store import health
 from inbox.web import errors
 
 

@@ -6,13 +6,13 @@ from typing import Annotated, Any
 from ninja import Body, Query, Router
 from pydantic import BaseModel, Field
 
-from inbox import framing, limits, waiting
-from inbox.actions import agents
+from inbox import limits, waiting
 from inbox.api.schemas import ItemState, answers
 from inbox.events import Id, Reported, Time
+from inbox.lib.threads import run, waits
 from inbox.models import Server
-from inbox.threads import run, waits
-from inbox.tools import catalog
+from inbox.sync import agents
+from inbox.talk import catalog, framing
 from inbox.web.guard import Request
 
 router = Router(tags=["agents"])

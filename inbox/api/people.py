@@ -4,10 +4,13 @@ from typing import Any
 
 from ninja import Query, Router
 
-from inbox.actions import budgets, decide, mirror, sessions, steer
 from inbox.api import schemas
 from inbox.api.schemas import Listing, Paging, answers
+from inbox.control import sessions, steer
+from inbox.decisions import decide
 from inbox.queries import inbox, search, transcripts, trees, unloaded
+from inbox.safeguards import budgets
+from inbox.sync import mirror
 from inbox.web.guard import Request
 
 router = Router(tags=["people"])

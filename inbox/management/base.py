@@ -11,10 +11,10 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from inbox import health, schema
-from inbox.actions import revocations
+from inbox.accounts import revocations
 from inbox.models import Site
 from inbox.refusals import Refusal
+from inbox.store import health, schema
 from inbox.workers.team import LEADING
 
 PREPARING = 0x5E55_0002

@@ -7,7 +7,8 @@ from django.db import migrations, models
 from django.db.models import Value
 from django.db.models.functions import Cast, Length, Replace
 
-from inbox import limits, nesting
+from inbox import limits
+from inbox.lib import nesting
 
 
 def flatten_deep_input(apps: Any, schema_editor: Any) -> None:

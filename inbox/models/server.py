@@ -1,6 +1,7 @@
 from django.db import models
 
-from inbox import addresses, clock, sources
+from inbox import clock, sources
+from inbox.lib import addresses
 from inbox.models.session import project_name
 
 

@@ -3,13 +3,13 @@
 from itertools import chain, count
 
 from inbox import clock, limits
-from inbox.batch import writing
-from inbox.characters import spell_out_hidden
+from inbox.lib.characters import spell_out_hidden
 from inbox.models import NotificationAddress
 from inbox.notifications import delivery, notices, services
 from inbox.notifications.services import Draft, Outcome
 from inbox.queries import site
 from inbox.refusals import NotFound, NotTaken, Refusal
+from inbox.store.batch import writing
 
 
 def listed() -> list[NotificationAddress]:

@@ -7,13 +7,13 @@ from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 from django.urls import reverse
 
 from inbox import clock, limits
-from inbox.batch import writing
+from inbox.lib.summaries import line
 from inbox.models import InboxItem, Notification, NotificationAddress, Session
 from inbox.notifications import notices, services
 from inbox.notifications.notices import Notice
 from inbox.notifications.services import Draft, Outcome
 from inbox.queries import site, trees
-from inbox.summaries import line
+from inbox.store.batch import writing
 
 # A tree is quiet for a moment between a child's end and its parent's waking.
 FINISHED_AFTER = 3 * clock.SECOND

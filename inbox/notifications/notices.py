@@ -5,9 +5,9 @@ from typing import NamedTuple
 from django.conf import settings
 from django.urls import reverse
 
-from inbox.characters import spell_out_hidden
+from inbox.lib.characters import spell_out_hidden
+from inbox.lib.summaries import counted, line
 from inbox.models import InboxItem, Session, Site
-from inbox.summaries import counted, line
 
 WANTS = {"permission": "needs approval", "question": "has a question", "alert": "needs a look"}
 

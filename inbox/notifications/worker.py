@@ -2,9 +2,10 @@
 
 import asyncio
 
-from inbox import changes, clock
+from inbox import clock
+from inbox.lib.threads import callers, run
 from inbox.notifications import delivery
-from inbox.threads import callers, run
+from inbox.store import changes
 
 SECONDS_BETWEEN_MESSAGES = 10
 SECONDS_BETWEEN_LOOKS = 1

@@ -4,12 +4,14 @@ import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from inbox import events, health
-from inbox.batch import Batch, writing
+from inbox import events
 from inbox.models import Server
 from inbox.models.session import RUNNING
-from inbox.projection import budgets, entries, requests, sessions, undo
+from inbox.projection import entries, requests, sessions, undo
 from inbox.refusals import Refusal
+from inbox.safeguards import budget_stops
+from inbox.store import health
+from inbox.store.batch import Batch, writing
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +59,7 @@ def apply_in(batch: Batch, server: Server, heard: Sequence[events.Heard]) -> Non
             apply_one(batch, server, stamp, event)
         except Refusal as refusal:
             log.warning("Skipped an event from %s: %s", server.name, refusal)
-    budgets.enforce(batch)
+    budget_stops.enforce(batch)
 
 
 def apply_one(batch: Batch, server: Server, stamp: int, event: events.AnyEvent) -> None:

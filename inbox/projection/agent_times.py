@@ -5,9 +5,9 @@ decide by time goes by when we heard an event.
 """
 
 from inbox import clock, events, projection
-from inbox.batch import Batch
 from inbox.models import Server, Session
 from inbox.projection import presence, sessions
+from inbox.store.batch import Batch
 
 
 def apply(batch: Batch, server: Server, event: events.Reported) -> None:

@@ -2,10 +2,12 @@
 
 from operator import attrgetter
 
-from inbox import clock, events, limits, summaries
-from inbox.batch import Batch
+from inbox import clock, events, limits
+from inbox.lib import summaries
 from inbox.models import Entry, Server, Session
-from inbox.projection import loops, requests, undo
+from inbox.projection import requests, undo
+from inbox.safeguards import loops
+from inbox.store.batch import Batch
 
 RECENT = 5
 # A sign of life is stored at most this often.

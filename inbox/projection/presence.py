@@ -8,9 +8,9 @@ does.
 from collections.abc import Collection, Iterable
 
 from inbox import clock, events, limits
-from inbox.batch import Batch
 from inbox.models import Server, Session
 from inbox.projection import requests, sessions
+from inbox.store.batch import Batch
 
 UNCONFIRMED = "its agent did not confirm that it ended"
 

@@ -1,12 +1,13 @@
 """Permissions and questions. Only the server that listed one can end it, and a decision is never undone."""
 
-from inbox import calls, clock, events, summaries
-from inbox.batch import Batch
+from inbox import calls, clock, events
+from inbox.decisions import grants
+from inbox.lib import summaries
 from inbox.models import Entry, InboxItem, Server, Session
 from inbox.models.item import OUTCOMES, REQUESTS
 from inbox.permissions import Permission
-from inbox.projection import grants
 from inbox.refusals import Refusal
+from inbox.store.batch import Batch
 
 
 def elsewhere(batch: Batch, item: InboxItem) -> str:

@@ -1,11 +1,13 @@
 """Sessions: what they are, where they stand in their tree, and whether they run."""
 
-from inbox import alerts, clock, events, limits
-from inbox.batch import Batch
+from inbox import clock, events, limits
 from inbox.models import Entry, InboxItem, Server, Session
 from inbox.models.session import RUNNING
-from inbox.projection import entries, loops, requests, reviews, sharing, undo
+from inbox.projection import entries, requests, sharing, undo
 from inbox.refusals import Refusal
+from inbox.safeguards import alerts, loops
+from inbox.store.batch import Batch
+from inbox.talk import reviews
 
 LABEL = 300
 TITLE = ":title"

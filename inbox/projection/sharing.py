@@ -3,9 +3,9 @@
 So a session passes to a server that runs it, and has not ended while any does.
 """
 
-from inbox.batch import Batch
 from inbox.models import Server, Session
 from inbox.projection import requests
+from inbox.store.batch import Batch
 
 
 def note(batch: Batch, server: Server, stamp: int, session: Session, runs: bool) -> None:

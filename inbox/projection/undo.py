@@ -8,10 +8,11 @@ from collections.abc import Collection
 
 from django.db.models import Q
 
-from inbox import events, limits, summaries
-from inbox.batch import Batch
+from inbox import events, limits
+from inbox.lib import summaries
 from inbox.models import Entry, Server, Session
 from inbox.models.entry import Undo, message_of
+from inbox.store.batch import Batch
 
 
 def entry_added(batch: Batch, session: Session, entry: Entry) -> None:

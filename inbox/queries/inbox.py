@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from django.db.models import QuerySet
 
 from inbox.models import InboxItem, Message, Session
-from inbox.models.rows import having, where
 from inbox.models.session import RUNNING
 from inbox.queries import trees
 from inbox.refusals import NotFound
-from inbox.sources.wildcards import matches
+from inbox.sources.opencode.wildcards import matches
+from inbox.store.rows import having, where
 
 PENDING = "state = 'pending'"
 

@@ -3,10 +3,9 @@ from dataclasses import dataclass
 from django.db.models import F, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
-from inbox import fulltext
 from inbox.models import Entry, Session
 from inbox.models.session import PUT_AWAY, RUNNING, SERVER_KEY
-from inbox.queries import trees
+from inbox.queries import fulltext, trees
 
 HITS = 50
 REACHABLE = Q(active=True, unreachable_since=0)

@@ -3,7 +3,7 @@ from django.db.models import Q, QuerySet
 
 from inbox import clock
 from inbox.models import Server, Site, Token
-from inbox.models.rows import where
+from inbox.store.rows import where
 
 
 def current() -> Site:

@@ -10,7 +10,7 @@ from django.db.models import Q
 from inbox import clock
 from inbox.models import Entry, InboxItem, Message, Session
 from inbox.models.item import REQUESTS
-from inbox.models.rows import where
+from inbox.store.rows import where
 
 LANES = 300
 # Where two overlap, the later one is what was really happening: a step lasts as long as its calls.

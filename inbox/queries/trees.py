@@ -3,8 +3,8 @@ from collections.abc import Iterable
 from django.db.models import QuerySet
 
 from inbox.models import Project, Server, Session
-from inbox.models.rows import having, where
 from inbox.refusals import NotFound
+from inbox.store.rows import having, where
 
 
 def session(id: str) -> Session:

@@ -3,8 +3,6 @@
 from functools import lru_cache
 from typing import NamedTuple, cast
 
-from inbox.sources.agent import Agent
-from inbox.sources.client import DEFAULT_USERNAME, Client
 from inbox.sources.ids import message_id
 from inbox.sources.interface import (
     Choices,
@@ -19,8 +17,10 @@ from inbox.sources.interface import (
     TryAgain,
     Unreachable,
 )
-from inbox.sources.opencode1.source import OpenCode1
-from inbox.sources.opencode2.source import OpenCode2
+from inbox.sources.opencode.client import DEFAULT_USERNAME, Client
+from inbox.sources.opencode.v1.source import OpenCode1
+from inbox.sources.opencode.v2.source import OpenCode2
+from inbox.sources.push.source import Agent
 
 __all__ = [
     "AGENT",

@@ -12,9 +12,9 @@ from pygments import token
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename
 
-from inbox import unified_diffs
 from inbox.calls import FileChange
-from inbox.unified_diffs import Line
+from inbox.lib import unified_diffs
+from inbox.lib.unified_diffs import Line
 from inbox.web.text import visible
 
 WORDS = re.compile(r"\w+|\W")

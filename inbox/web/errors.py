@@ -7,9 +7,10 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils.html import format_html
 
-from inbox import health, limits
+from inbox import limits
 from inbox.queries import site
 from inbox.refusals import Refusal
+from inbox.store import health
 
 TOO_BIG = f"A request holds at most {limits.BODY_BYTES // 2**20} MB."
 

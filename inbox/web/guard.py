@@ -12,10 +12,10 @@ from django.http.request import split_domain_port, validate_host
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
-from inbox import health, rates
-from inbox.actions import access
+from inbox.accounts import access, rates
 from inbox.models import Token
 from inbox.refusals import Forbidden, Refusal, Unauthorized
+from inbox.store import health
 from inbox.web import errors
 
 View = TypeVar("View", bound=Callable[..., Any])

@@ -11,11 +11,12 @@ from django.conf import settings
 from django.http import QueryDict, parse_cookie
 from pydantic import BaseModel, Field, ValidationError
 
-from inbox import changes, clock, health, limits
-from inbox.actions import access
+from inbox import clock, limits
+from inbox.accounts import access
+from inbox.lib.threads import readers, run
 from inbox.models import Token
 from inbox.queries import site
-from inbox.threads import readers, run
+from inbox.store import changes, health
 from inbox.web import guard
 from inbox.web.live import feeds
 from inbox.web.live.page import Page

@@ -10,7 +10,7 @@ from itertools import islice
 from django.db.models import QuerySet
 from django.db.models.fields.json import KT
 
-from inbox.characters import spell_out_hidden
+from inbox.lib.characters import spell_out_hidden
 from inbox.models import InboxItem
 from inbox.models.item import answer_text, reach_text
 

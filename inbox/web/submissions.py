@@ -13,10 +13,11 @@ from typing import Any
 
 from django.http import HttpResponse
 
-from inbox import clock, health
-from inbox.batch import writing
+from inbox import clock
 from inbox.models import Submission
 from inbox.refusals import Conflict, Refusal
+from inbox.store import health
+from inbox.store.batch import writing
 from inbox.web.guard import Request
 
 KEY_HEADER = "Idempotency-Key"

@@ -10,7 +10,8 @@ from django.template import engines
 from django.urls import reverse
 from jinja2 import Environment, StrictUndefined
 
-from inbox import answers, summaries
+from inbox.decisions import answers
+from inbox.lib import summaries
 from inbox.permissions import Permission
 from inbox.web import diffs, text, words
 from inbox.web.cache import drawn_once

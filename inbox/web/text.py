@@ -8,9 +8,9 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from inbox import characters
-from inbox.fulltext.shared import UNSPACED, spaced
-from inbox.summaries import line
+from inbox.lib import characters
+from inbox.lib.summaries import line
+from inbox.queries.fulltext.shared import UNSPACED, spaced
 from inbox.web import bounded_markdown
 from inbox.web.cache import drawn_once
 

@@ -7,16 +7,17 @@ from functools import partial
 
 from django.conf import settings
 
-from inbox import changes, health
-from inbox.actions import servers, upkeep
+from inbox.lib.threads import callers, readers, run, writer
 from inbox.notifications.worker import send_notifications
 from inbox.queries import site
-from inbox.threads import callers, readers, run, writer
+from inbox.store import changes, health
+from inbox.sync import servers
+from inbox.sync.discover import discover
+from inbox.sync.follow import follow
+from inbox.upkeep import pruning
+from inbox.upkeep.integrity import watch_for_damage
 from inbox.workers import team
-from inbox.workers.discover import discover
-from inbox.workers.follow import follow
-from inbox.workers.integrity import watch_for_damage
-from inbox.workers.watch import sweep
+from inbox.workers.sweep import sweep
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +83,7 @@ async def poll() -> None:
 
 async def probe() -> None:
     while True:
-        await run(callers, upkeep.probe)
+        await run(callers, pruning.probe)
         await asyncio.sleep(1 if health.problems else 5)
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from channels.layers import get_channel_layer
 from django.db import OperationalError, connection
 
-from inbox import changes, health
+from inbox.store import changes, health
 
 LEADING = 0x5E55_0001
 GROUP = "changes"

@@ -3,8 +3,8 @@
 import pytest
 
 from inbox import clock
-from inbox.actions import stalls
 from inbox.models import Entry, InboxItem, Session
+from inbox.safeguards import stalls
 from tests.api.test_agents import Raw, call, request, session, shown, state, write
 
 skews = pytest.mark.parametrize("skew", [-clock.HOUR, -2 * clock.SECOND, clock.HOUR], ids=["-1h", "-2s", "+1h"])

@@ -4,8 +4,8 @@ import httpx2
 import pytest
 
 from inbox import clock, limits
-from inbox.actions import agents
 from inbox.models import Session
+from inbox.sync import agents
 from inbox.testing import relay
 from sessionsite.client import Agent, Stopped
 from tests.api.test_agents import Raw, request, session, shown, state

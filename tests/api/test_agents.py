@@ -4,8 +4,9 @@ import pytest
 from django.apps import apps
 
 from inbox import clock, limits
-from inbox.actions import agents, rules
+from inbox.decisions import rules
 from inbox.models import Server
+from inbox.sync import agents
 
 T = 1_700_000_000_000
 

@@ -46,8 +46,8 @@ def _store(count):
     from django.conf import settings
 
     from inbox import clock, events, projection
-    from inbox.batch import writing
     from inbox.models import Server
+    from inbox.store.batch import writing
 
     with writing() as batch:
         batch.save(server := Server(origin="page", url=settings.DISCOVER_URL, version="2.2.5", followed=False))

@@ -179,8 +179,8 @@ def run(rows, options):
 
 def _tell(told):
     from inbox import clock, projection
-    from inbox.batch import writing
     from inbox.models import Server
+    from inbox.store.batch import writing
 
     with writing() as batch:
         batch.save(server := Server.objects.first() or Server(origin="flag", version="2.2.5", followed=False))

@@ -57,9 +57,10 @@ def run(rows, options):
 
 def _prepare(seeded_id, callers):
     """Returns the credentials of the seeded server and of the real one."""
-    from inbox.actions import rules, tool_access
-    from inbox.batch import writing
+    from inbox.decisions import rules
     from inbox.models import Message, Server
+    from inbox.store.batch import writing
+    from inbox.talk import tool_access
 
     rules.set_policies(seed.PROJECT, {"ask": "allow", "send": "allow"}, "owner")
     with writing() as batch:

@@ -12,7 +12,9 @@ from dataclasses import dataclass
 
 import psutil
 
-from sessionsite import client, connection, serving
+from inbox.client import connection
+from inbox.server import serving
+from sessionsite import client
 from tests.bench import seed
 from tests.bench.load import MEMORY, Memory, percentile
 from tests.bench.report import Figure, Goal
@@ -93,7 +95,7 @@ async def _time_requests(site, session):
 
 
 def _new_tokens(count):
-    from inbox.actions import agents
+    from inbox.sync import agents
 
     return [agents.new_token("shop") for _ in range(count)]
 

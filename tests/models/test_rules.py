@@ -7,8 +7,9 @@ from contextlib import closing
 import pytest
 from django.db import IntegrityError, transaction
 
-from inbox.actions import budgets, decide
+from inbox.decisions import decide
 from inbox.models import Budget, Grant, Policy
+from inbox.safeguards import budgets
 from tests.rig.site import Site
 from tests.test_released_data import upgrade
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import httpx2
 
 from inbox import clock, events, sources
-from inbox.sources.gathering import gather
-from inbox.sources.opencode import OpenCode, stamped
+from inbox.sources.opencode.base import OpenCode, stamped
+from inbox.sources.opencode.gathering import gather
 
 CATCHING_UP = ["recent", "sessions", "requests", "running", "describe", "ending", "page"]
 

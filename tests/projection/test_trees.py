@@ -3,9 +3,9 @@ import random
 import pytest
 
 from inbox import clock, limits
-from inbox.actions import mirror, servers
 from inbox.events import Behind, Listed, RequestSeen, RequestSettled, SessionDeleted, SessionSeen, StateSeen
 from inbox.models import Entry, InboxItem, Session
+from inbox.sync import mirror, servers
 
 pytest_plugins = ["tests.world"]
 

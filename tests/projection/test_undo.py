@@ -5,9 +5,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from inbox import clock, sources
-from inbox.actions import mirror
 from inbox.events import EntriesRemoved, EntrySeen, SessionSeen
 from inbox.queries import search, site
+from inbox.sync import mirror
 from inbox.web.live.page import Page
 
 pytest_plugins = ["tests.world"]

@@ -3,7 +3,7 @@
 from inbox.calls import FileChange
 from inbox.events import Question, RequestSeen
 from inbox.models import InboxItem
-from inbox.sources import opencode_tools
+from inbox.sources.opencode import tool_calls
 
 pytest_plugins = ["tests.world"]
 
@@ -12,7 +12,7 @@ def test_two_changes_to_one_path_both_stay():
     patch = "*** Update File: .env\n*** Move to: notes\n*** Update File: draft\n*** Move to: notes\n*** Add File: notes"
     reported = [FileChange(path="/shop/notes", diff=f"+{number}") for number in range(3)]
 
-    files = opencode_tools.describe("patch", {"patchText": patch}, {}).with_files(reported, "/shop").files
+    files = tool_calls.describe("patch", {"patchText": patch}, {}).with_files(reported, "/shop").files
 
     assert [(file.summary, file.diff) for file in files] == [
         (".env → notes", "+0"),
@@ -31,7 +31,7 @@ def test_permissions_that_waited_through_an_upgrade_are_described_anew(world):
             kind="permission",
             call="script",
             action="db_drop",
-            **opencode_tools.permission_fields("db_drop", {"input": {"table": table}}),
+            **tool_calls.permission_fields("db_drop", {"input": {"table": table}}),
         )
         for table in ("tmp_import", "customers")
     ]
@@ -65,7 +65,7 @@ def test_a_patch_that_waited_through_an_upgrade_gains_its_move(world):
     world.tell(request)
     InboxItem.objects.update(detail={"action": "edit", "tool": "patch", "input": arguments})
 
-    world.call("a", "call", name="patch", input=arguments, description=opencode_tools.describe("patch", arguments, {}))
+    world.call("a", "call", name="patch", input=arguments, description=tool_calls.describe("patch", arguments, {}))
     world.tell(request)
 
     assert world.item("patch").summary == "patch cart.py → hook"

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from sessionsite import connection
+from inbox.client import connection
 from sessionsite.client import Agent
 from tests.rig.services import Postgres, Redis
 

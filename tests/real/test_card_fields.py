@@ -4,8 +4,8 @@ import pytest
 from django.utils.html import strip_tags
 
 from inbox.events import EntrySeen
-from inbox.sources.opencode1 import objects as objects1
-from inbox.sources.opencode2 import objects as objects2
+from inbox.sources.opencode.v1 import objects as objects1
+from inbox.sources.opencode.v2 import objects as objects2
 
 pytest_plugins = ["tests.world"]
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing
 
 import psutil
 
-from sessionsite.serving import RESERVED_FILES
+from inbox.server.serving import RESERVED_FILES
 from tests.rig.wait import until
 
 

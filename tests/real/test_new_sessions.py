@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from inbox.actions import outbox, sessions, steer
+from inbox.control import outbox, sessions, steer
 from tests.rig.model import script
 from tests.rig.wait import until
 

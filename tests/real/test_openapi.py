@@ -11,7 +11,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from inbox.tools.catalog import TOOLS
+from inbox.talk.catalog import TOOLS
 from sessionsite.client import Agent
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]

@@ -75,7 +75,8 @@ def main(given):
     real_time, behind = time.time_ns, time.time_ns() - given["now"] * 10**6
     time.time_ns = lambda: real_time() - behind
     django.setup()
-    from inbox import sources, threads
+    from inbox import sources
+    from inbox.lib import threads
     from inbox.management.base import prepare
 
     prepare()

@@ -3,8 +3,8 @@
 import pytest
 
 from inbox.models import Server
-from inbox.sources.opencode1 import objects as version1
-from inbox.sources.opencode2 import objects as version2
+from inbox.sources.opencode.v1 import objects as version1
+from inbox.sources.opencode.v2 import objects as version2
 
 pytest_plugins = ["tests.world"]
 DIFF = "--- cart.py\n+++ cart.py\n@@ -1 +1 @@\n-a\n+b\n"

@@ -2,7 +2,7 @@ from threading import Event
 from unittest.mock import Mock
 
 from inbox.sources import Ref, Unreachable
-from inbox.sources.opencode1.source import OpenCode1
+from inbox.sources.opencode.v1.source import OpenCode1
 from tests.rig.wait import until
 
 

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from django.db import transaction
 
 from inbox import clock, projection
-from inbox.batch import writing
 from inbox.models import Entry, InboxItem, Server, Session
+from inbox.store.batch import writing
 from tests.rig.model import together
 
 ROUNDS = 150

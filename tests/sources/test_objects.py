@@ -7,11 +7,11 @@ import pytest
 
 from inbox.events import Behind, EntrySeen
 from inbox.sources import Decision, Ref
-from inbox.sources.opencode1 import objects as objects1
-from inbox.sources.opencode1.source import OpenCode1
-from inbox.sources.opencode2 import objects as objects2
-from inbox.sources.opencode2.source import OpenCode2
-from inbox.sources.opencode2.stream import Translator
+from inbox.sources.opencode.v1 import objects as objects1
+from inbox.sources.opencode.v1.source import OpenCode1
+from inbox.sources.opencode.v2 import objects as objects2
+from inbox.sources.opencode.v2.source import OpenCode2
+from inbox.sources.opencode.v2.stream import Translator
 from tests.sources.test_streams import PARENT, One, Two
 
 pytest_plugins = ["tests.world"]

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from inbox.events import Progressed
-from inbox.sources.opencode1 import objects as objects1
-from inbox.sources.opencode1.stream import Translator as Translator1
-from inbox.sources.opencode2 import objects as objects2
-from inbox.sources.opencode2.stream import Translator as Translator2
+from inbox.sources.opencode.v1 import objects as objects1
+from inbox.sources.opencode.v1.stream import Translator as Translator1
+from inbox.sources.opencode.v2 import objects as objects2
+from inbox.sources.opencode.v2.stream import Translator as Translator2
 
 CALL = {"sessionID": "ses_a", "assistantMessageID": "msg_1", "id": "call_1"}
 

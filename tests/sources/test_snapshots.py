@@ -2,7 +2,7 @@ from unittest.mock import Mock
 
 from inbox.events import StateSeen
 from inbox.sources import Ref
-from inbox.sources.opencode1.source import OpenCode1
+from inbox.sources.opencode.v1.source import OpenCode1
 
 
 def test_a_run_that_begins_during_a_snapshot_is_not_taken_for_one_that_was_cut_off():

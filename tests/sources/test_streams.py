@@ -5,8 +5,8 @@ import json
 import pytest
 
 from inbox.models import Entry
-from inbox.sources.opencode1 import stream as stream1
-from inbox.sources.opencode2 import stream as stream2
+from inbox.sources.opencode.v1 import stream as stream1
+from inbox.sources.opencode.v2 import stream as stream2
 
 pytest_plugins = ["tests.world"]
 

@@ -9,9 +9,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from inbox import clock, events, sources
-from inbox.actions import decide, outbox
-from inbox.batch import Batch
+from inbox.control import outbox
+from inbox.decisions import decide
 from inbox.models import InboxItem
+from inbox.store.batch import Batch
 
 pytest_plugins = ["tests.world"]
 

@@ -1,6 +1,7 @@
 import pytest
 
-from inbox import calls, unified_diffs
+from inbox import calls
+from inbox.lib import unified_diffs
 from inbox.web import diffs
 
 

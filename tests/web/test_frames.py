@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import initialize, rule
 
 from inbox import events
-from inbox.actions import servers
-from inbox.batch import writing
 from inbox.models import Session
+from inbox.store.batch import writing
+from inbox.sync import servers
 from inbox.web.live.frames import SLOT
 from inbox.web.live.page import Page
 from tests.projection.test_model import PICK, Following, follow

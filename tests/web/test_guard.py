@@ -9,9 +9,10 @@ from django.test import Client
 from django.urls import get_resolver
 
 from inbox import clock
-from inbox.actions import access, tool_access
-from inbox.batch import writing
+from inbox.accounts import access
 from inbox.models import Site, Token
+from inbox.store.batch import writing
+from inbox.talk import tool_access
 from inbox.web.socket import SIGNED_OUT, LiveConsumer
 
 pytest_plugins = ["tests.world"]

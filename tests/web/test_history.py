@@ -6,8 +6,10 @@ from itertools import count
 import pytest
 
 from inbox import clock, events
-from inbox.actions import decide, steer, talk
+from inbox.control import steer
+from inbox.decisions import decide
 from inbox.models import InboxItem, Message
+from inbox.talk import messages
 from inbox.web import spreadsheet
 
 pytest_plugins = ["tests.world"]
@@ -84,7 +86,7 @@ def test_a_request_that_a_stop_ended_names_who_stopped_it(world):
 def test_the_export_holds_the_wording_that_was_really_sent(world):
     world.start("a")
     world.start("b")
-    talk.send("a", "b", "Drop the table")
+    messages.send("a", "b", "Drop the table")
     decide.decide(InboxItem.objects.get().id, "allow", "ann", "=Keep it")
     (row,) = exported(world)
     assert (row["request"], row["edited to"], row["edited from"]) == ("'=Keep it", "'=Keep it", "Drop the table")
@@ -93,10 +95,10 @@ def test_the_export_holds_the_wording_that_was_really_sent(world):
 def test_an_ask_names_who_let_it_through_as_well_as_who_answered(world):
     world.start("a")
     world.start("b", title="Billing")
-    talk.ask("a", "b", "Which port?")
+    messages.ask("a", "b", "Which port?")
     decide.decide(id := InboxItem.objects.get().id, "allow", "ann")
     Message.objects.update(state="delivered")
-    talk.answer("b", id, "80")
+    messages.answer("b", id, "80")
     rows = {(row["outcome"], row["by"], row["let through by"]) for row in exported(world)}
     assert rows == {("allowed", "ann", "ann"), ("answered", "Billing", "ann")}
     assert "Let through by ann. Answered by Billing." in world.browser().get("/history/").text

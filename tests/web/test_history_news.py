@@ -6,7 +6,7 @@ import re
 import pytest
 
 from inbox import clock
-from inbox.actions import decide
+from inbox.decisions import decide
 from inbox.events import SessionSeen, StateSeen
 
 pytest_plugins = ["tests.world"]

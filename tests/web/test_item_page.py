@@ -5,7 +5,7 @@ import re
 from django.utils.html import strip_tags
 
 from inbox import events
-from inbox.actions import decide
+from inbox.decisions import decide
 from inbox.notifications import notices
 from inbox.queries import site, trees
 from inbox.web.live.page import Page

@@ -6,8 +6,9 @@ from unittest.mock import Mock
 
 import pytest
 
-from inbox import events, unified_diffs
+from inbox import events
 from inbox.calls import CallDescription, FileChange
+from inbox.lib import unified_diffs
 
 pytest_plugins = ["tests.world"]
 

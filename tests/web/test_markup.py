@@ -4,9 +4,11 @@ import json
 from html.parser import HTMLParser
 from urllib.parse import urlencode
 
-from inbox.actions import decide, outbox, spawn, talk
+from inbox.control import outbox
+from inbox.decisions import decide
 from inbox.events import EntrySeen, Option, Question, RequestSeen, RequestSettled, StateSeen
 from inbox.models import Entry, InboxItem, Session
+from inbox.talk import messages, spawn
 
 pytest_plugins = ["tests.world"]
 
@@ -89,15 +91,15 @@ def test_markup_in_what_agents_say_to_each_other_stays_text(world):
     for id, parent in {"a": None, "b": None, "child": "a"}.items():
         world.start(id, parent, title=MARKUP, project=MARKUP)
     for n in range(3):
-        talk.ask("a", "b", f"{n} {TEXT}")
+        messages.ask("a", "b", f"{n} {TEXT}")
     _, edited, answered = InboxItem.objects.order_by("summary")
     decide.decide(edited.id, "allow", MARKUP, TEXT)
     decide.decide(answered.id, "allow", MARKUP)
-    talk.answer("b", answered.id, TEXT)
-    talk.send("b", "a", TEXT)
+    messages.answer("b", answered.id, TEXT)
+    messages.send("b", "a", TEXT)
     decide.decide(InboxItem.objects.get(kind="message").id, "deny", MARKUP, TEXT)
-    talk.send("a", "b", TEXT)
-    talk.report("child", TEXT)
+    messages.send("a", "b", TEXT)
+    messages.report("child", TEXT)
     spawn.request(world.session("a"), MARKUP, TEXT)
     world.run("a", "idle")
     outbox.flush(world.server)

@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inbox.actions import budgets, decide
+from inbox.decisions import decide
 from inbox.events import SessionSeen
 from inbox.models.project import project_names
 from inbox.notifications import notices
 from inbox.queries import site
+from inbox.safeguards import budgets
 from inbox.web.live.page import Page
 
 pytest_plugins = ["tests.world"]

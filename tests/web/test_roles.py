@@ -6,7 +6,7 @@ import pytest
 from django.test import Client
 from django.urls import get_resolver
 
-from inbox.actions import access, people
+from inbox.accounts import access, people
 from inbox.models import Server, Token
 from inbox.refusals import Refusal
 from tests.web.test_guard import routes

@@ -3,11 +3,11 @@ from django.db import connection
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from inbox import framing, fulltext
 from inbox.events import EntrySeen, SessionDeleted, SessionSeen
-from inbox.fulltext import sqlite
 from inbox.models import Message
-from inbox.queries import search
+from inbox.queries import fulltext, search
+from inbox.queries.fulltext import sqlite
+from inbox.talk import framing
 
 pytest_plugins = ["tests.world"]
 

@@ -3,8 +3,8 @@
 import pytest
 
 from inbox import clock
-from inbox.actions import mirror
 from inbox.events import Behind, SessionSeen
+from inbox.sync import mirror
 
 pytest_plugins = ["tests.world"]
 

@@ -3,7 +3,7 @@ from asgiref.sync import async_to_sync
 from autobahn.exception import Disconnected
 from channels.testing import WebsocketCommunicator
 
-from inbox.actions import access
+from inbox.accounts import access
 from inbox.web.socket import LiveConsumer
 
 pytest_plugins = ["tests.world"]

@@ -1,6 +1,6 @@
 """A row says how its own session ended, whatever happened to the tree afterwards."""
 
-from inbox.actions import steer
+from inbox.control import steer
 
 pytest_plugins = ["tests.world"]
 

@@ -3,7 +3,7 @@
 import pytest
 
 from inbox import clock, events, sources
-from inbox.actions import steer
+from inbox.control import steer
 from inbox.models import Submission
 from inbox.web import submissions
 

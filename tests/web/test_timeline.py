@@ -2,10 +2,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inbox import clock
-from inbox.actions import talk
 from inbox.events import EntrySeen, RequestSeen
 from inbox.models import InboxItem, Message, Session
 from inbox.queries import timeline
+from inbox.talk import messages
 from inbox.web.waterfall import Waterfall
 
 pytest_plugins = ["tests.world"]
@@ -33,7 +33,7 @@ def test_time_goes_to_what_was_really_happening(world):
     spend(world, "child", "shell", "call", 2000, 9000)
     world.tell(RequestSeen(session="child", id="per_1", kind="permission"))
     InboxItem.objects.update(created_at=START + 2000, decided_at=START + 6000)
-    talk.report("child", "Half done.")
+    messages.report("child", "Half done.")
     Message.objects.update(state="seen", created_at=START + 7000)
     chart = Waterfall(timeline.of_tree("root"))
     assert chart.busy == 10_000

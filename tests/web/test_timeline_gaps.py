@@ -3,9 +3,9 @@
 import pytest
 
 from inbox import clock
-from inbox.actions import servers
 from inbox.events import EntrySeen, StateSeen
 from inbox.queries import timeline
+from inbox.sync import servers
 from inbox.web.waterfall import Waterfall
 
 pytest_plugins = ["tests.world"]

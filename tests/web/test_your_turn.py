@@ -3,9 +3,9 @@
 import pytest
 
 from inbox import clock
-from inbox.actions import mirror
 from inbox.events import StateSeen
 from inbox.models import Session
+from inbox.sync import mirror
 
 pytest_plugins = ["tests.world"]
 

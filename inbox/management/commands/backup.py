@@ -3,8 +3,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from inbox.actions import backups
 from inbox.management.base import SiteCommand, make_folder
+from inbox.upkeep import backups
 
 
 class Command(SiteCommand):

@@ -5,9 +5,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError
 
-from inbox.actions import agents
+from inbox.demo import simulation
 from inbox.management.commands import serve
-from sessionsite import demo
+from inbox.sync import agents
 
 
 class Command(serve.Command):
@@ -24,6 +24,7 @@ class Command(serve.Command):
 
     def started(self, local_url: str) -> None:
         def play() -> None:
-            demo.play(local_url, *(agents.new_token(project, "Simulated agents") for project in ("shop", "billing")))
+            tokens = [agents.new_token(project, "Simulated agents") for project in ("shop", "billing")]
+            simulation.play(local_url, *tokens)
 
         threading.Thread(target=play, daemon=True).start()

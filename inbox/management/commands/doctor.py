@@ -7,14 +7,16 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.db import DatabaseError, connection
 
-from inbox import addresses, health, sources
-from inbox.actions import tool_access
+from inbox import sources
+from inbox.lib import addresses
+from inbox.lib.summaries import counted
 from inbox.management.base import SiteCommand, brief, prepare
 from inbox.models import Server
 from inbox.notifications import addresses as notification_addresses
 from inbox.queries import site
-from inbox.sources.opencode1 import plugin
-from inbox.summaries import counted
+from inbox.sources.opencode.v1 import plugin
+from inbox.store import health
+from inbox.talk import tool_access
 
 # Whether it is well, and what to say.
 Findings = Iterator[tuple[bool, str]]

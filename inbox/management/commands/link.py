@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from inbox.actions import access
+from inbox.accounts import access
 from inbox.management.base import SiteCommand, prepare
 
 

@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from inbox.actions import upkeep
+from inbox.lib.summaries import counted
 from inbox.management.base import SiteCommand, prepare
 from inbox.refusals import Refusal
-from inbox.summaries import counted
+from inbox.upkeep import pruning
 
 
 class Command(SiteCommand):
@@ -17,5 +17,5 @@ class Command(SiteCommand):
         if not 0 <= days <= 36500:
             raise Refusal("--days is a number from 0 to 36500.")
         prepare()
-        sessions, entries = upkeep.prune(days)
+        sessions, entries = pruning.prune(days)
         return f"Pruned {counted(sessions, 'transcript')}, of {entries:,} entries."

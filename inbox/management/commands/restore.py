@@ -2,8 +2,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from inbox.actions import backups, revocations
+from inbox.accounts import revocations
 from inbox.management.base import SiteCommand, make_folder, nobody_serving, one_at_a_time, prepare
+from inbox.upkeep import backups
 
 ALL_ACCESS_ENDED = (
     "The old database was too damaged to tell what had been revoked, so every sign-in, token and password has been "

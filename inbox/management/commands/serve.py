@@ -8,11 +8,12 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.db import connection
 
-from inbox import addresses
-from inbox.actions import access, servers
+from inbox.accounts import access
+from inbox.lib import addresses
 from inbox.management.base import SiteCommand, make_folder, prepare, sole_site
+from inbox.server import serving
+from inbox.sync import servers
 from inbox.workers.supervisor import supervise
-from sessionsite import serving
 
 LOOPBACK = "127.0.0.1"
 

@@ -1,10 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from inbox.actions import access, agents
+from inbox.accounts import access
 from inbox.management.base import SiteCommand, prepare
 from inbox.models import Token
 from inbox.refusals import Refusal
+from inbox.sync import agents
 
 
 class Command(SiteCommand):

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from inbox.actions import tool_access
 from inbox.management.base import SiteCommand, prepare
+from inbox.talk import tool_access
 
 
 class Command(SiteCommand):

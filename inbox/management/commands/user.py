@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from inbox.actions import access, people
+from inbox.accounts import access, people
 from inbox.management.base import SiteCommand, prepare
 from inbox.refusals import Refusal
 

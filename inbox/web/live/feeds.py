@@ -7,8 +7,8 @@ import zlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from inbox import changes, health
-from inbox.threads import readers, run
+from inbox.lib.threads import readers, run
+from inbox.store import changes, health
 from inbox.web.live import status
 from inbox.web.live.frames import Frame
 from inbox.web.live.page import LANES, Page

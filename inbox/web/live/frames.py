@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
-from inbox import health, limits
+from inbox import limits
+from inbox.store import health
 from inbox.web.templating import macros
 
 log = logging.getLogger(__name__)

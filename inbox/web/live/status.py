@@ -2,10 +2,10 @@
 
 from hashlib import blake2b
 
-from inbox import health
 from inbox.models import InboxItem, Server, Site
 from inbox.notifications import notices
 from inbox.queries import inbox, rules, trees
+from inbox.store import health
 from inbox.web import words
 from inbox.web.live.frames import Frame
 from inbox.web.templating import macros

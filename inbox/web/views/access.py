@@ -6,10 +6,11 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from inbox import clock, health, limits
-from inbox.actions import access, people, revocations
+from inbox import clock, limits
+from inbox.accounts import access, people, revocations
 from inbox.queries import site
 from inbox.refusals import Refusal
+from inbox.store import health
 from inbox.web import errors
 from inbox.web.guard import Request, cookie_name, for_viewers, public
 from inbox.web.live.page import Page

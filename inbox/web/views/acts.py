@@ -5,10 +5,12 @@ from django.utils.html import escape
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
-from inbox.actions import decide, servers, steer
+from inbox.control import steer
+from inbox.decisions import decide
 from inbox.events import storable
 from inbox.queries import inbox
 from inbox.refusals import Refusal
+from inbox.sync import servers
 from inbox.web.guard import Request
 
 

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.utils.text import compress_sequence
 from django.views.decorators.http import require_safe
 
-from inbox.actions import access
+from inbox.accounts import access
 from inbox.queries import history, rules, site
 from inbox.web import spreadsheet
 from inbox.web.guard import Request

@@ -5,11 +5,12 @@ from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_safe
 
-from inbox import health, limits
-from inbox.actions import mirror
+from inbox import limits
 from inbox.models import Token
-from inbox.projection.budgets import budget_of
 from inbox.queries import inbox, rules, trees
+from inbox.safeguards.budget_stops import budget_of
+from inbox.store import health
+from inbox.sync import mirror
 from inbox.web.guard import Request
 from inbox.web.live.frames import assemble
 from inbox.web.live.page import FINISHED_TREES, Page

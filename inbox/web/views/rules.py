@@ -4,11 +4,12 @@ from django.http import HttpResponse
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from inbox.actions import budgets, rules
+from inbox.decisions import rules
+from inbox.lib.summaries import money
 from inbox.models import Policy
 from inbox.queries import rules as rule_queries
 from inbox.queries import trees
-from inbox.summaries import money
+from inbox.safeguards import budgets
 from inbox.web.guard import Request
 from inbox.web.live.page import Page
 from inbox.web.views.acts import field

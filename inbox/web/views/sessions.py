@@ -5,9 +5,9 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
-from inbox import fulltext
-from inbox.actions import mirror, sessions, transcripts
-from inbox.queries import rules, search, site, timeline, trees, unloaded
+from inbox.control import sessions
+from inbox.queries import fulltext, rules, search, site, timeline, trees, unloaded
+from inbox.sync import backfill, mirror
 from inbox.web.guard import Request
 from inbox.web.live.page import Page
 from inbox.web.templating import macros
@@ -30,7 +30,7 @@ def search_page(request: Request) -> HttpResponse:
 
 @require_POST
 def load_transcripts(request: Request) -> HttpResponse:
-    transcripts.load_all(field(request, "project"), server_id(field(request, "server")))
+    backfill.load_all(field(request, "project"), server_id(field(request, "server")))
     return done("Loading. Search again in a moment.")
 
 

@@ -2,11 +2,12 @@ from django.http import HttpResponse
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST, require_safe
 
-from inbox import addresses
-from inbox.actions import rules, tool_access
+from inbox.decisions import rules
+from inbox.lib import addresses
 from inbox.models.policy import GOVERNED
 from inbox.notifications import addresses as notification_addresses
 from inbox.queries import site
+from inbox.talk import tool_access
 from inbox.web.guard import Request
 from inbox.web.live.page import Page
 from inbox.web.views.acts import done, field

@@ -1,0 +1,1 @@
+"""People, and the credentials of people and agents."""

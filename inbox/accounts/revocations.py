@@ -1,0 +1,115 @@
+"""Revoking a credential, and keeping it revoked.
+
+A restore carries revoked credentials, and each person's role and password, from the database to the backup that
+replaces it. They wait in a file meanwhile. Every command applies that file when it opens the database, so a restore
+that is cut off revives nothing either.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.hashers import is_password_usable, make_password
+from django.contrib.auth.models import User
+from django.db import DatabaseError, connection
+
+from inbox.accounts import access
+from inbox.models import Token
+from inbox.refusals import Refusal
+from inbox.store import health
+from inbox.store.batch import writing
+from inbox.sync import servers
+from inbox.talk import tool_access
+
+Rows = list[dict[str, Any]]
+
+
+def revoke(token_id: int, by: Token) -> None:
+    token = access.revoke(token_id, by)
+    # While the tools are on, every server must have a token, and would be given a new one.
+    if token.kind == Token.Kind.TOOLS:
+        tool_access.switch(False)
+    elif token.role == Token.Role.AGENT:
+        servers.drop_cut_off()
+
+
+def waiting_file() -> Path:
+    return settings.DATA / "revocations.json"
+
+
+@contextmanager
+def set_aside() -> Iterator[bool]:
+    """Wraps the replacing of the database. Says whether the old one could be read."""
+    file = waiting_file()
+    # One that is there already is from a restore that was cut off, and knows more than the database does.
+    is_new = not file.exists()
+    if is_new:
+        partial = file.with_suffix(".partial")
+        try:
+            partial.write_text(json.dumps(read_current()))
+            partial.rename(file)
+        except OSError as error:
+            raise Refusal(f"Cannot write {file} ({error.strerror}); make room in {settings.DATA}.") from None
+    try:
+        yield json.loads(file.read_text()) is not None
+    except Refusal:
+        if is_new:
+            file.unlink()
+        raise
+
+
+def read_current() -> dict[str, Rows] | None:
+    """None if damage hides them. The database may be of any version, so only lasting columns are read."""
+    try:
+        if Token._meta.db_table not in connection.introspection.table_names():
+            return {"people": [], "revoked": []}
+        people = User.objects.values("username", "password", "is_active", "is_staff")
+        revoked = Token.objects.filter(revoked_at__gt=0).order_by("id")
+        return {
+            "people": [dict(person) for person in people],
+            "revoked": [
+                dict(token)
+                for token in revoked.values("hash", "kind", "role", "created_at", "revoked_at", "user__username")
+            ],
+        }
+    except DatabaseError as error:
+        if health.is_damage(error):
+            return None
+        raise
+
+
+def apply_waiting() -> None:
+    file = waiting_file()
+    if not file.exists():
+        return
+    carried = json.loads(file.read_text())
+    with writing() as batch:
+        if carried is None:
+            access.revoke_all(batch, Token.objects.all())
+            User.objects.update(password=make_password(None))
+        else:
+            keep_people(carried["people"])
+            keep_revoked(carried["revoked"])
+    file.unlink()
+
+
+def keep_people(people: Rows) -> None:
+    for person in people:
+        user = User.objects.filter(username__iexact=person["username"]).first() or User(**person)
+        user.is_active, user.is_staff = person["is_active"], person["is_staff"]
+        # A new site makes its owner with no password, which is no reason to lose the one in the backup.
+        if user.username != access.OWNER or is_password_usable(person["password"]):
+            user.password = person["password"]
+        user.save()
+
+
+def keep_revoked(revoked: Rows) -> None:
+    """Those that the backup lacks are added, since a later restore may be of one that has them."""
+    users = {user.username: user for user in User.objects.all()}
+    tokens = [Token(user=users.get(row.pop("user__username")), **row) for row in revoked]
+    Token.objects.bulk_create(
+        tokens, batch_size=500, update_conflicts=True, unique_fields=["hash"], update_fields=["revoked_at"]
+    )

@@ -1,1 +1,0 @@
-"""Every change that a person or an agent asks for, with its rules."""

@@ -1,0 +1,1 @@
+"""The Python client for agents. It needs no Django. Users import it as `sessionsite.client`."""

@@ -1,0 +1,1 @@
+"""What a person does to a session: start, write to, stop, resume or archive it."""

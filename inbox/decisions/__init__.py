@@ -1,0 +1,1 @@
+"""What waits on a person, and how a decision takes effect."""

@@ -1,0 +1,1 @@
+"""Simulated agents, for `sessionsite demo`."""

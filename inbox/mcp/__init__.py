@@ -1,0 +1,1 @@
+"""Serves the agent tools over MCP."""

@@ -1,0 +1,89 @@
+"""FTS5 tables, kept by triggers. They are read from the newest entry back, and only as far as a page needs."""
+
+from inbox.queries.fulltext.shared import INDEXES, Phrases, Sql, column, unfinished
+
+# Starts of these lengths are shared by the most words, so each is indexed as a word of its own.
+STARTS = (3, 4, 5)
+MOST_COMPLETIONS = 32
+# How many matches the first round tries for each hit that is wanted.
+TRIES = 100
+# About how many tries cost as much as listing one session's entries.
+TRIES_A_SESSION = 4
+LAST_ID = 2**63 - 1
+# Marks belong to their word, but for the one that follows an emoji.
+WORDS = "unicode61 remove_diacritics 2 categories 'L* N* Mn Mc' separators '\ufe0f'"
+
+
+def schema(index: str) -> list[str]:
+    table = f"search_{index}"
+    new, old = (
+        INDEXES[index].format(row=f"{row}.", command=f"json_extract({row}.input, '$.command')")
+        for row in ("new", "old")
+    )
+    add = f"INSERT INTO {table} (rowid, words) SELECT new.id, spaced({new}) WHERE {new} IS NOT NULL;"
+    take = (
+        f"INSERT INTO {table} ({table}, rowid, words) SELECT 'delete', old.id, spaced({old}) WHERE {old} IS NOT NULL;"
+    )
+    trigger = "CREATE TRIGGER {0}_{1} AFTER {1} ON inbox_entry WHEN {2} IS NOT {3} BEGIN {4} END"
+    options = f"content='', columnsize=0, prefix='{' '.join(map(str, STARTS))}', tokenize=\"{WORDS}\""
+    return [
+        f"CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING fts5(words, {options})",
+        f"CREATE VIRTUAL TABLE IF NOT EXISTS {table}_terms USING fts5vocab({table}, instance)",
+        # Made anew, since an earlier release's may index other text.
+        *(f"DROP TRIGGER IF EXISTS {table}_{change}" for change in ("insert", "delete", "update")),
+        trigger.format(table, "insert", new, "NULL", add),
+        trigger.format(table, "delete", old, "NULL", take),
+        trigger.format(table, "update", old, new, take + add),
+    ]
+
+
+def completions(index: str, start: str) -> list[str]:
+    """Some of the index's words that begin so. Each step leaps to the next word, over every use of this one."""
+    first_from = f"SELECT term FROM search_{index}_terms WHERE term >= {{}} AND term < %s LIMIT 1".format
+    return column(
+        f"WITH RECURSIVE found(word) AS (SELECT ({first_from('%s')})"
+        f" UNION ALL SELECT ({first_from('word || char(1)')}) FROM found WHERE word IS NOT NULL LIMIT %s)"
+        " SELECT word FROM found WHERE word IS NOT NULL",
+        *(start, start + "\U0010ffff", start + "\U0010ffff", MOST_COMPLETIONS + 1),
+    )
+
+
+def expression(index: str, words: Phrases) -> str:
+    *earlier, last = (f'"{" ".join(phrase)}"' for phrase in words)
+    if unfinished(words):
+        *lead, start = words[-1]
+        # For a longer `start*`, FTS5 reads every match before it gives the first. Only ASCII is sure to fold alike.
+        listed = start.isascii() and len(start) not in STARTS
+        if listed and len(known := completions(index, start.lower())) <= MOST_COMPLETIONS:
+            last = " OR ".join(f'"{" ".join([*lead, word])}"' for word in known or [start])
+        else:
+            last += "*"
+    return " AND ".join([*earlier, f"({last})"])
+
+
+def newest(index: str, words: Phrases, sessions: Sql, count: int, filtered: bool) -> list[int]:
+    """Tries matches against the filter, in growing rounds, until listing the filter's entries would be quicker."""
+    query, (wanted, values) = expression(index, words), sessions
+    matches = f"SELECT rowid AS id FROM search_{index} WHERE search_{index} MATCH %s"
+    back, its_session = "ORDER BY rowid DESC LIMIT", "SELECT session_id FROM inbox_entry WHERE id = tried.id"
+    ids: list[int] = []
+    untried, tries = [LAST_ID], count * TRIES if filtered else LAST_ID
+    while untried:
+        # Rows leave in the inner query's order. Asking for that again would make SQLite read them all and sort them.
+        ids += column(
+            f"SELECT id FROM ({matches} AND rowid <= %s {back} %s) tried"
+            f" WHERE EXISTS ({wanted} AND inbox_session.id = ({its_session})) LIMIT %s",
+            *(query, *untried, tries, *values, count - len(ids)),
+        )
+        if len(ids) == count or not filtered:
+            break
+        untried = column(f"{matches} AND rowid <= %s {back} 1 OFFSET %s", query, *untried, tries)
+        if untried and not column(f"{wanted} LIMIT 1 OFFSET %s", *values, tries // TRIES_A_SESSION):
+            return ids + column(
+                f"WITH own AS (SELECT id FROM inbox_entry WHERE session_id IN ({wanted}) AND +id <= %s) {matches}"
+                " AND rowid BETWEEN (SELECT coalesce(min(id), 0) FROM own) AND (SELECT coalesce(max(id), 0) FROM own)"
+                f" AND +rowid IN own {back} %s",
+                *(*values, *untried, query, count - len(ids)),
+            )
+        tries *= 2
+    return ids

@@ -1,0 +1,1 @@
+"""Notices agents that overspend, stall or go round in circles."""

@@ -1,0 +1,51 @@
+"""Stops a tree in the same write that records the cost which passes its budget."""
+
+from collections.abc import Collection
+
+from inbox.lib.summaries import money
+from inbox.models import Budget, Session
+from inbox.projection.sessions import mark_stopped
+from inbox.safeguards import alerts
+from inbox.store.batch import Batch
+
+
+def budget_of(budgets: Collection[Budget], root: Session) -> float | None:
+    """The tree's own budget comes before its project's."""
+    own = [budget.dollars for budget in budgets if budget.root_id == root.id]
+    of_project = [budget.dollars for budget in budgets if budget.project == root.project]
+    return next(iter(own + of_project), None)
+
+
+def enforce(batch: Batch) -> None:
+    """Only a rise in cost is checked, so a person's prompt to a tree past its budget still gets one step."""
+    # A step that was under way when its tree was stopped adds its cost afterwards.
+    late = {session.root_id for session in batch.spenders if session.stopped_at}
+    # A person can set one subagent going again while its root stays stopped.
+    spending = {session.root_id for session in batch.spenders if not session.stopped_at}
+    if not late and not (spending and batch.budgets):
+        return
+    batch.roll_up()
+    for root in filter(None, map(batch.session, spending | late)):
+        budget = budget_of(batch.budgets, root)
+        if root.id in spending and budget is not None and root.tree_cost > budget and root.active:
+            mark_stopped(batch, root, "its budget")
+            write_alert(batch, root)
+        elif root.id in late and alerts.pending(batch, root, "budget"):
+            write_alert(batch, root)
+
+
+def has_room(batch: Batch, root: Session) -> bool:
+    budget = budget_of(batch.budgets, root)
+    return budget is None or budget > root.tree_cost
+
+
+def write_alert(batch: Batch, root: Session) -> None:
+    """Raises the alert of a tree that its budget has stopped, or brings its amounts and its offer up to date."""
+    budget, spent = budget_of(batch.budgets, root), money(root.tree_cost)
+    if budget is None:
+        summary = f"This tree was stopped by a budget that has been removed. It has spent {spent}."
+    elif has_room(batch, root):
+        summary = f"This tree was stopped by its budget, which is now {money(budget)}. It has spent {spent}."
+    else:
+        summary = f"This tree has spent {spent}, past its budget of {money(budget)}, so it was stopped."
+    alerts.raise_alert(batch, root, "budget", summary, ("resume",) if has_room(batch, root) else ("raise",))

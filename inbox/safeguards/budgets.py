@@ -1,0 +1,65 @@
+import re
+
+from inbox.control import steer
+from inbox.decisions import answers
+from inbox.lib.summaries import money
+from inbox.models import Budget, InboxItem, Session
+from inbox.queries import rules, trees
+from inbox.refusals import NotFound, Refusal
+from inbox.safeguards import alerts, budget_stops
+from inbox.store.batch import Batch, writing
+
+
+def dollars(typed: str) -> float:
+    amount = answers.number(re.sub(r"(?i)^(us\$|usd|\$)|(us\$|usd|\$)$", "", typed.strip()) or typed)
+    if amount <= 0:
+        raise Refusal("A budget must be more than zero. To have none, leave it empty.")
+    return float(amount)
+
+
+def set_budget(typed: str, by: str, *, session_id: str = "", project: str = "") -> float | None:
+    """For a session's tree, or for each tree of a project. An empty amount removes it."""
+    amount = dollars(typed) if typed.strip() else None
+    if not session_id and project not in rules.projects():
+        raise NotFound("There is no such project.")
+    with writing() as batch:
+        if session_id:
+            store(batch, amount, by, root_id=steer.own_session(batch, session_id).root_id)
+        else:
+            store(batch, amount, by, project=project)
+    return amount
+
+
+def store(
+    batch: Batch, amount: float | None, by: str, *, root_id: str | None = None, project: str | None = None
+) -> None:
+    # A new row, so that Revoke on a page that shows the old amount cannot remove the new one.
+    for old in Budget.objects.filter(root_id=root_id, project=project):
+        batch.remove(old)
+    if amount:
+        batch.save(Budget(root_id=root_id, project=project, dollars=amount, created_by=by))
+
+    def covered(session: Session) -> bool:
+        # Not in SQL, where it would start from every tree that the project has ever had.
+        return session.id == root_id if root_id else session.project == project and not session.parent_id
+
+    flagged = InboxItem.objects.filter(state="pending", kind="alert", detail__about="budget")
+    for root in batch.adopt(filter(covered, Session.objects.filter(id__in=flagged.values("session_id")))):
+        if budget_stops.has_room(batch, root) and not root.stopped_at:
+            alerts.clear(batch, root, "budget", f"{by} changed the budget")
+        else:
+            budget_stops.write_alert(batch, root)
+    batch.spenders += batch.adopt(filter(covered, trees.active(root_id or "")))
+    budget_stops.enforce(batch)
+
+
+def raise_and_resume(batch: Batch, root: Session, typed: str, by: str) -> float:
+    if not typed.strip() or (amount := dollars(typed)) <= root.tree_cost:
+        raise Refusal(f"Type a budget above the {money(root.tree_cost)} that it has spent.")
+    store(batch, amount, by, root_id=root.id)
+    resume(batch, root, by)
+    return amount
+
+
+def resume(batch: Batch, root: Session, by: str) -> None:
+    steer.write(batch, root, "You were stopped at your budget, which has been raised. Carry on where you were.", by)

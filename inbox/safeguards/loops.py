@@ -1,0 +1,77 @@
+"""Notices agents that go round in circles, by themselves or with each other."""
+
+import json
+from hashlib import sha256
+
+from inbox import limits
+from inbox.models import Entry, Message, Session, Site
+from inbox.safeguards import alerts
+from inbox.store.batch import Batch
+from inbox.talk import framing
+
+# The optional id of OpenCode's own subagent tool, in 1.x and 2.x.
+ID_FIELDS = {"task": "task_id", "subagent": "sessionID"}
+
+
+def call_ended(batch: Batch, session: Session, call: Entry, exit: int) -> None:
+    invented = session.invented_ids
+    count_invented_ids(batch, session, call)
+    if session.invented_ids > invented or not (call.status == "failed" or exit):
+        stop_failing(batch, session, "it has moved on")
+        return
+    digest = sha256(json.dumps([call.name, call.input], sort_keys=True).encode()).hexdigest()[:16]
+    if digest != session.failing:
+        stop_failing(batch, session, "it has moved on")
+    session.failing, session.failures = digest, session.failures + 1
+    if session.failures == limits.FAILURES:
+        summary = f"The same call has failed {limits.FAILURES} times in a row: {call.name} {call.summary}"
+        alerts.raise_alert(batch, session, "repeating", summary, ("stop",))
+
+
+def stop_failing(batch: Batch, session: Session, why: str) -> None:
+    if session.failures >= limits.FAILURES:
+        alerts.clear(batch, session, "repeating", why)
+    session.failing, session.failures = "", 0
+
+
+def count_invented_ids(batch: Batch, session: Session, call: Entry) -> None:
+    if call.name not in ID_FIELDS:
+        return
+    if call.status == "completed" and session.invented_ids:
+        session.invented_ids = 0
+        alerts.clear(batch, session, "invented-id", "a subagent call has succeeded")
+    elif call.status == "failed" and is_invented(batch, session, call):
+        session.invented_ids += 1
+        if session.invented_ids == limits.FAILURES:
+            summary = f"It has called {call.name} {limits.FAILURES} times with a session id that does not exist."
+            if Site.objects.get().tools == "on":
+                show_way_out(batch, session, wake=False)
+                alerts.raise_alert(batch, session, "invented-id", f"{summary} It has been told to leave the id out.")
+            else:
+                alerts.raise_alert(batch, session, "invented-id", summary, ("tell",))
+
+
+def is_invented(batch: Batch, session: Session, call: Entry) -> bool:
+    passed = call.input.get(ID_FIELDS[call.name])
+    if passed is None or call.child_id:
+        return False
+    child = batch.session(str(passed))
+    return child is None or child.parent_id != session.id
+
+
+def show_way_out(batch: Batch, session: Session, wake: bool) -> None:
+    children = Session.objects.filter(parent_id=session.id, deleted=False).order_by("-tree_updated_at")
+    text = framing.way_out(list(children[: limits.CANDIDATES]), Site.objects.get().tools == "on")
+    batch.save(Message(session_id=session.id, kind=Message.Kind.NOTE, text=text, wake=wake))
+
+
+def reset_talk(batch: Batch, root: Session) -> None:
+    """A person has stepped in, so the tree's agents may talk again."""
+    if root.talk > limits.TALK:
+        alerts.clear(batch, root, "talk", "a person wrote to the tree")
+        senders = [member.id for member in batch.subtree(root)]
+        for message in batch.adopt_messages(Message.objects.filter(state="held", sender_id__in=senders)):
+            message.over_limit = False
+            batch.save(message)
+    root.talk = root.talk_since = 0
+    batch.save(root)

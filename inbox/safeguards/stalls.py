@@ -1,0 +1,69 @@
+"""Flags a session that makes no progress, and takes the flag back when it does."""
+
+from contextlib import suppress
+
+from django.conf import settings
+from django.db.models import F
+
+from inbox import clock, projection, sources
+from inbox.events import Progressed
+from inbox.models import Entry, InboxItem, Session
+from inbox.safeguards import alerts
+from inbox.store.batch import Batch, writing
+
+# After this share of the stall time with no news, a server is asked whether a running command prints.
+ASK_AFTER = 0.1
+
+
+def is_stalled(session: Session) -> bool:
+    """Waiting on a person, a child or a retry is not stalling."""
+    delegating = session.below_active and session.awaited_ids
+    quiet = clock.now() - session.progress_at > settings.STALL_SECONDS * clock.SECOND
+    return session.state == "working" and quiet and not delegating
+
+
+def stall_summary(batch: Batch, session: Session) -> str:
+    minutes = settings.STALL_SECONDS / 60
+    lasted = f"{minutes:g} minutes" if minutes > 1 else f"{settings.STALL_SECONDS} s"
+    stuck = f"has made no progress for {lasted}"
+    running = [entry for key in session.open_entries if (entry := batch.entry(session.id, key))]
+    # The model is still writing a call whose input has not come.
+    if calls := [entry for entry in running if entry.kind == "call" and entry.loaded]:
+        call = min(calls, key=lambda call: call.order)
+        return f"Its {call.name} call {stuck}" + (f": {call.summary}" if call.summary else ".")
+    return f"Its model, {session.model}, {stuck}." if session.model else f"It {stuck}."
+
+
+def ask_about_output() -> None:
+    """Some servers announce nothing while a command prints."""
+    lately = clock.now() - ASK_AFTER * settings.STALL_SECONDS * clock.SECOND
+    quiet = Session.objects.filter(active=True, run="working", progress_at__lt=lately).select_related("server")
+    for session in quiet:
+        starts = [order // Entry.PLACES for order, _, _, child_id in session.running_calls if not child_id]
+        if starts and session.state == "working":
+            with suppress(sources.SourceError):
+                if session.server.source.has_printed(session.ref, min(starts)):
+                    projection.apply(session.server, [(clock.stamp(), Progressed(session=session.id))])
+
+
+def sweep() -> None:
+    ask_about_output()
+    quiet = Session.objects.filter(active=True, progress_at__lt=clock.now() - settings.STALL_SECONDS * clock.SECOND)
+    new = [
+        session.id
+        for session in quiet.filter(run="working").exclude(stall_told=F("progress_at"))
+        if is_stalled(session)
+    ]
+    flagged = InboxItem.objects.filter(state="pending", kind="alert", detail__about="stalled").select_related("session")
+    over = [item.session_id for item in flagged if not is_stalled(item.session)]
+    if not new and not over:
+        return
+    with writing() as batch:
+        for session in batch.adopt(Session.objects.filter(id__in=new + over)):
+            if is_stalled(session):
+                # Remembered, so that a dismissed alert stays away until it has moved again.
+                session.stall_told = session.progress_at
+                batch.save(session)
+                alerts.raise_alert(batch, session, "stalled", stall_summary(batch, session), ("stop",))
+            else:
+                alerts.clear(batch, session, "stalled", "it is no longer stalled")

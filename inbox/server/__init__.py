@@ -1,0 +1,1 @@
+"""Runs the site on Daphne."""

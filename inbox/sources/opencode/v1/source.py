@@ -1,0 +1,244 @@
+"""Calls to an OpenCode 1 server."""
+
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from functools import partial
+from typing import Any
+from urllib.parse import quote
+
+from inbox import clock
+from inbox.events import AnyEvent, Behind, Heard, RequestSeen, SessionSeen, StateSeen
+from inbox.sources.interface import Choices, Decision, Gone, Ref, Rejected, SavedRule, SourceError
+from inbox.sources.opencode import wildcards
+from inbox.sources.opencode.base import Json, OpenCode, each, session_fields, stamped
+from inbox.sources.opencode.client import expect
+from inbox.sources.opencode.gathering import Gathered, gather
+from inbox.sources.opencode.v1 import objects
+from inbox.sources.opencode.v1.stream import Translator
+
+WEEK = 7 * clock.DAY
+PAGE = 1000
+ABORT_AGAIN_AFTER = (0.01, 0.02, 0.1)
+UNLISTED = "OpenCode 1 does not list what Always has allowed. It forgets all of it when it restarts."
+
+
+class OpenCode1(OpenCode):
+    forks_copy_cost = True
+    reading_boots = True
+    goes_on_after_refusal = False
+    saves_always = False
+    registers_tools = False
+    blocks_tools = False
+    permissions_end_with_run = True
+
+    def get(self, path: str, **query: Any) -> Any:
+        return self.client.call("GET", path, **query)
+
+    def get_list(self, path: str, **query: Any) -> list[Json]:
+        return expect(list, self.get(path, **query))
+
+    def stream(self) -> AsyncGenerator[str, None]:
+        return self.client.stream("/global/event", heartbeat=10)
+
+    def translator(self) -> Translator:
+        return Translator(self.projects)
+
+    def listing(self, infos: list[Json]) -> list[AnyEvent]:
+        def read(info: Json) -> list[AnyEvent]:
+            return [
+                Behind(session=info["id"], updated_at=info["time"]["updated"]),
+                objects.session(info, self.projects),
+            ]
+
+        return each(read, infos)
+
+    def pages(self, start: int | None = None) -> Iterator[list[Json]]:
+        cursor = None
+        while True:
+            query: Json = {"limit": PAGE, "archived": "true", "start": start, "cursor": cursor}
+            infos, headers = self.client.request("GET", "/experimental/session", **query)
+            yield expect(list, infos)
+            if "x-next-cursor" not in headers:
+                return
+            # The cursor is a time, and excludes it: ask again for that millisecond, which may have been split.
+            last = int(headers["x-next-cursor"])
+            cursor = last if cursor == last + 1 else last + 1
+
+    def recent(self, watched: Sequence[Ref]) -> tuple[list[AnyEvent], set[str]]:
+        infos = [info for page in self.pages(clock.now() - WEEK) for info in page]
+        directories = {info.get("directory", "") for info in infos} | {ref.directory for ref in watched}
+        return self.listing(infos[:200]), directories - {""}
+
+    def sessions(self) -> Iterator[list[Heard]]:
+        stamp = clock.stamp()
+        return (stamped(stamp, self.listing(infos)) for infos in self.pages())
+
+    def permissions(self, directory: str) -> list[RequestSeen]:
+        return each(objects.permission, self.get_list("/permission", directory=directory))
+
+    def forms(self, directory: str) -> list[RequestSeen]:
+        return each(objects.form, self.get_list("/question", directory=directory))
+
+    def running(self, directories: set[str]) -> Gathered[StateSeen]:
+        def in_directory(directory: str) -> list[StateSeen]:
+            statuses = expect(dict, self.get("/session/status", directory=directory))
+            busy = [(id, status) for id, status in statuses.items() if expect(dict, status).get("type") != "idle"]
+            return each(lambda pair: [objects.running(*pair)], busy)
+
+        return gather(in_directory, directories)
+
+    def describe(self, id: str) -> list[AnyEvent]:
+        return self.listing([self.get(f"/session/{id}")])
+
+    def ending(self, id: str) -> list[AnyEvent]:
+        steps = [step_of(body) for body in self.get_list(f"/session/{id}/message", limit=5) if is_step(body)]
+        return each(lambda last: [objects.ending(id, last)], steps[-1:] or [None])
+
+    def page(self, id: str, cursor: str | None, limit: int) -> tuple[list[AnyEvent], str | None]:
+        bodies, headers = self.client.request("GET", f"/session/{id}/message", limit=limit, before=cursor)
+        bodies = expect(list, bodies)
+        newest = None if cursor else next(filter(is_step, reversed(bodies)), None)
+        entries = each(lambda body: objects.message(body, body is newest), bodies)
+        if newest and newest is bodies[-1] and objects.is_final(step_of(newest)):
+            entries += each(lambda last: [objects.ending(id, last)], [step_of(newest)])
+        return entries, headers.get("x-next-cursor")
+
+    def message(self, id: str, message: str) -> list[AnyEvent]:
+        body = self.get(f"/session/{id}/message/{quote(message, safe='')}")
+        return each(lambda body: objects.message(body, newest=True), [body])
+
+    def has_printed(self, session: Ref, since: int) -> bool:
+        """The stream tells of it."""
+        return False
+
+    def reply(self, session: Ref, decision: Decision) -> None:
+        body: Json | None = None
+        if decision.kind == "permission":
+            path = f"/permission/{decision.request}/reply"
+            body = {"reply": {"allow": "once", "always": "always"}.get(decision.action, "reject")}
+            if decision.action == "deny":
+                body["message"] = decision.text
+        elif decision.action == "dismiss":
+            path = f"/question/{decision.request}/reject"
+        else:
+            path, body = f"/question/{decision.request}/reply", {"answers": decision.answers}
+        self.client.call("POST", path, body, directory=session.directory)
+
+    def deliver(self, session: Ref, id: str, text: str, *, from_person: bool, wake: bool) -> None:
+        # A repeat after a later prompt would start a turn about nothing.
+        with suppress(Gone):
+            if self.get(f"/session/{session.id}/message/{id}")["parts"]:
+                return
+        self.prompt(session, id, text, from_person, wake)
+
+    def wake(self, session: Ref, id: str, text: str, *, from_person: bool) -> None:
+        self.prompt(session, id, text, from_person, wake=True)
+
+    def current(self, id: str) -> Json:
+        """The session, with the agent of its last prompt. Its own field stays at `plan` after `plan_exit`."""
+        info = self.get(f"/session/{id}")
+        for body in self.get_list(f"/session/{id}/message", limit=1):
+            prompt = body["info"]
+            # A step may be another agent's, as a compaction is.
+            if is_step(body):
+                with suppress(Gone):
+                    prompt = self.get(f"/session/{id}/message/{prompt['parentID']}")["info"]
+            if prompt["role"] == "user":
+                info["agent"] = prompt["agent"]
+        return info
+
+    def prompt(self, session: Ref, id: str, text: str, from_person: bool, wake: bool) -> None:
+        """Leaving out the agent would reset it to `build`, and leaving out the variant would drop it."""
+        info = self.current(session.id)
+        part = {"id": id.replace("msg_", "prt_", 1), "type": "text", "text": text, "synthetic": not from_person}
+        body = {"messageID": id, "parts": [part], "noReply": not wake, "agent": info.get("agent")}
+        if model := info.get("model"):
+            body["model"] = {"providerID": model["providerID"], "modelID": model["id"]}
+            body["variant"] = model.get("variant")
+        body = {name: value for name, value in body.items() if value is not None}
+        self.client.call("POST", f"/session/{session.id}/{'prompt_async' if wake else 'message'}", body)
+
+    def interrupt(self, session: Ref) -> None:
+        """One abort stops the session only after its children, whose end has woken it by then. A repeat is quicker."""
+        abort = partial(self.client.call, "POST", f"/session/{session.id}/abort")
+        with ThreadPoolExecutor(1) as pool:
+            first = pool.submit(abort)
+            for pause in ABORT_AGAIN_AFTER:
+                if wait([first], pause).not_done:
+                    with suppress(SourceError):
+                        abort()
+            first.result()
+
+    def block_tools(self, session: Ref) -> None:
+        """It only ever appends to a session's rules, so a block could not be taken out again."""
+
+    def unblock_tools(self, session: Ref) -> None:
+        """Nothing was blocked."""
+
+    def sessions_with_commands(self, directory: str) -> set[str]:
+        """None outlives its call."""
+        return set()
+
+    def end_commands(self, session: Ref) -> None:
+        """An abort has ended them."""
+
+    def subagent_effect(self, session: Ref, agent: str) -> str:
+        info = self.current(session.id)
+        agent = info.get("agent") or agent or "build"
+        own = [
+            rule
+            for a in self.get_list("/agent", directory=session.directory)
+            if a["name"] == agent
+            for rule in a["permission"]
+        ]
+        rules = [(rule["permission"], rule["pattern"], rule["action"]) for rule in own + info.get("permission", [])]
+        return wildcards.effect(rules, "task", agent)
+
+    def spawn(self, parent: Ref, key: str, title: str) -> SessionSeen:
+        # We cannot choose its id, so it carries our key.
+        mark = {"sessionsite": key}
+        child = next(
+            (info for info in self.get_list(f"/session/{parent.id}/children") if info.get("metadata") == mark), None
+        )
+        if child is None:
+            info = self.current(parent.id)
+            body = {name: info[name] for name in ("agent", "model", "permission") if info.get(name)}
+            body |= {"parentID": parent.id, "title": title, "metadata": mark}
+            child = self.client.call("POST", "/session", body, directory=info["directory"])
+        return objects.session(child, self.projects)
+
+    def choices(self, directory: str) -> Choices:
+        agents, providers = (self.get(path, directory=directory) for path in ("/agent", "/config/providers"))
+        return Choices(
+            [agent["name"] for agent in agents if agent["mode"] != "subagent" and not agent.get("hidden")],
+            [f"{provider['id']}/{model}" for provider in providers["providers"] for model in provider["models"]],
+        )
+
+    def create(self, directory: str, title: str, agent: str, model: str) -> SessionSeen:
+        info = self.client.call("POST", "/session", session_fields(title, agent, model), directory=directory)
+        return objects.session(info, self.projects)
+
+    def recall(self, session: Ref, id: str) -> bool:
+        """It puts a message into the transcript at once."""
+        return False
+
+    def saved_rules(self) -> list[SavedRule]:
+        raise Rejected(UNLISTED)
+
+    def revoke(self, saved: str) -> None:
+        raise Rejected(UNLISTED)
+
+    def offer_tools(self, url: str, secret: str, done: set[str]) -> bool:
+        return True
+
+    def withdraw_tools(self) -> None:
+        """The plugin's secret has been revoked, and its tools go when the server restarts."""
+
+
+def step_of(body: Json) -> Json:
+    return objects.with_finish(body["info"], next((part["type"] for part in body.get("parts", [])), ""))
+
+
+def is_step(body: Json) -> bool:
+    return body.get("info", {}).get("role") == "assistant"

@@ -1,0 +1,1 @@
+"""Agents that report to us over HTTP, and fetch what is meant for them."""

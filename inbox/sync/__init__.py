@@ -1,0 +1,1 @@
+"""Keeps the database equal to what each server holds."""

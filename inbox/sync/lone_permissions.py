@@ -1,0 +1,32 @@
+"""Permissions that no call waits for. Some servers keep those when a run ends, and drop others without a word."""
+
+from django.db.models import F
+
+from inbox import clock
+from inbox.models import InboxItem, Server
+from inbox.models.session import RUNNING
+from inbox.projection import requests
+from inbox.store.batch import writing
+
+
+def in_doubt(server: Server) -> list[InboxItem]:
+    """Those whose session's run has ended since the server last listed them."""
+    if server.source.permissions_end_with_run:
+        return []
+    items = InboxItem.objects.filter(state="pending", server=server, kind="permission", call="", decision={})
+    items = items.filter(heard__lt=F("session__run_heard")).exclude(session__run__in=RUNNING)
+    return list(items.select_related("session"))
+
+
+def expire_unless_listed(server: Server, item: InboxItem) -> None:
+    stamp = clock.stamp()
+    listed = server.source.is_pending(item.session.ref, item.id)
+    with writing() as batch:
+        own = batch.item(item.id)
+        if not own or not own.pending or own.claimed:
+            return
+        if listed:
+            own.heard = max(stamp, item.session.run_heard)
+            batch.save(own)
+        else:
+            requests.gone(batch, own, stamp, "its run has ended")

@@ -1,0 +1,166 @@
+"""Which servers we follow, and how they are."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from django.conf import settings
+from django.db.models import Q
+
+from inbox import clock, sources
+from inbox.control import interrupts
+from inbox.lib import addresses
+from inbox.models import InboxItem, Server, Session, Site
+from inbox.projection import sharing
+from inbox.queries import site
+from inbox.refusals import NotFound, Refusal
+from inbox.store.batch import Batch, writing
+from inbox.sync import unfollow
+
+
+def start(local_url: str, named: Sequence[str], password: str, username: str) -> None:
+    with writing() as batch:
+        Site.objects.filter(local_url="").update(local_url=local_url)
+        Site.objects.update(url=settings.PUBLIC_URL or local_url)
+        # Beside other workers, what this one was not told of may still be wanted, and claims may still be alive.
+        if not settings.TEAM:
+            for server in site.servers():
+                listed = any(addresses.same(server.url, address) for address in named)
+                replaced = server.origin == Server.Origin.FLAG or (named and server.origin != Server.Origin.PAGE)
+                if replaced and not listed:
+                    drop(batch, server)
+            for item in batch.adopt_items(InboxItem.objects.filter(state="pending", resend_at__gt=0)):
+                item.resend_at = 0
+                batch.save(item)
+        for address in named:
+            follow(batch, Server.Origin.FLAG, address, password, username)
+    if not settings.TEAM:
+        take_over(local_url)
+
+
+def take_over(local_url: str) -> None:
+    """What the last follower knew is out of date until each server has been heard again."""
+    with writing() as batch:
+        Site.objects.update(url=settings.PUBLIC_URL or local_url, local_url=local_url)
+        for server in site.servers():
+            in_reach = batch.adopt(Session.objects.filter(active=True, server=server, unreachable_since=0))
+            go_down(batch, server, "")
+            for session in in_reach:
+                # When the last follower ended is not stored, only when it last heard of this session.
+                session.unreachable_since = session.progress_at or session.unreachable_since
+
+
+def follow(batch: Batch, origin: str, url: str, password: str, username: str) -> Server:
+    """An empty password or user name leaves the stored one."""
+    known = list(Server.objects.order_by("-followed"))
+    server = next((server for server in known if addresses.same(server.url, url)), None)
+    if origin == Server.Origin.SERVICE:
+        server = server or next((server for server in known if server.origin == origin), None)
+    server = server or Server(origin=origin)
+    if not server.followed:
+        server.origin, server.problem = origin, ""
+    server.url, server.followed = url, True
+    server.password = password or server.password
+    server.username = username or server.username
+    batch.save(server)
+    return server
+
+
+def add(address: str, password: str, username: str = "") -> Server:
+    password, username = password.strip(), username.strip() or sources.DEFAULT_USERNAME
+    try:
+        url = addresses.clean(address)
+        sources.probe(url, password, username)
+    except ValueError as error:
+        raise Refusal(str(error)) from None
+    except sources.SourceError as error:
+        if error.status != 401:
+            raise Refusal(str(error)) from None
+        problem = f"refused the password for the user name “{username}”" if password else "needs its password"
+        raise Refusal(f"OpenCode at {url} {problem}.") from None
+    with writing() as batch:
+        return follow(batch, Server.Origin.PAGE, url, password, username)
+
+
+def found(origin: str, url: str, password: str) -> None:
+    with writing() as batch:
+        follow(batch, origin, url, password, sources.DEFAULT_USERNAME)
+
+
+def remove(server_id: int) -> None:
+    with writing() as batch:
+        server = Server.objects.filter(id=server_id, followed=True).first()
+        if not server:
+            raise NotFound("That server is not followed.")
+        # Taken while we still have the password.
+        source = server.source if server.up and not server.is_agent else None
+        blocked = list(Session.objects.filter(tools_blocked_at__gt=0, server=server))
+        server.password = ""
+        drop(batch, server)
+    if source:
+        interrupts.unblock_for_good(source, blocked)
+    if source and site.current().tools == "on":
+        # Their token is revoked whether or not the server hears this.
+        with suppress(sources.SourceError):
+            source.withdraw_tools()
+
+
+def drop(batch: Batch, server: Server) -> None:
+    server.followed = False
+    go_down(batch, server, "")
+    unfollow.wind_up(batch, server)
+
+
+def drop_cut_off() -> None:
+    """Leaves nothing running or waiting for a server that we can no longer hear."""
+    if unfollow.with_work_left():
+        with writing() as batch:
+            for server in unfollow.with_work_left():
+                drop(batch, server)
+
+
+def went_down(server_id: int, problem: str) -> None:
+    with writing() as batch:
+        go_down(batch, Server.objects.get(id=server_id), problem)
+
+
+def go_down(batch: Batch, server: Server, problem: str) -> None:
+    if server.up:
+        server.up, server.since = False, clock.now()
+    server.problem = problem
+    batch.save(server)
+    for session in batch.adopt(Session.objects.filter(active=True, server=server, unreachable_since=0)):
+        session.unreachable_since = server.since
+        batch.save(session)
+    sharing.forget(batch, server)
+    redraw_cards(batch, server)
+
+
+def identified(server_id: int, identity: sources.Identity) -> Server:
+    with writing() as batch:
+        server = Server.objects.get(id=server_id)
+        server.kind, server.version = identity
+        batch.save(server)
+        return server
+
+
+def came_up(server_id: int) -> None:
+    with writing() as batch:
+        come_up(batch, Server.objects.get(id=server_id))
+
+
+def come_up(batch: Batch, server: Server) -> None:
+    server.up, server.problem, server.since = True, "", clock.now()
+    batch.save(server)
+    for session in batch.adopt(Session.objects.filter(~Q(unreachable_since=0), active=True, server=server)):
+        # An agent's token may be back in another process, which does not run what the last one left.
+        if session.unvouched_since:
+            continue
+        session.unreachable_since = 0
+        batch.save(session)
+    redraw_cards(batch, server)
+    batch.topics |= {"outbox", "history"}
+
+
+def redraw_cards(batch: Batch, server: Server) -> None:
+    for item in batch.adopt_items(InboxItem.objects.filter(state="pending", server=server)):
+        batch.save(item)

@@ -1,0 +1,1 @@
+"""Agents that ask, answer, write to and start each other."""

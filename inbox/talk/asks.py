@@ -1,0 +1,59 @@
+"""How an ask ends, other than by its target's answer."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Q
+
+from inbox import clock, limits
+from inbox.models import InboxItem, Message, Session
+from inbox.store.batch import Batch, writing
+from inbox.talk import reviews
+
+DELETED = "the session that it was for has been deleted"
+UNFOLLOWED = "the session that it was for is on a server that is no longer followed"
+
+
+def reply(ask: InboxItem, text: str, **fields: Any) -> Message:
+    # In the text itself, so that no reader can take a bare "yes" for the answer to its own wording.
+    if edit := reviews.describe_edit(ask):
+        text = f"{edit}\n\nThe answer, which is to that wording and not to yours:\n\n{text}"
+    return Message(session_id=ask.session_id, kind="answer", text=text, subject=ask.summary, item_id=ask.id, **fields)
+
+
+def overdue(ask: InboxItem) -> bool:
+    return ask.created_at < clock.now() - limits.ASK_HOURS * clock.HOUR
+
+
+def expire_overdue(batch: Batch, items: Iterable[InboxItem]) -> None:
+    for item in items:
+        if item.kind == "ask" and item.pending and overdue(item):
+            reviews.expire(batch, item, f"nobody answered it in {limits.ASK_HOURS} hours")
+
+
+def open_items() -> list[InboxItem]:
+    return list(InboxItem.objects.filter(state="pending", kind__in=("ask", "message")))
+
+
+def lost_targets(items: list[InboxItem]) -> dict[str, str]:
+    """The ids of those of their targets that can get no message any more, each with the reason."""
+    targets = Session.objects.filter(id__in={item.detail["target_id"] for item in items})
+    lost = targets.filter(Q(deleted=True) | Q(server__followed=False))
+    return {id: DELETED if deleted else UNFOLLOWED for id, deleted in lost.values_list("id", "deleted")}
+
+
+def expire_undeliverable(batch: Batch) -> None:
+    items = batch.adopt_items(open_items())
+    lost = lost_targets(items)
+    for item in items:
+        if item.pending and item.detail["target_id"] in lost:
+            reviews.expire(batch, item, lost[item.detail["target_id"]])
+
+
+def sweep() -> None:
+    """Expires what has waited too long, or has lost its target."""
+    items = open_items()
+    if lost_targets(items) or any(item.kind == "ask" and overdue(item) for item in items):
+        with writing() as batch:
+            expire_overdue(batch, batch.adopt_items(open_items()))
+            expire_undeliverable(batch)

@@ -1,0 +1,181 @@
+"""What agents say to each other. Each function returns the words that its caller reads."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from inbox import clock, limits
+from inbox.control import steer
+from inbox.models import InboxItem, Message, Session
+from inbox.projection import requests
+from inbox.projection.sessions import mark_stopped
+from inbox.queries import rules
+from inbox.refusals import Refusal
+from inbox.safeguards import alerts
+from inbox.store.batch import Batch, writing
+from inbox.talk import asks, peers, reviews
+
+END_TURN = "Your tree has sent too many messages, and a person has been told. Send no more; end your turn now."
+BLOCKED = " Your parent is blocked on you, and reads nothing until you end. Do not wait for a reply."
+
+
+def checked(text: str, what: str, limit: int = limits.AGENT_TEXT) -> str:
+    if not text.strip():
+        raise Refusal(f"The {what} is empty. Pass its text.")
+    if len(text) > limit:
+        raise Refusal(f"The {what} has {len(text):,} characters, and the limit is {limit:,}. Shorten it.")
+    return text.strip()
+
+
+@contextmanager
+def speaking(caller_id: str) -> Iterator[tuple[Batch, Session]]:
+    """A refusal stores nothing. But past the limit it still counts, or a refused loop would never end."""
+    try:
+        with writing() as batch:
+            yield batch, steer.own_session(batch, caller_id)
+    except Refusal:
+        with writing() as batch:
+            caller = steer.own_session(batch, caller_id)
+            if batch.root_of(caller).talk > limits.TALK:
+                count(batch, caller)
+        raise
+
+
+def count(batch: Batch, caller: Session) -> bool:
+    """Counts one more for the caller's tree, and says whether that is past the limit."""
+    root = batch.root_of(caller)
+    root.talk, root.talk_since = root.talk + 1, root.talk_since or clock.now()
+    batch.save(root)
+    summary = (
+        f"Its agents have sent more than {limits.TALK} messages with no word from a person, so further ones are held."
+    )
+    if root.talk == limits.TALK + 1:
+        alerts.raise_alert(batch, root, "talk", f"{summary} Dismiss this to let them through.")
+    elif root.talk >= 2 * limits.TALK and not root.stopped_at:
+        mark_stopped(batch, root, "the limit on messages")
+        alerts.raise_alert(
+            batch, root, "talk", f"{summary} They kept on, so the tree was stopped. Write to it to go on."
+        )
+    return root.talk > limits.TALK
+
+
+def needs_review(caller: Session, tool: str) -> bool:
+    if caller.stopped_at:
+        raise Refusal(f"You have been stopped by {caller.stopped_by}. End your turn now.")
+    policy = rules.policy(caller.project, tool)
+    if policy == "deny":
+        raise Refusal(f"The user has denied site_{tool} in this project. Do not try again; carry on without it.")
+    return policy == "review"
+
+
+def post(batch: Batch, caller: Session, target_id: str, kind: str, text: str, review: bool) -> Message:
+    message = Message(session_id=target_id, kind=kind, text=text, sender_id=caller.id, sender_title=caller.name)
+    message.under_review, message.over_limit = review, count(batch, caller)
+    message.state, message.reason = steer.disposition(message, steer.own_session(batch, target_id))
+    batch.save(message)
+    return message
+
+
+def open_item(batch: Batch, caller: Session, message: Message, summary: str = "") -> InboxItem:
+    target = steer.own_session(batch, message.session_id)
+    item = InboxItem(
+        id=message.id.replace("msg_", f"{message.kind}_", 1),
+        kind=message.kind,
+        session_id=caller.id,
+        server_id=caller.server_id,
+        summary=summary or message.text,
+        detail={"text": message.text, "message_id": message.id, "target_id": target.id, "target_title": target.name},
+        parked=not message.under_review,
+    )
+    message.item_id = item.id
+    batch.save(item)
+    reviews.show_hold(batch, message)
+    return item
+
+
+def status(message: Message) -> str:
+    if message.over_limit:
+        return f"It is held. {END_TURN}"
+    if message.under_review:
+        return "It is held until the user has reviewed it. Do not send it again."
+    return f"It is held: {message.reason}." if message.state == "held" else "It is on its way."
+
+
+def ask(caller_id: str, session: str, question: str) -> str:
+    with speaking(caller_id) as (batch, caller):
+        question = checked(question, "question")
+        review = needs_review(caller, "ask")
+        target_id = peers.resolve(caller, session, "ask")
+        asks.expire_overdue(batch, batch.pending(caller.id))
+        unanswered = [i for i in batch.pending(caller.id) if i.kind == "ask" and i.detail["target_id"] == target_id]
+        if any(item.detail["text"].casefold().split() == question.casefold().split() for item in unanswered):
+            raise Refusal("You have asked that already, and it is still unanswered. Call site_wait, or carry on.")
+        if len(unanswered) >= limits.OPEN_ASKS:
+            raise Refusal(
+                f"That session has {limits.OPEN_ASKS} unanswered questions of yours. Call site_wait, or carry on."
+            )
+        message = post(batch, caller, target_id, Message.Kind.ASK, question, review)
+        item = open_item(batch, caller, message)
+        then = "" if message.over_limit else " The answer comes as a message: carry on, or call site_wait."
+        return f"Question {item.id} is for session {target_id}. {status(message)}{then}"
+
+
+def answer(caller_id: str, reply_to: str, text: str) -> str:
+    with speaking(caller_id) as (batch, caller):
+        text = checked(text, "answer")
+        item = batch.item(reply_to.strip())
+        message = batch.message(item.detail["message_id"]) if item and item.kind == "ask" else None
+        if not item or not message or message.session_id != caller.id or message.state in ("held", "declined"):
+            raise Refusal("No question to you has that replyTo. Copy it exactly from the question that you received.")
+        if not item.pending or asks.overdue(item):
+            by = " by the user" if item.decided_by and item.decision.get("by") else ""
+            ended = "expired" if item.pending else item.state
+            raise Refusal(f"That question is closed: it was {ended}{by} already. Do not answer it; carry on.")
+        reply = asks.reply(item, text, sender_id=caller.id, sender_title=caller.name, wake=False)
+        batch.save(reply)
+        item.decision = {"action": "answer", "answers": [[text]]}
+        requests.settle(batch, item, "answered", caller.name)
+        return f"Your answer is for session {item.session_id}, which reads it at its next step."
+
+
+def send(caller_id: str, session: str, text: str) -> str:
+    with speaking(caller_id) as (batch, caller):
+        text = checked(text, "message")
+        review = needs_review(caller, "send")
+        target = steer.own_session(batch, peers.resolve(caller, session, "send"))
+        message = post(
+            batch, caller, target.id, Message.Kind.SEND, text, review and caller.id not in target.ancestor_ids
+        )
+        if message.under_review:
+            open_item(batch, caller, message)
+        return f"Your message is for session {target.id}. {status(message)}"
+
+
+def report(caller_id: str, text: str) -> str:
+    with speaking(caller_id) as (batch, caller):
+        text = checked(text, "message")
+        if not caller.parent_id:
+            raise Refusal("You are a top-level session and have no parent. Say it to the user in your answer instead.")
+        parent = steer.own_session(batch, caller.parent_id)
+        message = post(batch, caller, parent.id, Message.Kind.REPORT, text, review=False)
+        then = BLOCKED if caller.id in parent.awaited_ids else ""
+        return f"Your report is for session {parent.id}, and the user can see it now. {status(message)}{then}"
+
+
+def begin_wait(caller_id: str) -> bool:
+    """While it waits, even a subagent takes messages. Says whether waiting can be of any use."""
+    with speaking(caller_id) as (batch, caller):
+        over = batch.root_of(caller).talk > limits.TALK and count(batch, caller)
+        caller.waits_until = clock.now() + limits.WAIT_SECONDS * clock.SECOND
+        batch.save(caller)
+        batch.topics.add("outbox")
+        if not over:
+            return True
+        asked = [batch.message(item.detail["message_id"]) for item in batch.pending(caller.id) if item.kind == "ask"]
+        return any(message and message.state != "held" for message in (*asked, *batch.messages(caller.id)))
+
+
+def end_wait(caller_id: str) -> None:
+    with writing() as batch:
+        if caller := batch.session(caller_id):
+            caller.waits_until = 0
+            batch.save(caller)

@@ -1,0 +1,82 @@
+"""Whom an agent may address. No answer and no refusal reveals a session of another project."""
+
+from django.db.models import QuerySet
+
+from inbox import limits
+from inbox.lib import summaries
+from inbox.models import Server, Session
+from inbox.refusals import Refusal
+
+LISTED = 50
+
+
+def reachable(caller: Session) -> QuerySet[Session]:
+    return Session.objects.filter(known=True, deleted=False, archived=False, shelved=False).exclude(id=caller.id)
+
+
+def groups(caller: Session, tool: str) -> list[QuerySet[Session]]:
+    own_tree = [reachable(caller).filter(root_id=caller.root_id)] if tool == "send" else []
+    other_roots = [] if caller.parent_id else [reachable(caller).filter(project=caller.project, parent_id="")]
+    return own_tree + other_roots
+
+
+def listing(caller: Session, tool: str, count: int = LISTED, **match: str) -> list[tuple[str, str, str, str]]:
+    """Each as (id, title, state, how it is related), latest activity first."""
+    columns = ("id", "title", "parent_id", "run", "requests", "reviews", "unreachable_since", "server")
+    # Given the order that an index has, SQLite walks the whole project rather than look a title up.
+    order = "-updated_at" if match else "-tree_updated_at"
+    # Not in the sessions' query, where any further condition has the same effect.
+    unfollowed = set(Server.objects.filter(followed=False).values_list("id", flat=True))
+    return [
+        (session.id, session.name, session.state, relation(caller, session))
+        for group in groups(caller, tool)
+        for session in group.filter(**match).only(*columns).order_by(order)[:count]
+        if session.server_id not in unfollowed
+    ]
+
+
+def relation(caller: Session, other: Session) -> str:
+    if other.id == caller.parent_id:
+        return "your parent"
+    if other.parent_id == caller.id:
+        return "your child"
+    return "in your tree" if other.parent_id or other.id == caller.root_id else "top-level"
+
+
+def choices(found: list[tuple[str, str, str, str]]) -> str:
+    return "; ".join(f'{id} "{summaries.line(title, 80)}"' for id, title, *_ in found[: limits.CANDIDATES])
+
+
+def resolve(caller: Session, typed: str, tool: str) -> str:
+    """The id of the one session that `typed` names exactly. Nothing is ever guessed."""
+    if tool == "ask" and caller.parent_id:
+        raise Refusal("A subagent cannot ask other sessions. Tell your parent, with site_send_message_to_parent.")
+    name = typed.strip()
+    found = listing(caller, tool, 1, id=name) or (
+        listing(caller, tool, limits.CANDIDATES + 1, title=name) if name else []
+    )
+    if len(found) == 1:
+        return found[0][0]
+    if found:
+        more = ", among others" if len(found) > limits.CANDIDATES else ""
+        raise Refusal(f"Several sessions have that title{more}: {choices(found)}. Pass one of these ids.")
+    real = choices(listing(caller, tool, limits.CANDIDATES))
+    cure = f"Pass one of these ids: {real}." if real else "There is no session that you can address; carry on without."
+    raise Refusal(f"{why_not(caller, name, tool)} {cure}")
+
+
+def why_not(caller: Session, name: str, tool: str) -> str:
+    if name in (caller.id, caller.name):
+        return "That is your own session."
+    near = Session.objects.filter(project=caller.project, deleted=False)
+    # Asked by `parent_id`, SQLite would walk every archived tree.
+    other = near.filter(id=name).first() or near.filter(title=name, path="", archived=True).first()
+    if other is None or not name:
+        return "No session that you can address has that id or title."
+    if other.archived or other.shelved:
+        return "That session is archived."
+    if not other.server.followed:
+        return "That session's server is no longer followed."
+    if tool == "ask":
+        return "That session is a subagent, and only top-level sessions can be asked."
+    return "That session is in another tree, and only top-level sessions can write to each other."

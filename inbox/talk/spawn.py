@@ -1,0 +1,114 @@
+"""Children that agents start through us, and the results that their parents are owed."""
+
+from django.db.models import Q
+
+from inbox import clock, limits, projection, sources
+from inbox.control import steer
+from inbox.lib import summaries
+from inbox.models import Entry, Message, Server, Session
+from inbox.models.message import UNSENT
+from inbox.models.session import RUNNING
+from inbox.refusals import Refusal
+from inbox.store.batch import Batch, writing
+from inbox.talk import messages
+
+OUTCOMES = {"idle": "finished", "failed": "failed", "stopped": "stopped"}
+
+
+def request(caller: Session, title: str, prompt: str) -> Message:
+    try:
+        effect = caller.server.source.subagent_effect(caller.ref, caller.agent)
+    except sources.SourceError as error:
+        raise Refusal(f"No child was started. {error}") from None
+    with messages.speaking(caller.id) as (batch, caller):
+        title = " ".join(messages.checked(title, "title", limits.TITLE).split())
+        prompt = messages.checked(prompt, "prompt", limits.SPAWN_PROMPT)
+        if effect == "deny":
+            raise Refusal("Your permissions do not let you start subagents. Do the work yourself.")
+        review = messages.needs_review(caller, "spawn") or effect == "ask"
+        if len(caller.ancestor_ids) >= limits.SPAWN_DEPTH:
+            raise Refusal(f"You are {limits.SPAWN_DEPTH} levels deep, which is the limit. Do the work yourself.")
+        if running_children(caller.root_id) >= limits.SPAWNED:
+            raise Refusal(f"Your tree has {limits.SPAWNED} spawned children running. Call site_wait, then try again.")
+        message = messages.post(batch, caller, caller.id, Message.Kind.SPAWN, prompt, review)
+        message.subject = title
+        # The caller is told the id by message only if its call will not wait for it.
+        message.woken = message.state != "held"
+        if review:
+            messages.open_item(batch, caller, message, f"{title}: {prompt}").detail["title"] = title
+        return message
+
+
+def running_children(root_id: str) -> int:
+    """Those that are about to run count too."""
+    coming = Message.objects.filter(Q(state__in=UNSENT) | Q(owes_result=True), session__root_id=root_id)
+    starts = list(coming.filter(kind__in=("spawn", "task")).values_list("session_id", flat=True))
+    running = Session.objects.filter(root_id=root_id, active=True, spawned=True, run__in=RUNNING)
+    return len(starts) + running.exclude(id__in=starts).count()
+
+
+def stop_waiting(message_id: str) -> Message:
+    """If there is no child yet, its id will follow as a message."""
+    with writing() as batch:
+        message = batch.message(message_id)
+        assert message
+        if message.kind == Message.Kind.SPAWN:
+            message.woken = False
+            batch.save(message)
+        return message
+
+
+def create_child(server: Server, spawn: Message) -> None:
+    """The source finds the child of an earlier attempt, so a retry makes no second one."""
+    stamp, parent = clock.stamp(), spawn.session
+    child = server.source.spawn(parent.ref, spawn.id, spawn.subject)
+    with writing() as batch:
+        projection.apply_in(batch, server, [(stamp, child)])
+        session, message = steer.own_session(batch, child.session), batch.message(spawn.id)
+        assert message
+        session.spawned = True
+        batch.save(session)
+        if not message.woken:
+            text = f"Your child “{spawn.subject}” has started. Its session id is {session.id}."
+            batch.save(Message(session_id=parent.id, kind=Message.Kind.NOTE, text=text, wake=False))
+        message.kind, message.session_id, message.woken = Message.Kind.TASK, session.id, False
+        batch.save(message)
+
+
+def relay_results(server: Server) -> None:
+    owing = Message.objects.filter(owes_result=True, session__server=server, session__behind=False)
+    owing = owing.exclude(session__run__in=RUNNING).select_related("session")
+    for child_id in {message.session_id for message in owing if has_run(message, message.session)}:
+        with writing() as batch:
+            child = batch.session(child_id)
+            assert child
+            debts = batch.adopt_messages(Message.objects.filter(owes_result=True, session=child))
+            if debts := [message for message in debts if has_run(message, child)]:
+                relay(batch, child, debts)
+
+
+def has_run(message: Message, child: Session) -> bool:
+    # Both times are our own. The run's end and the message's place may be dated by the server's clock.
+    if child.run_heard // 1000 < message.created_at:
+        return not child.running and message.state in ("failed", "cancelled")
+    # A run can fail before its first step, and so before the message is seen.
+    failed_early = child.run == "failed" and message.delivered_at
+    return not child.running and bool(message.state in ("seen", "failed", "cancelled") or failed_early)
+
+
+def relay(batch: Batch, child: Session, debts: list[Message]) -> None:
+    for message in debts:
+        message.owes_result = False
+        batch.save(message)
+    parent = batch.session(child.parent_id)
+    if parent is None or parent.deleted:
+        return
+    said = Entry.objects.filter(session=child, order__gt=min(message.order for message in debts), kind="text")
+    words = said.exclude(text="").order_by("-order").values_list("text", flat=True).first() or ""
+    outcome = "failed" if debts[-1].state == "failed" else OUTCOMES[child.run]
+    if outcome != "finished":
+        why = child.detail or debts[-1].reason or "it did not finish"
+        words = f"The subagent {outcome}: {why}" + (f"\n\nIts last words: {words}" if words else "")
+    text = summaries.head_and_tail(words, limits.SPAWN_PROMPT) or "The subagent finished without a word."
+    sender = {"sender_id": child.id, "sender_title": child.name}
+    batch.save(Message(session_id=parent.id, kind=Message.Kind.RESULT, text=text, subject=outcome, **sender))

@@ -1,1 +1,0 @@
-"""The door for agents: `catalog` holds the tools, and `mcp` serves them."""

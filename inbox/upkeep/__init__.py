@@ -1,0 +1,1 @@
+"""Backing up, restoring, pruning and checking the database."""

@@ -1,0 +1,23 @@
+import pytest
+
+from inbox.control import steer
+from inbox.models import Budget, Entry, InboxItem, Message, Server, Session, Site
+from inbox.safeguards import budgets
+from inbox.store.rows import where
+
+pytest_plugins = ["tests.world"]
+
+
+def typed(row):
+    return {name: (type(value), value) for name, value in vars(row).items() if name != "_state"}
+
+
+@pytest.mark.parametrize("model", [Entry, InboxItem, Message, Budget, Server, Session, Site])
+def test_prepared_sql_reads_the_same_values_and_types_as_the_orm(world, model):
+    world.start("a")
+    world.ask("a", "per_1", "echo '100%s' “é”")
+    steer.send_message("a", "Hello", "owner")
+    budgets.set_budget("2.50", "owner", session_id="a")
+    expected = [typed(row) for row in model.objects.order_by("id")]
+    assert expected
+    assert [typed(row) for row in where(model, "true ORDER BY id")] == expected
