@@ -162,10 +162,10 @@ class Prompted(Event):
     at: Time
 
 
-class Behind(Event):
+class TranscriptOutdated(Event):
     """The server holds, or may hold, more of this transcript than we do."""
 
-    type: Literal["behind"] = "behind"
+    type: Literal["needs_transcript"] = "needs_transcript"
     updated_at: Time | None = None
 
 
@@ -191,10 +191,10 @@ class Listed(BaseModel):
 
 # What an agent may post. The rest is how we read OpenCode.
 Reported = SessionSeen | StateSeen | SessionDeleted | EntrySeen | ChildBound | RequestSeen | RequestSettled
-AnyEvent = Reported | Prompted | Behind | Progressed | EntriesRemoved | Listed
+AnyEvent = Reported | Prompted | TranscriptOutdated | Progressed | EntriesRemoved | Listed
 
 # An event with the `clock.stamp()` from when we heard it. A snapshot's is from before we asked for it.
-Heard = tuple[int, AnyEvent]
+StampedEvent = tuple[int, AnyEvent]
 
 SUSPECT = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")

@@ -37,10 +37,10 @@ ON_POSTGRESQL = {"/search/?q=echo&project=/project0": 11}
 
 def busy_trees(size):
     """Running and finished trees, in which every child has had one request allowed and waits on another."""
-    told = []
+    reported = []
     for tree in range(size):
         root, about = f"root{tree}", {"project": f"/project{tree}", "cost": 0.5}
-        told += [
+        reported += [
             events.SessionSeen(session=f"old{tree}", title="Old", **about),
             events.StateSeen(session=f"old{tree}", state="idle", at=1),
             events.SessionSeen(session=root, title="Root", **about),
@@ -49,7 +49,7 @@ def busy_trees(size):
         for number in range(size):
             id = f"{root}.{number}"
             call = {"kind": "call", "status": "running", "name": "bash", "input": {"command": f"echo {id}"}}
-            told += [
+            reported += [
                 events.EntrySeen(session=root, key=id, **call),
                 events.SessionSeen(session=id, parent=root, title="Child", **about),
                 events.ChildBound(session=root, call=id, child=id),
@@ -60,7 +60,7 @@ def busy_trees(size):
                 events.EntrySeen(session=id, key="call", **call),
                 events.RequestSeen(session=id, id=f"{id}.open", kind="permission", call="call"),
             ]
-    return told
+    return reported
 
 
 def count(action):
@@ -87,9 +87,9 @@ def test_pages_and_lists(world, size):
 
 
 def test_a_batch_that_makes_trees_and_one_that_ends_them(world, size):
-    told = busy_trees(size)
-    endings = [events.StateSeen(session=id, state="idle") for id in {event.session for event in told}]
-    assert (count(lambda: world.tell(*told)), count(lambda: world.tell(*endings))) == (14, 8)
+    reported = busy_trees(size)
+    endings = [events.StateSeen(session=id, state="idle") for id in {event.session for event in reported}]
+    assert (count(lambda: world.tell(*reported)), count(lambda: world.tell(*endings))) == (14, 8)
 
 
 @pytest.mark.parametrize(("page", "queries"), [(Page("overview", finished=20), 14), (Page("session", "root0"), 17)])

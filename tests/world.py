@@ -28,8 +28,8 @@ class World:
             batch.save(server := Server(origin="flag", url="http://opencode.invalid", version="2.2.5", up=True))
         return server
 
-    def tell(self, *told, server=None, stamp=None):
-        projection.apply(server or self.server, [(stamp or clock.stamp(), event) for event in told])
+    def tell(self, *reported, server=None, stamp=None):
+        projection.apply(server or self.server, [(stamp or clock.stamp(), event) for event in reported])
 
     def start(self, id, parent=None, **about):
         self.tell(events.SessionSeen(session=id, parent=parent, **{"title": id, "project": "/shop"} | about))

@@ -167,7 +167,7 @@ def wait_for_unblocking(root_id: str) -> None:
 
 
 def may_have_tools(session: Session) -> bool:
-    last_change = max(session.tools_blocked_at, session.run_heard // 1000)
+    last_change = max(session.tools_blocked_at, session.run_stamp // 1000)
     return not session.stopped_at or (not session.active and last_change < clock.now() - STILL_AFTER)
 
 

@@ -123,11 +123,11 @@ def too_late(message: Message) -> bool:
 def wake_stranded(server: Server, backoff: Backoff) -> bool:
     """A run can end without reading what it was sent. Each message wakes it once. Says whether any may yet need to."""
     unread = Message.objects.filter(state="delivered", wake=True, woken=False, session__server=server)
-    unread = unread.filter(session__stopped_at=0, session__behind=False).exclude(session__run__in=RUNNING)
+    unread = unread.filter(session__stopped_at=0, session__needs_transcript=False).exclude(session__run__in=RUNNING)
     latest = {message.session_id: message for message in unread.select_related("session").order_by("created_at")}
     settled = clock.now() - STRANDED_AFTER
     for message in latest.values():
-        stranded = max(message.delivered_at, message.session.run_heard // 1000) < settled
+        stranded = max(message.delivered_at, message.session.run_stamp // 1000) < settled
         if stranded and not backoff.is_paused(message.id):
             with backoff.attempt(message.id):
                 wake(server, message)

@@ -5,7 +5,7 @@ from inbox import sources
 
 
 @contextmanager
-def passing_over() -> Iterator[None]:
+def ignoring_one_failure() -> Iterator[None]:
     """A call that fails must not hold up other sessions, unless no call can get through. The caller tries again."""
     try:
         yield

@@ -93,20 +93,20 @@ def withdraw(message_id: str, by: str) -> None:
             )
         item = batch.item(message.item_id) if message.item_id else None
         if item and item.pending and item.detail.get("message_id") == message.id:
-            review.decide(batch, item, "dismiss" if item.parked else "deny", by, "")
+            review.decide(batch, item, "dismiss" if item.awaits_answer else "deny", by, "")
         message.state, message.reason, message.owes_result = "cancelled", f"{by} withdrew it", False
         batch.save(message)
 
 
-def shelve(id: str, shelved: bool) -> None:
+def set_archived(id: str, archived_here: bool) -> None:
     """Archives a tree from our own view. OpenCode is not told."""
     with writing() as batch:
         root = steer.own_session(batch, steer.own_session(batch, id).root_id)
-        if shelved and not root.can_be_archived:
+        if archived_here and not root.can_be_archived:
             raise Conflict("This tree is still running; stop it first.")
-        if shelved and root.active:
+        if archived_here and root.active:
             end_runs(batch, root)
-        root.shelved = shelved
+        root.archived_here = archived_here
         batch.save(root)
 
 

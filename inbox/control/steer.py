@@ -55,8 +55,8 @@ def step_in(batch: Batch, session: Session) -> None:
     """A person's word lifts a stop, and lets the tree's agents talk again."""
     if session.stopped_at:
         clear_stop(batch, session)
-    if (root := batch.session(session.root_id)) and root.talk:
-        loops.reset_talk(batch, root)
+    if (root := batch.session(session.root_id)) and root.agent_messages:
+        loops.reset_message_count(batch, root)
 
 
 def wake(message_id: str) -> None:

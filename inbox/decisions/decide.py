@@ -91,7 +91,7 @@ def alike(batch: Batch, first: InboxItem, ids: Sequence[str]) -> list[InboxItem]
     root = steer.own_session(batch, first.session_id).root_id
     for other in others:
         asker = batch.session(other.session_id)
-        if not first.likeness or other.likeness != first.likeness or not asker or asker.root_id != root:
+        if not first.fingerprint or other.fingerprint != first.fingerprint or not asker or asker.root_id != root:
             raise Refusal(f"{other.id} is not the same request in the same tree; decide it by itself.")
     return [other for other in others if other.pending and not other.claimed]
 

@@ -19,7 +19,7 @@ def create(batch: Batch, item: InboxItem) -> Grant:
     assert asker
     grant = Grant(root_id=asker.root_id, created_by=item.decision["by"], expires_at=clock.now() + clock.HOUR)
     if item.decision["action"] == "allow_call":
-        grant.description, grant.likeness = summaries.line(item.summary, 400), item.likeness
+        grant.description, grant.fingerprint = summaries.line(item.summary, 400), item.fingerprint
     else:
         grant.description, grant.directory = f"edits inside {asker.directory}", asker.directory
     Grant.objects.filter(expires_at__lt=clock.now()).delete()
@@ -28,11 +28,11 @@ def create(batch: Batch, item: InboxItem) -> Grant:
 
 
 def consider(batch: Batch, server: Server, session: Session, item: InboxItem) -> None:
-    if item.kind != "permission" or not item.ready or item.likeness or not item.pending:
+    if item.kind != "permission" or not item.ready or item.fingerprint or not item.pending:
         return
     permission = Permission.model_validate(item.detail)
     identity = [server.id, session.directory, permission.identity()]
-    item.likeness = sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+    item.fingerprint = sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
     # Links can be followed only on this machine.
     item.detail["inside"] = addresses.is_local(server.url) and edits.stay_inside(permission, session.directory)
     batch.save(item)
@@ -57,4 +57,4 @@ def covers(grant: Grant, session: Session, item: InboxItem) -> bool:
         return False
     if grant.directory is not None:
         return item.detail["inside"] and grant.directory == session.directory
-    return grant.likeness == item.likeness
+    return grant.fingerprint == item.fingerprint

@@ -112,7 +112,7 @@ def lost(id: str) -> InboxItem:
         if item.pending:
             requests.settle(batch, item, "expired", reason="it was no longer pending in OpenCode")
         elif item.state != "expired":
-            requests.settle_as_told(batch, item, item.state, 0)
+            requests.settle_as_reported(batch, item, item.state, 0)
         return item
 
 
@@ -135,7 +135,7 @@ def resume(item: InboxItem) -> None:
             outcome = OUTCOMES[item.decision["action"]]
             expected = ("failed",) if outcome in ("denied", "dismissed") else ("running", "completed")
             if call and call.status in expected:
-                requests.settle_as_told(batch, item, outcome, 0)
+                requests.settle_as_reported(batch, item, outcome, 0)
             else:
                 requests.settle(batch, item, "expired", reason="outcome unknown")
             return

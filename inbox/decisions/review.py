@@ -13,7 +13,7 @@ from inbox.safeguards import budgets, loops
 from inbox.store.batch import Batch
 from inbox.talk import asks, reviews
 
-CURED = {"tell": "it was told the way out", "stop": "it was stopped", "resume": "it was resumed"}
+RESOLUTIONS = {"tell": "it was told the way out", "stop": "it was stopped", "resume": "it was resumed"}
 
 
 def decide(batch: Batch, item: InboxItem, action: str, by: str, text: str) -> None:
@@ -25,18 +25,18 @@ def decide(batch: Batch, item: InboxItem, action: str, by: str, text: str) -> No
 
 
 def decide_alert(batch: Batch, item: InboxItem, session: Session, action: str, by: str, text: str) -> None:
-    cure = CURED.get(action, "")
+    advice = RESOLUTIONS.get(action, "")
     if action == "raise":
-        cure = f"the budget was raised to {money(budgets.raise_and_resume(batch, session, text, by))}"
+        advice = f"the budget was raised to {money(budgets.raise_and_resume(batch, session, text, by))}"
     if action == "resume":
         budgets.resume(batch, session, by)
-    requests.settle(batch, item, "dismissed", by, cure)
+    requests.settle(batch, item, "dismissed", by, advice)
     if action == "stop":
         mark_stopped(batch, session, by)
     if action == "tell":
         loops.show_way_out(batch, session, wake=True)
     if item.detail["about"] == "talk":
-        loops.reset_talk(batch, session)
+        loops.reset_message_count(batch, session)
 
 
 def decide_message(batch: Batch, item: InboxItem, session: Session, action: str, by: str, text: str) -> None:
@@ -70,7 +70,7 @@ def plain(text: str) -> str:
 def approve(batch: Batch, item: InboxItem, action: str, by: str, wording: str) -> None:
     message = batch.message(item.detail["message_id"])
     assert message
-    item.detail["approved_by"], item.parked = by, True
+    item.detail["approved_by"], item.awaits_answer = by, True
     if wording and wording != plain(message.text):
         edit(batch, item, message, by, wording)
     message.under_review = False

@@ -60,8 +60,8 @@ def make_folder() -> None:
 
 def unusable_folder(error: Exception) -> CommandError:
     damaged = health.is_damage(error)
-    cure = "run `sessionsite restore` on a backup" if damaged else "set SESSIONSITE_DATA to one you can write"
-    return CommandError(f"Cannot use the data folder {settings.DATA} ({brief(error)}); {cure}.")
+    advice = "run `sessionsite restore` on a backup" if damaged else "set SESSIONSITE_DATA to one you can write"
+    return CommandError(f"Cannot use the data folder {settings.DATA} ({brief(error)}); {advice}.")
 
 
 def prepare(static_files: bool = False) -> None:

@@ -29,12 +29,12 @@ async def call_tool(context: ServerRequestContext, params: types.CallToolRequest
     arguments = params.arguments or {}
     # On 1.x our plugin overwrites this argument. Anywhere else it would be the model's own word.
     if not token.server.source.registers_tools:
-        caller, cure = arguments.get("_caller"), "to run `sessionsite tools on` and restart OpenCode without --pure"
+        caller, advice = arguments.get("_caller"), "to run `sessionsite tools on` and restart OpenCode without --pure"
     else:
-        caller, cure = dict(context.meta or {}).get("ai.opencode/sessionID"), "that its client sends no session id"
+        caller, advice = dict(context.meta or {}).get("ai.opencode/sessionID"), "that its client sends no session id"
     try:
         if not isinstance(caller, str) or not caller:
-            raise Refusal(f"Sessionsite cannot tell which session you are. Do not retry. Tell the user {cure}.")
+            raise Refusal(f"Sessionsite cannot tell which session you are. Do not retry. Tell the user {advice}.")
         text, failed = await catalog.call(token.server.id, storable(caller), params.name, arguments), False
     except Refusal as refusal:
         text, failed = str(refusal), True

@@ -10,8 +10,8 @@ class Grant(Rule):
     kind = "grant"
 
     root_id = models.TextField()
-    # Exactly one of these is set. `likeness` is that of the request that was granted.
-    likeness = models.TextField(null=True)  # noqa: DJ001
+    # Exactly one of these is set. `fingerprint` is that of the request that was granted.
+    fingerprint = models.TextField(null=True)  # noqa: DJ001
     directory = models.TextField(null=True)  # noqa: DJ001
     description = models.TextField()
     expires_at = models.BigIntegerField()
@@ -19,8 +19,8 @@ class Grant(Rule):
     class Meta:
         constraints = [
             models.CheckConstraint(
-                condition=Q(likeness__isnull=False, directory__isnull=True)
-                | Q(likeness__isnull=True, directory__isnull=False),
+                condition=Q(fingerprint__isnull=False, directory__isnull=True)
+                | Q(fingerprint__isnull=True, directory__isnull=False),
                 name="grant_of_a_call_or_of_edits",
             ),
         ]

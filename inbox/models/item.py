@@ -53,12 +53,12 @@ class InboxItem(models.Model):
     # False until the whole input of a permission's call is known.
     ready = models.BooleanField(default=True)
     # An ask that has been let through. It waits on its target, though a person may still answer it.
-    parked = models.BooleanField(default=False)
+    awaits_answer = models.BooleanField(default=False)
     # Equal for permissions with the same tool, whole input and directory.
-    likeness = models.TextField(default="")
-    born = models.BigIntegerField(default=0)  # its first revision
+    fingerprint = models.TextField(default="")
+    created_revision = models.BigIntegerField(default=0)  # its first revision
     created_at = models.BigIntegerField(default=clock.now)
-    heard = models.BigIntegerField(default=0)
+    stamp = models.BigIntegerField(default=0)
 
     # Stored when it is claimed, before it is sent: {"action", "text", "answers", "by"}.
     decision = models.JSONField(default=dict)
@@ -77,7 +77,7 @@ class InboxItem(models.Model):
             models.Index(fields=["state", "created_at", "id", "kind"], name="item_list"),
             models.Index(fields=["state", "kind"], name="item_count"),
             models.Index(fields=["session", "kind"], name="item_session"),
-            models.Index(fields=["likeness"], condition=Q(state="pending"), name="item_alike"),
+            models.Index(fields=["fingerprint"], condition=Q(state="pending"), name="item_alike"),
             models.Index(fields=["session"], condition=Q(state="pending"), name="item_pending"),
             models.Index(fields=["decided_at", "kind", "decided_by"], name="item_history"),
             # History's filters. Each index holds the others too, so whichever is chosen reads only the rows it shows.
@@ -105,7 +105,7 @@ class InboxItem(models.Model):
 
     @property
     def under_review(self) -> bool:
-        return self.pending and self.kind in REVIEWED and not self.parked
+        return self.pending and self.kind in REVIEWED and not self.awaits_answer
 
     @property
     def actions(self) -> list[str]:
@@ -116,7 +116,7 @@ class InboxItem(models.Model):
         if self.kind == "alert":
             return [*self.detail["cures"], "dismiss"]
         if self.kind == "ask":
-            return ["answer", "dismiss"] if self.parked else ["allow", "always", "answer", "deny"]
+            return ["answer", "dismiss"] if self.awaits_answer else ["allow", "always", "answer", "deny"]
         if self.kind != "permission":
             return ["allow", "always", "deny"]
         allowing = ["allow", "always"] if self.detail.get("always") else ["allow"]

@@ -29,7 +29,7 @@ class Server(models.Model):
     # For an agent: its one project, when it last called, and a digest of its last batch.
     project = models.TextField(default="")
     label = models.TextField(default="")
-    heard_at = models.BigIntegerField(default=0)
+    last_contact_at = models.BigIntegerField(default=0)
     last_batch = models.TextField(default="")
     created_at = models.BigIntegerField(default=clock.now)
     revision = models.BigIntegerField(default=0)

@@ -7,8 +7,8 @@ from inbox.models.project import NO_PROJECT, project_names
 
 RUNNING = ("working", "retrying")
 CUT_SHORT = Q(run="failed") | Q(run="stopped")
-PUT_AWAY = Q(archived=True) | Q(shelved=True)
-OPEN_TREE = Q(parent_id="", archived=False, shelved=False)
+PUT_AWAY = Q(archived=True) | Q(archived_here=True)
+OPEN_TREE = Q(parent_id="", archived=False, archived_here=False)
 # The server's id, in a form that only search asks for. SQLite would start every query from an index on the column.
 SERVER_KEY = Abs("server_id")
 
@@ -34,14 +34,14 @@ class Session(models.Model):
     known = models.BooleanField(default=False)
     archived = models.BooleanField(default=False)
     # Archived here, rather than in OpenCode.
-    shelved = models.BooleanField(default=False)
+    archived_here = models.BooleanField(default=False)
     deleted = models.BooleanField(default=False)
     pruned = models.BooleanField(default=False)
-    behind = models.BooleanField(default=False)
+    needs_transcript = models.BooleanField(default=False)
     # A person has asked for its transcript to be loaded, however old it is.
     transcript_wanted = models.BooleanField(default=False)
     # Counts the gaps heard of, so that loading its transcript does not close one that opened meanwhile.
-    gaps = models.IntegerField(default=0)
+    transcript_gaps = models.IntegerField(default=0)
 
     # The server's last word, and why. `state` adds what we know besides.
     run = models.TextField(default="idle")
@@ -76,8 +76,8 @@ class Session(models.Model):
     interrupted_at = models.BigIntegerField(default=0)
     # Set while its server may hold our rule that keeps its tools from starting.
     tools_blocked_at = models.BigIntegerField(default=0)
-    run_heard = models.BigIntegerField(default=0)
-    title_heard = models.BigIntegerField(default=0)
+    run_stamp = models.BigIntegerField(default=0)
+    title_stamp = models.BigIntegerField(default=0)
 
     # For an HTTP agent's session. By the agent's own clock: its latest state, and its latest title.
     state_reported_at = models.BigIntegerField(default=0)
@@ -93,15 +93,15 @@ class Session(models.Model):
     # The call that keeps failing, as a digest, and how many times in a row it has.
     failing = models.TextField(default="")
     failures = models.IntegerField(default=0)
-    # By our own clock. `stall_told` is the `progress_at` for which an alert was raised.
+    # By our own clock. `stall_alerted_for` is the `progress_at` for which an alert was raised.
     progress_at = models.BigIntegerField(default=0)
-    stall_told = models.BigIntegerField(default=0)
+    stall_alerted_for = models.BigIntegerField(default=0)
     # On a root: when its tree ended, until the person has been told; and the revision at which they were.
     finished_at = models.BigIntegerField(default=0)
-    finish_told = models.BigIntegerField(default=0)
+    finish_announced = models.BigIntegerField(default=0)
     # On a root: how many messages its tree has sent, and since when, with no word from a person.
-    talk = models.IntegerField(default=0)
-    talk_since = models.BigIntegerField(default=0)
+    agent_messages = models.IntegerField(default=0)
+    agent_messages_since = models.BigIntegerField(default=0)
 
     # Derived: sums over the descendants, and over the sessions of each branch below it that has ended.
     below_cost = models.FloatField(default=0)
@@ -115,7 +115,7 @@ class Session(models.Model):
     active = models.BooleanField(default=False)
     tree_updated_at = models.BigIntegerField(default=0)
     # The last revision that may have changed which finished trees the overview lists.
-    moved = models.BigIntegerField(default=0)
+    listing_revision = models.BigIntegerField(default=0)
     revision = models.BigIntegerField(default=0)
 
     class Meta:
@@ -131,7 +131,7 @@ class Session(models.Model):
             models.Index(fields=["project", "title"], name="session_titles"),
             models.Index(fields=["parent_id", "tree_updated_at"], condition=PUT_AWAY, name="session_put_away"),
             models.Index(fields=["finished_at"], condition=Q(finished_at__gt=0), name="session_finished"),
-            models.Index(fields=["finish_told"], condition=Q(finish_told__gt=0), name="session_told"),
+            models.Index(fields=["finish_announced"], condition=Q(finish_announced__gt=0), name="session_told"),
             models.Index(
                 fields=["run", "tree_updated_at", "project", "server"], condition=CUT_SHORT, name="session_cut_short"
             ),
@@ -139,7 +139,7 @@ class Session(models.Model):
             models.Index(fields=["tools_blocked_at"], condition=Q(tools_blocked_at__gt=0), name="session_blocked"),
             models.Index(fields=["root_id"], condition=Q(active=True), name="session_active"),
             models.Index(fields=["server"], condition=Q(end_unconfirmed=True), name="session_unconfirmed"),
-            models.Index(fields=["opened_at", "updated_at"], condition=Q(behind=True), name="session_behind"),
+            models.Index(fields=["opened_at", "updated_at"], condition=Q(needs_transcript=True), name="session_behind"),
         ]
 
     @property

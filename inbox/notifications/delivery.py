@@ -24,7 +24,7 @@ SHORT_NOTICES = (160, 80, 40)
 
 
 def waiting_items() -> QuerySet[InboxItem]:
-    return InboxItem.objects.filter(state="pending", parked=False, decision={})
+    return InboxItem.objects.filter(state="pending", awaits_answer=False, decision={})
 
 
 def still_news() -> QuerySet[Notification]:
@@ -79,7 +79,7 @@ def queue_ended_trees() -> list[int]:
             roots = batch.adopt(quiet)
             for root in roots:
                 root.finished_at = 0
-                root.finish_told = batch.revision
+                root.finish_announced = batch.revision
                 batch.save(root)
             batch.topics.add("items")
             Notification.objects.filter(tree__in=roots).delete()

@@ -21,7 +21,7 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "state": sessions.state_seen,
     "deleted": sessions.deleted,
     "prompted": sessions.prompted,
-    "behind": sessions.behind,
+    "needs_transcript": sessions.needs_transcript,
     "entry": entries.seen,
     "progressed": entries.progressed,
     "removed": undo.removed,
@@ -31,30 +31,32 @@ HANDLERS: dict[str, Callable[..., None]] = {
 }
 
 
-def apply(server: Server, heard: Sequence[events.Heard]) -> None:
-    for start in range(0, len(heard), BATCH):
-        apply_or_split(server, heard[start : start + BATCH])
+def apply(server: Server, stamped_events: Sequence[events.StampedEvent]) -> None:
+    for start in range(0, len(stamped_events), BATCH):
+        apply_or_split(server, stamped_events[start : start + BATCH])
 
 
-def apply_or_split(server: Server, heard: Sequence[events.Heard]) -> None:
+def apply_or_split(server: Server, stamped_events: Sequence[events.StampedEvent]) -> None:
     """An event that breaks its batch in a way that we did not foresee is found by halving, and costs no other."""
     try:
         with writing() as batch:
-            apply_in(batch, server, heard)
+            apply_in(batch, server, stamped_events)
     except Exception as error:
         if health.will_pass(error):
             raise
-        if len(heard) == 1:
-            log.exception("Skipped a %s event from %s that could not be stored.", heard[0][1].type, server.name)
+        if len(stamped_events) == 1:
+            log.exception(
+                "Skipped a %s event from %s that could not be stored.", stamped_events[0][1].type, server.name
+            )
             return
-        apply_or_split(server, heard[: len(heard) // 2])
-        apply_or_split(server, heard[len(heard) // 2 :])
+        apply_or_split(server, stamped_events[: len(stamped_events) // 2])
+        apply_or_split(server, stamped_events[len(stamped_events) // 2 :])
 
 
-def apply_in(batch: Batch, server: Server, heard: Sequence[events.Heard]) -> None:
+def apply_in(batch: Batch, server: Server, stamped_events: Sequence[events.StampedEvent]) -> None:
     """An event that cannot be applied is logged, and costs no other."""
-    preload(batch, [event for _, event in heard])
-    for stamp, event in heard:
+    preload(batch, [event for _, event in stamped_events])
+    for stamp, event in stamped_events:
         try:
             apply_one(batch, server, stamp, event)
         except Refusal as refusal:
@@ -67,14 +69,14 @@ def apply_one(batch: Batch, server: Server, stamp: int, event: events.AnyEvent) 
         requests.listed(batch, server, stamp, event)
         return
     session = sessions.find(batch, server, event.session)
-    if not session.deleted or event.type == "behind":
+    if not session.deleted or event.type == "needs_transcript":
         HANDLERS[event.type](batch, server, stamp, session, event)
 
 
-def preload(batch: Batch, heard: Sequence[Any]) -> None:
+def preload(batch: Batch, stamped_events: Sequence[Any]) -> None:
     """Reads what the events will need in a fixed number of queries, however many there are."""
     ids, refs, items, readers, ended = set(), set(), set(), set(), set()
-    for event in heard:
+    for event in stamped_events:
         kind = event.type
         if kind == "listed":
             continue
@@ -99,7 +101,7 @@ def preload(batch: Batch, heard: Sequence[Any]) -> None:
     refs.update(f"{session.id}/{key}" for session in with_open_entries for key in session.open_entries)
     renamed = (
         e.session
-        for e in heard
+        for e in stamped_events
         if e.type == "session" and e.title != getattr(batch.sessions[e.session], "title", "") and e.title
     )
     refs.update(f"{id}/{sessions.TITLE}" for id in renamed)
@@ -107,6 +109,6 @@ def preload(batch: Batch, heard: Sequence[Any]) -> None:
     batch.load_items(items)
     batch.load_pending(
         {session.id for session in known if session.requests}
-        | {event.session for event in heard if event.type == "request"}
+        | {event.session for event in stamped_events if event.type == "request"}
     )
     batch.load_messages(readers)

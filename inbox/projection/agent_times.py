@@ -17,7 +17,7 @@ def apply(batch: Batch, server: Server, event: events.Reported) -> None:
     elif isinstance(event, events.StateSeen):
         apply_state(batch, server, session, event)
     else:
-        stamp = stamp_for(getattr(event, "at", None), session.state_reported_at, session.run_heard)
+        stamp = stamp_for(getattr(event, "at", None), session.state_reported_at, session.run_stamp)
         if isinstance(event, events.RequestSeen):
             # Its card and its notification count the wait from this.
             event = event.model_copy(update={"at": clock.now()})
@@ -43,7 +43,7 @@ def following(at: int | None, latest_at: int) -> int:
 
 
 def apply_session(batch: Batch, server: Server, session: Session, event: events.SessionSeen) -> None:
-    stamp = stamp_for(event.updated_at, session.title_reported_at, session.title_heard)
+    stamp = stamp_for(event.updated_at, session.title_reported_at, session.title_stamp)
     if event.title or event.archived is not None:
         session.title_reported_at = following(event.updated_at, session.title_reported_at)
     projection.apply_one(batch, server, stamp, event)
@@ -52,7 +52,7 @@ def apply_session(batch: Batch, server: Server, session: Session, event: events.
 def apply_state(batch: Batch, server: Server, session: Session, event: events.StateSeen) -> None:
     if event.at and event.at < session.state_reported_at:
         return
-    stamp = stamp_for(event.at, session.state_reported_at, session.run_heard)
+    stamp = stamp_for(event.at, session.state_reported_at, session.run_stamp)
     was_running, ended_before = session.running, session.ended_at
     session.state_reported_at = following(event.at, session.state_reported_at)
     session.end_unconfirmed = False

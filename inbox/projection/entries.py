@@ -82,8 +82,8 @@ def advance(entry: Entry, event: events.EntrySeen, stamp: int, session: Session,
         entry.status, entry.ended_at = event.status, event.ended_at or event.at or clock.now()
         entry.ending = f"exit {event.exit}" if event.exit else entry.ending
     elif not entry.status:
-        entry.status = "interrupted" if stamp <= session.run_heard and not session.running else "running"
-    elif session.running and stamp >= session.run_heard:
+        entry.status = "interrupted" if stamp <= session.run_stamp and not session.running else "running"
+    elif session.running and stamp >= session.run_stamp:
         entry.status, entry.cut_off_at = "running", None
     if len(event.text) > entry.size or (event.text and event.status != "running"):
         entry.text, entry.size = summaries.head_and_tail(event.text, limit), len(event.text)

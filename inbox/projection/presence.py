@@ -68,7 +68,7 @@ def end_unconfirmed(batch: Batch, session: Session) -> None:
     server = batch.server(session.server_id)
     if session.running:
         ended = events.StateSeen(session=session.id, state="stopped")
-        sessions.state_seen(batch, server, max(clock.stamp(), session.run_heard), session, ended)
+        sessions.state_seen(batch, server, max(clock.stamp(), session.run_stamp), session, ended)
         session.detail, session.end_unconfirmed = UNCONFIRMED, server.is_agent
         batch.save(session)
     expire_requests(batch, session)
@@ -80,7 +80,7 @@ def resume_if_alive(batch: Batch, server: Server, alive: Collection[str]) -> Non
     for id in ended:
         if id in alive and (session := batch.session(id)) and session.end_unconfirmed:
             working = events.StateSeen(session=id, state="working")
-            sessions.state_seen(batch, server, max(clock.stamp(), session.run_heard), session, working)
+            sessions.state_seen(batch, server, max(clock.stamp(), session.run_stamp), session, working)
             session.end_unconfirmed = False
 
 

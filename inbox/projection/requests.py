@@ -25,18 +25,18 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
     item = find(batch, server, session, event.id)
     call = batch.entry(session.id, event.call) if event.call else None
     # Expiry is our inference, drawn from events that a slow stream may have delivered late.
-    revived = item.state == "expired" and stamp > item.heard and session.running and not (call and call.ended_at)
+    revived = item.state == "expired" and stamp > item.stamp and session.running and not (call and call.ended_at)
     outdated = is_outdated(item) and item.server_id == server.id
     if item.kind and (server.is_agent or not (revived or outdated)):
         return
     if outdated:
         describe(item, session, event)
-        item.likeness = ""
+        item.fingerprint = ""
     if not item.kind:
         describe(item, session, event)
         item.created_at = event.at or (call.at if call else clock.now())
     if revived or not item.state:
-        item.state, item.server_id, item.heard = "pending", server.id, stamp
+        item.state, item.server_id, item.stamp = "pending", server.id, stamp
         item.decision, item.reason, item.decided_at = {}, "", 0
     batch.save(item)
     if call:
@@ -44,9 +44,9 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
     elif not item.call:
         quote_step(batch, session, item)
     elif not server.is_agent:
-        session.behind = True
-    if item.pending and ends_with_run(server, item) and stamp <= session.run_heard and not session.running:
-        settle(batch, item, "expired", reason="its run has ended", stamp=session.run_heard)
+        session.needs_transcript = True
+    if item.pending and ends_with_run(server, item) and stamp <= session.run_stamp and not session.running:
+        settle(batch, item, "expired", reason="its run has ended", stamp=session.run_stamp)
     grants.consider(batch, server, session, item)
 
 
@@ -114,12 +114,12 @@ def settled(batch: Batch, server: Server, stamp: int, session: Session, event: e
     # OpenCode 2 cancels a form when its run is interrupted, as it does when a person dismisses it.
     state = "expired" if event.state == "dismissed" and session.stopped_at and not item.decision else event.state
     if item.server_id == server.id and item.state in ("", "pending", "expired") and item.state != state:
-        settle_as_told(batch, item, state, stamp)
+        settle_as_reported(batch, item, state, stamp)
         if event.answers and not item.decision:
             item.decision = {"action": "answer", "answers": event.answers, "by": elsewhere(batch, item)}
 
 
-def settle_as_told(batch: Batch, item: InboxItem, state: str, stamp: int) -> None:
+def settle_as_reported(batch: Batch, item: InboxItem, state: str, stamp: int) -> None:
     """Credits the outcome to our own decision if it agrees with it, and else to the server's own UI."""
     cause = batch.item(item.cause_id) if item.cause_id else None
     if OUTCOMES.get(item.decision.get("action")) == state:
@@ -148,7 +148,7 @@ def settle(batch: Batch, item: InboxItem, state: str, by: str = "", reason: str 
         call.ending = "denied"
         batch.save(call)
     item.state, item.decided_by, item.reason = state, by, reason
-    item.decided_at, item.heard = clock.now(), max(item.heard, stamp or clock.stamp())
+    item.decided_at, item.stamp = clock.now(), max(item.stamp, stamp or clock.stamp())
     batch.save(item)
 
 
@@ -169,7 +169,7 @@ def read_call(batch: Batch, stamp: int, session: Session, item: InboxItem, call:
     quote_step(batch, session, item)
     if item.pending and not item.claimed and call.ended_at:
         if call.status == "completed":
-            settle_as_told(batch, item, "allowed" if item.kind == "permission" else "answered", stamp)
+            settle_as_reported(batch, item, "allowed" if item.kind == "permission" else "answered", stamp)
         else:
             gone(batch, item, stamp, "its tool call has ended")
 
@@ -187,7 +187,7 @@ def run_ended(batch: Batch, server: Server, stamp: int, session: Session) -> Non
 
 
 def listed(batch: Batch, server: Server, stamp: int, event: events.Listed) -> None:
-    pending = InboxItem.objects.filter(state="pending", server=server, kind__in=REQUESTS, heard__lt=stamp)
+    pending = InboxItem.objects.filter(state="pending", server=server, kind__in=REQUESTS, stamp__lt=stamp)
     for item in batch.adopt_items(pending):
         if item.pending and not item.claimed and item.id not in event.requests:
             gone(batch, item, stamp, "its server no longer lists it")

@@ -18,7 +18,7 @@ def find(batch: Batch, server: Server, id: str) -> Session:
     session = batch.session(id)
     if session is None:
         session = Session(id=id, root_id=id, server_id=server.id, project=server.project, opened_at=server.created_at)
-        session.behind = not server.is_agent
+        session.needs_transcript = not server.is_agent
         batch.save(session)
     return session
 
@@ -41,13 +41,13 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         event.created_at is not None or event.title is not None or event.parent or server.is_agent
     ):
         # Announced before anything else was heard of it, so there is no transcript to fetch.
-        session.behind = session.behind and session.updated_at > 0
+        session.needs_transcript = session.needs_transcript and session.updated_at > 0
         session.known = True
         session.created_at = event.created_at or session.updated_at or clock.now()
         if session.below_active or session.done_count:
             for member in batch.subtree(session):
                 batch.save(member)
-    fresh = not outdated(stamp, session.title_heard)
+    fresh = not outdated(stamp, session.title_stamp)
     for name in ("title", "project", "directory", "agent", "model"):
         if (value := getattr(event, name)) and (fresh or not getattr(session, name)):
             setattr(session, name, value if name in ("project", "directory") else value[:LABEL])
@@ -57,7 +57,7 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         session.undone_from = event.undone_from
         undo.boundary_moved(batch, session)
     if fresh and (event.title or event.archived is not None or event.undone_from is not None):
-        session.title_heard = stamp
+        session.title_stamp = stamp
     if session.title != label[0]:
         index_title(batch, session)
     if event.cost and event.cost > session.reported_cost:
@@ -87,7 +87,11 @@ def join(batch: Batch, session: Session, parent: Session) -> None:
     if session.id in (parent.id, *parent.ancestor_ids):
         raise Refusal(f"{parent.id} cannot be the parent of {session.id}: that would make a cycle.", "parent")
     # Changes in this batch are not yet summed, so only a session made by this very event surely has no children.
-    members = batch.subtree(session) if session.known or session.id in batch.parents or session.moved else [session]
+    members = (
+        batch.subtree(session)
+        if session.known or session.id in batch.parents or session.listing_revision
+        else [session]
+    )
     above = f"{parent.path}{parent.id}/"
     if (above + members[-1].path).count("/") > limits.TREE_DEPTH:
         raise Refusal(f"{session.id} would lie more than {limits.TREE_DEPTH} levels deep.", "parent")
@@ -106,7 +110,7 @@ def join(batch: Batch, session: Session, parent: Session) -> None:
 def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event: events.StateSeen) -> None:
     starts = event.state in RUNNING
     sharing.note(batch, server, stamp, session, starts)
-    if outdated(stamp, session.run_heard) or sharing.runs_elsewhere(batch, server, stamp, session, starts):
+    if outdated(stamp, session.run_stamp) or sharing.runs_elsewhere(batch, server, stamp, session, starts):
         return
     at = event.at or clock.now()
     # A snapshot says that a run failed, but not why.
@@ -132,7 +136,7 @@ def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event
         session.progress_at = clock.now()
     if session.unreachable_since:
         entries.note_outage(batch, session)
-    session.run, session.run_heard, session.unreachable_since = event.state, stamp, 0
+    session.run, session.run_stamp, session.unreachable_since = event.state, stamp, 0
     session.retry_at = event.retry_at or 0
     batch.save(session)
     if not starts:
@@ -146,36 +150,38 @@ def deleted(batch: Batch, server: Server, stamp: int, session: Session, event: e
     reviews.abandon(batch, members, "its session was deleted")
     for member in members:
         batch.drop_transcript(member.id)
-        member.deleted, member.behind, member.run, member.run_heard = True, False, "stopped", stamp
+        member.deleted, member.needs_transcript, member.run, member.run_stamp = True, False, "stopped", stamp
         member.open_entries, member.recent, member.last_words, member.last_words_order = {}, [], "", 0
-        member.copied_cost, member.title_heard, member.other_runs = 0, 0, {}
+        member.copied_cost, member.title_stamp, member.other_runs = 0, 0, {}
         batch.save(member)
 
 
-def behind(batch: Batch, server: Server, stamp: int, session: Session, event: events.Behind) -> None:
+def needs_transcript(
+    batch: Batch, server: Server, stamp: int, session: Session, event: events.TranscriptOutdated
+) -> None:
     if session.deleted:
         # Listed again after its deletion: it was restored, or its server came back with the right data.
-        if event.updated_at is None or stamp <= session.run_heard:
+        if event.updated_at is None or stamp <= session.run_stamp:
             return
         session.deleted = False
         index_title(batch, session)
     elif event.updated_at is not None and event.updated_at <= session.updated_at and not session.unreachable_since:
         return
-    session.behind = True
-    session.gaps += event.updated_at is None
+    session.needs_transcript = True
+    session.transcript_gaps += event.updated_at is None
     session.updated_at = max(session.updated_at, event.updated_at or 1)
     batch.save(session)
 
 
 def prompted(batch: Batch, server: Server, stamp: int, session: Session, event: events.Prompted) -> None:
     root = batch.root_of(session)
-    stopped, counted = 0 < session.stopped_at < event.at, 0 < root.talk_since < event.at
+    stopped, counted = 0 < session.stopped_at < event.at, 0 < root.agent_messages_since < event.at
     # A snapshot repeats old prompts, dated by the server's clock, which may be ahead of ours.
     if (stopped or counted) and not batch.entry(session.id, event.key) and typed_by_person(batch, session, event):
         if stopped:
             clear_stop(batch, session)
         if counted:
-            loops.reset_talk(batch, root)
+            loops.reset_message_count(batch, root)
 
 
 def typed_by_person(batch: Batch, session: Session, event: events.Prompted) -> bool:

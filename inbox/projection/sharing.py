@@ -10,8 +10,8 @@ from inbox.store.batch import Batch
 
 def note(batch: Batch, server: Server, stamp: int, session: Session, runs: bool) -> None:
     """Keeps the word of a server that does not hold the session. Only its own newer word outdates it."""
-    heard, ran = session.other_runs.get(str(server.id), (0, False))
-    if session.running and server.id != session.server_id and stamp >= heard:
+    stamped_events, ran = session.other_runs.get(str(server.id), (0, False))
+    if session.running and server.id != session.server_id and stamp >= stamped_events:
         session.other_runs[str(server.id)] = [stamp, runs]
         batch.save(session)
         if ran and not runs:
@@ -25,24 +25,24 @@ def runs_elsewhere(batch: Batch, server: Server, stamp: int, session: Session, r
         if not runs and session.running and holder.followed:
             return True
         if runs or session.running or not holder.up:
-            hand_over(session, server.id, [session.run_heard, session.running and holder.up])
+            hand_over(session, server.id, [session.run_stamp, session.running and holder.up])
     if runs:
         return False
-    heir = next((id for id, (_, running) in session.other_runs.items() if running), None)
-    if heir is None:
+    next_server = next((id for id, (_, running) in session.other_runs.items() if running), None)
+    if next_server is None:
         session.other_runs = {}
         return False
     session.run, session.detail, session.retry_at = "working", "", 0
     session.unreachable_since = 0
-    session.run_heard = session.other_runs[heir][0]
-    hand_over(session, int(heir), [stamp, False])
+    session.run_stamp = session.other_runs[next_server][0]
+    hand_over(session, int(next_server), [stamp, False])
     batch.save(session)
     requests.run_ended(batch, server, stamp, session)
     return True
 
 
-def hand_over(session: Session, server_id: int, last_word: list) -> None:
-    session.other_runs[str(session.server_id)] = last_word
+def hand_over(session: Session, server_id: int, last_state: list) -> None:
+    session.other_runs[str(session.server_id)] = last_state
     session.other_runs.pop(str(server_id), None)
     session.server_id = server_id
 

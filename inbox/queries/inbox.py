@@ -37,8 +37,8 @@ def changed(since: int) -> list[InboxItem]:
 def drawn_with(changed: list[InboxItem]) -> list[InboxItem]:
     """The pending items whose cards may have changed: a card names its like, and its session's other requests."""
     near = having(InboxItem, "session_id", {item.session_id for item in changed}, PENDING)
-    likenesses = {item.likeness for item in (*changed, *near)} - {""}
-    return list({item.id: item for item in (*near, *having(InboxItem, "likeness", likenesses, PENDING))}.values())
+    fingerprints = {item.fingerprint for item in (*changed, *near)} - {""}
+    return list({item.id: item for item in (*near, *having(InboxItem, "fingerprint", fingerprints, PENDING))}.values())
 
 
 def permissions_in(session_ids: Iterable[str]) -> Counter[str]:
@@ -47,7 +47,7 @@ def permissions_in(session_ids: Iterable[str]) -> Counter[str]:
 
 
 def count() -> int:
-    return InboxItem.objects.filter(state="pending", parked=False).count()
+    return InboxItem.objects.filter(state="pending", awaits_answer=False).count()
 
 
 def count_in(state: str) -> int:

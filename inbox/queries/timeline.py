@@ -74,8 +74,8 @@ def depth_first(root_id: str) -> tuple[list[Session], int]:
     """In a tree too large to draw, the costliest branches."""
     members = where(Session, "root_id = %s AND NOT deleted", root_id)
     ranked = sorted(members, key=lambda session: (-session.tree_cost, len(session.path)))
-    born = {session.id: session.created_at for session in ranked}
-    order = sorted(ranked[:LANES], key=lambda s: [(born.get(id, 0), id) for id in (*s.ancestor_ids, s.id)])
+    created_revision = {session.id: session.created_at for session in ranked}
+    order = sorted(ranked[:LANES], key=lambda s: [(created_revision.get(id, 0), id) for id in (*s.ancestor_ids, s.id)])
     return order, len(ranked[LANES:])
 
 
@@ -91,14 +91,16 @@ def time_spent(entry: Any, session: Session, now: int) -> tuple[list[Span], list
     if entry.kind == "call" and not entry.loaded:
         # The model never finished writing it, so its time is its step's.
         return [], []
-    gaps = [(entry.unseen_from, entry.unseen_until)] if entry.unseen_from else []
+    transcript_gaps = [(entry.unseen_from, entry.unseen_until)] if entry.unseen_from else []
     if entry.status == "running":
         end = now
-        gaps += [(session.unreachable_since, now)] if session.unreachable_since else []
+        transcript_gaps += [(session.unreachable_since, now)] if session.unreachable_since else []
     else:
         # After a crash, a server fails what was left open only when the session next runs.
         end = min(filter(None, (entry.ended_at, entry.cut_off_at)), default=start)
-    unseen = [(max(begin, start), min(finish, end)) for begin, finish in gaps if begin < end and finish > start]
+    unseen = [
+        (max(begin, start), min(finish, end)) for begin, finish in transcript_gaps if begin < end and finish > start
+    ]
     return outside([(start, max(end, start))], unseen), unseen
 
 

@@ -32,7 +32,7 @@ def members(root_id: str) -> QuerySet[Session]:
 
 
 def finished_roots(count: int) -> list[Session]:
-    return list(roots().filter(active=False, archived=False, shelved=False)[:count])
+    return list(roots().filter(active=False, archived=False, archived_here=False)[:count])
 
 
 def active(root_id: str = "") -> list[Session]:
@@ -54,8 +54,8 @@ def on_server(server_id: int, id: str) -> Session | None:
     return Session.objects.select_related("server").filter(id=id, server=server_id, known=True, deleted=False).first()
 
 
-def told_since(since: int) -> list[Session]:
-    return where(Session, "finish_told > %s AND finish_told > 0", since)
+def announced_since(since: int) -> list[Session]:
+    return where(Session, "finish_announced > %s AND finish_announced > 0", since)
 
 
 def places() -> list[tuple[Server, str]]:

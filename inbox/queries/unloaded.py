@@ -27,7 +27,7 @@ def left_until_wanted(server: Server) -> Q:
 
 
 def sessions(project: str, server_id: int | None) -> QuerySet[Session]:
-    found = Session.objects.filter(behind=True, known=True)
+    found = Session.objects.filter(needs_transcript=True, known=True)
     if project:
         # The cast keeps SQLite from reading the whole project by its index.
         found = found.alias(project_key=Cast("project", TextField())).filter(project_key=project)

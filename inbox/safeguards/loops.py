@@ -65,13 +65,13 @@ def show_way_out(batch: Batch, session: Session, wake: bool) -> None:
     batch.save(Message(session_id=session.id, kind=Message.Kind.NOTE, text=text, wake=wake))
 
 
-def reset_talk(batch: Batch, root: Session) -> None:
+def reset_message_count(batch: Batch, root: Session) -> None:
     """A person has stepped in, so the tree's agents may talk again."""
-    if root.talk > limits.TALK:
+    if root.agent_messages > limits.TREE_MESSAGES:
         alerts.clear(batch, root, "talk", "a person wrote to the tree")
         senders = [member.id for member in batch.subtree(root)]
         for message in batch.adopt_messages(Message.objects.filter(state="held", sender_id__in=senders)):
             message.over_limit = False
             batch.save(message)
-    root.talk = root.talk_since = 0
+    root.agent_messages = root.agent_messages_since = 0
     batch.save(root)

@@ -51,7 +51,7 @@ def sweep() -> None:
     quiet = Session.objects.filter(active=True, progress_at__lt=clock.now() - settings.STALL_SECONDS * clock.SECOND)
     new = [
         session.id
-        for session in quiet.filter(run="working").exclude(stall_told=F("progress_at"))
+        for session in quiet.filter(run="working").exclude(stall_alerted_for=F("progress_at"))
         if is_stalled(session)
     ]
     flagged = InboxItem.objects.filter(state="pending", kind="alert", detail__about="stalled").select_related("session")
@@ -62,7 +62,7 @@ def sweep() -> None:
         for session in batch.adopt(Session.objects.filter(id__in=new + over)):
             if is_stalled(session):
                 # Remembered, so that a dismissed alert stays away until it has moved again.
-                session.stall_told = session.progress_at
+                session.stall_alerted_for = session.progress_at
                 batch.save(session)
                 alerts.raise_alert(batch, session, "stalled", stall_summary(batch, session), ("stop",))
             else:

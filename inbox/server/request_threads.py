@@ -20,7 +20,7 @@ def end(thread: ThreadPoolExecutor) -> None:
     thread.shutdown(wait=False)
 
 
-def with_lent_threads(django: Application) -> Application:
+def with_reused_threads(django: Application) -> Application:
     idle: list[ThreadPoolExecutor] = []
 
     async def serve(*request: Any) -> None:

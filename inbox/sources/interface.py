@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from inbox.events import AnyEvent, Heard, Question, SessionSeen
+from inbox.events import AnyEvent, Question, SessionSeen, StampedEvent
 
 
 class SourceError(Exception):
@@ -101,10 +101,10 @@ class Source(Protocol):
     def live(self, watched: Sequence[Ref], waiting: Sequence[Ref]) -> Snapshot:
         """What is pending and running now, and what became of the sessions that we think run or wait."""
 
-    def sessions(self) -> Iterator[list[Heard]]:
+    def sessions(self) -> Iterator[list[StampedEvent]]:
         """Every session, a page at a time, latest first."""
 
-    def transcript(self, session: Ref) -> Iterator[list[Heard]]:
+    def transcript(self, session: Ref) -> Iterator[list[StampedEvent]]:
         """The session and its entries, a page at a time, latest first."""
 
     def exists(self, session: Ref) -> bool: ...

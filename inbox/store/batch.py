@@ -42,7 +42,7 @@ def writing() -> Iterator["Batch"]:
         changes.wrote(batch.revision, batch.topics)
     finally:
         _turn.release()
-    health.mend("database")
+    health.clear("database")
 
 
 class Batch:
@@ -220,7 +220,7 @@ class Batch:
 
     def _count(self, item: InboxItem) -> None:
         self.topics.add("items")
-        item.born = item.born or self.revision
+        item.created_revision = item.created_revision or self.revision
         session = self.session(item.session_id)
         assert session
         if item.blocks != (item.id in self._blocking):
@@ -308,13 +308,13 @@ class Batch:
         if session.project and not session.parent_id and place != self._places.get(session.id):
             self._projects.add(place)
         if not (session.active and own.below_active):
-            session.moved = self.revision
+            session.listing_revision = self.revision
         if not session.parent_id and session.active != (own.below_active > 0):
             ended = session.active and session.run in ("idle", "failed") and not session.stopped_at
-            session.finished_at, session.shelved = clock.now() if ended else 0, False
+            session.finished_at, session.archived_here = clock.now() if ended else 0, False
         session.active = own.below_active > 0
         session.tree_updated_at = max(session.tree_updated_at, session.updated_at)
         if session.stopped_at and session.running:
             self.topics.add("outbox")
-        if session.behind:
+        if session.needs_transcript:
             self.topics.add("history")

@@ -28,7 +28,7 @@ def fail(part: str, problem: str) -> None:
         changes.wake(["site"])
 
 
-def mend(part: str) -> None:
+def clear(part: str) -> None:
     if problems.pop(part, None):
         log.info("The %s works again.", part)
         changes.wake(["site"])

@@ -44,24 +44,26 @@ def find_project(typed: str) -> str:
     return str(Path(name).expanduser().resolve()) if name.startswith((".", "~")) or "/" in name else name
 
 
-def report(server: Server, told: Sequence[events.Reported], digest: str, alive: Collection[str] | None = None) -> None:
+def report(
+    server: Server, reported: Sequence[events.Reported], digest: str, alive: Collection[str] | None = None
+) -> None:
     """Stores the whole batch, or none of it."""
-    named = {event.session for event in told}
+    named = {event.session for event in reported}
     with writing() as batch:
         server = Server.objects.get(id=server.id)
         presence.take_roll(batch, server, None if alive is None else named.union(alive))
-        heard_from(batch, server)
-        if told and digest != server.last_batch:
+        note_contact(batch, server)
+        if reported and digest != server.last_batch:
             Server.objects.filter(id=server.id).update(last_batch=digest)
-            apply_all(batch, server, told)
+            apply_all(batch, server, reported)
             presence.vouch(batch, named)
         if alive:
             presence.resume_if_alive(batch, server, set(alive))
 
 
-def apply_all(batch: Batch, server: Server, told: Sequence[events.Reported]) -> None:
-    projection.preload(batch, told)
-    for index, event in enumerate(told):
+def apply_all(batch: Batch, server: Server, reported: Sequence[events.Reported]) -> None:
+    projection.preload(batch, reported)
+    for index, event in enumerate(reported):
         try:
             apply(batch, server, event)
         except Refusal as refusal:
@@ -86,10 +88,10 @@ def apply(batch: Batch, server: Server, event: events.Reported) -> None:
     agent_times.apply(batch, server, event)
 
 
-def heard_from(batch: Batch, server: Server) -> None:
-    Server.objects.filter(id=server.id).update(heard_at=clock.now())
+def note_contact(batch: Batch, server: Server) -> None:
+    Server.objects.filter(id=server.id).update(last_contact_at=clock.now())
     if not server.up:
-        server.followed, server.heard_at = True, clock.now()
+        server.followed, server.last_contact_at = True, clock.now()
         servers.come_up(batch, server)
 
 
@@ -98,15 +100,15 @@ def touch(server: Server, session_id: str = "") -> None:
     named = where(Session, "id = %s AND server_id = %s", session_id, server.id)
     lineage = named + having(Session, "id", named[0].ancestor_ids) if named else []
     unvouched = [session.id for session in lineage if session.unvouched_since]
-    if unvouched or not server.up or server.heard_at < clock.now() - 2 * clock.SECOND:
+    if unvouched or not server.up or server.last_contact_at < clock.now() - 2 * clock.SECOND:
         with writing() as batch:
             presence.vouch(batch, unvouched)
-            heard_from(batch, where(Server, "id = %s", server.id)[0])
+            note_contact(batch, where(Server, "id = %s", server.id)[0])
 
 
 def notice_silence() -> None:
     since = clock.now() - limits.AGENT_SILENCE_SECONDS * clock.SECOND
-    silent = Server.objects.filter(origin=Server.Origin.AGENT, up=True, heard_at__lt=since)
+    silent = Server.objects.filter(origin=Server.Origin.AGENT, up=True, last_contact_at__lt=since)
     if silent.exists():
         with writing() as batch:
             for server in silent:

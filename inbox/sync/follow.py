@@ -11,7 +11,7 @@ from typing import TypeVar
 from inbox import clock, projection, sources
 from inbox.control import outbox
 from inbox.control.backoff import Backoff
-from inbox.events import AnyEvent, Behind, Heard, Listed
+from inbox.events import AnyEvent, Listed, StampedEvent, TranscriptOutdated
 from inbox.lib.threads import callers, run, writer
 from inbox.models import Server
 from inbox.store import changes, health
@@ -26,7 +26,7 @@ BACKLOG_BYTES = 8 * 2**20
 
 
 async def follow(server: Server) -> None:
-    pause, told = 0.0, None
+    pause, reported = 0.0, None
     while True:
         began = clock.now()
         try:
@@ -35,10 +35,10 @@ async def follow(server: Server) -> None:
             problem = str(errors.exceptions[0])
         if clock.now() - began > 5 * clock.SECOND:
             pause = 0
-        if problem != told or server.up:
+        if problem != reported or server.up:
             log.warning("%s", problem)
             await run(writer, servers.went_down, server.id, problem)
-            told, server.up = problem, False
+            reported, server.up = problem, False
         await asyncio.sleep(pause)
         pause = min(pause * 2 + 0.1, 2)
 
@@ -99,7 +99,7 @@ class Backlog:
         self.server = server
         self.translate: Callable[[str], list[AnyEvent]] = server.source.translator()
         self.raw: list[tuple[int, str]] = []
-        self.unwritten: list[Heard] = []
+        self.unwritten: list[StampedEvent] = []
         self.bytes = 0
         self.filled, self.drained = asyncio.Event(), asyncio.Event()
         self.directories = changes.Watch("site")
@@ -140,10 +140,10 @@ class Backlog:
         raise self.error
 
     def apply(self, raw: list[tuple[int, str]]) -> None:
-        heard = [(stamp, event) for stamp, text in raw for event in self.translate(text)]
+        stamped_events = [(stamp, event) for stamp, text in raw for event in self.translate(text)]
         if self.early is not None:
-            self.early.update(event.session for _, event in heard if not isinstance(event, Listed))
-        self.unwritten = heard
+            self.early.update(event.session for _, event in stamped_events if not isinstance(event, Listed))
+        self.unwritten = stamped_events
         self.store()
 
     def store(self) -> None:
@@ -157,7 +157,7 @@ class Backlog:
     def close_gaps(self) -> None:
         """A session that the stream touched before the list did looks up to date, even if it is not."""
         early, self.early = self.early or (), None
-        projection.apply(self.server, [(0, Behind(session=id)) for id in early])
+        projection.apply(self.server, [(0, TranscriptOutdated(session=id)) for id in early])
 
 
 async def send(server: Server) -> None:
@@ -179,7 +179,7 @@ async def load_history(server: Server) -> None:
     with changes.Watch("history") as watch:
         while True:
             began = monotonic()
-            sessions = await run(callers, mirror.next_behind, server, backoff.paused())
+            sessions = await run(callers, mirror.next_without_transcript, server, backoff.paused())
             try:
                 for session in sessions:
                     with backoff.attempt(session.id):

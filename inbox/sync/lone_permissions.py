@@ -14,7 +14,7 @@ def in_doubt(server: Server) -> list[InboxItem]:
     if server.source.permissions_end_with_run:
         return []
     items = InboxItem.objects.filter(state="pending", server=server, kind="permission", call="", decision={})
-    items = items.filter(heard__lt=F("session__run_heard")).exclude(session__run__in=RUNNING)
+    items = items.filter(stamp__lt=F("session__run_stamp")).exclude(session__run__in=RUNNING)
     return list(items.select_related("session"))
 
 
@@ -26,7 +26,7 @@ def expire_unless_listed(server: Server, item: InboxItem) -> None:
         if not own or not own.pending or own.claimed:
             return
         if listed:
-            own.heard = max(stamp, item.session.run_heard)
+            own.stamp = max(stamp, item.session.run_stamp)
             batch.save(own)
         else:
             requests.gone(batch, own, stamp, "its run has ended")

@@ -5,7 +5,16 @@ from contextlib import suppress
 from itertools import islice
 
 from inbox import clock, projection, sources
-from inbox.events import Behind, EntrySeen, Heard, Listed, RequestSeen, SessionDeleted, SessionSeen, StateSeen
+from inbox.events import (
+    EntrySeen,
+    Listed,
+    RequestSeen,
+    SessionDeleted,
+    SessionSeen,
+    StampedEvent,
+    StateSeen,
+    TranscriptOutdated,
+)
 from inbox.models import InboxItem, Server, Session
 from inbox.projection import undo
 from inbox.queries.unloaded import WEEK, left_until_wanted
@@ -18,14 +27,16 @@ def catch_up(server: Server, *opened: Session, again: bool = False) -> list[sour
     watched = [session for session in watched if session.running or session.requests]
     snapshot = server.source.live([s.ref for s in (*watched, *opened)], [s.ref for s in watched if s.requests])
     # Their transcripts may have a gap, which the stream's newer events would hide from the session list.
-    gaps = {event.session for event in snapshot.events if isinstance(event, StateSeen)}
+    transcript_gaps = {event.session for event in snapshot.events if isinstance(event, StateSeen)}
     watched_ids = {session.id for session in watched}
-    gaps = gaps - watched_ids if again else gaps | watched_ids
-    projection.apply(server, [*events_of(server, snapshot), *((0, Behind(session=id)) for id in gaps)])
+    transcript_gaps = transcript_gaps - watched_ids if again else transcript_gaps | watched_ids
+    projection.apply(
+        server, [*events_of(server, snapshot), *((0, TranscriptOutdated(session=id)) for id in transcript_gaps)]
+    )
     return snapshot.failures
 
 
-def events_of(server: Server, snapshot: sources.Snapshot) -> list[Heard]:
+def events_of(server: Server, snapshot: sources.Snapshot) -> list[StampedEvent]:
     """Ends with the list of pending requests, which keeps those that we hold where the server gave no list."""
     pending = {event.id for event in snapshot.events if isinstance(event, RequestSeen)}
     if snapshot.unlisted:
@@ -48,33 +59,36 @@ def delete_if_gone(server: Server, id: str) -> None:
         projection.apply(server, [(clock.stamp(), SessionDeleted(session=id))])
 
 
-def next_behind(server: Server, skipping: Collection[str] = ()) -> list[Session]:
+def next_without_transcript(server: Server, skipping: Collection[str] = ()) -> list[Session]:
     """Sessions whose transcripts we lack, most wanted first."""
-    sessions = Session.objects.filter(behind=True, server=server).exclude(id__in=skipping)
+    sessions = Session.objects.filter(needs_transcript=True, server=server).exclude(id__in=skipping)
     sessions = sessions.order_by("-opened_at", "-updated_at")
     return list(sessions.exclude(left_until_wanted(server))[:8])
 
 
 def load_transcript(server: Server, session: Session) -> None:
-    heard: list[Heard] = []
+    stamped_events: list[StampedEvent] = []
     keys: set[str] = set()
     try:
         for page in server.source.transcript(session.ref):
-            projection.apply(server, heard)
-            heard = page
+            projection.apply(server, stamped_events)
+            stamped_events = page
             keys.update(event.key for _, event in page if isinstance(event, EntrySeen))
     except sources.Gone:
-        heard = [(clock.stamp(), SessionDeleted(session=session.id))]
+        stamped_events = [(clock.stamp(), SessionDeleted(session=session.id))]
     except sources.SourceError:
         # The pages that came are kept, and the session stays behind.
-        projection.apply(server, heard)
+        projection.apply(server, stamped_events)
         raise
     # With the last page, since most transcripts have only one.
     with writing() as batch:
-        projection.apply_in(batch, server, heard)
+        projection.apply_in(batch, server, stamped_events)
         if loaded := batch.session(session.id):
             undo.match_transcript(batch, loaded, keys, session.revision)
-            loaded.behind, loaded.pruned = loaded.gaps > session.gaps and not loaded.deleted, False
+            loaded.needs_transcript, loaded.pruned = (
+                loaded.transcript_gaps > session.transcript_gaps and not loaded.deleted,
+                False,
+            )
             batch.save(loaded)
             if loaded.updated_at > clock.now() - clock.DAY:
                 batch.topics.add("outbox")  # its parent may be owed its result
@@ -82,7 +96,7 @@ def load_transcript(server: Server, session: Session) -> None:
 
 def open_session(session: Session) -> None:
     """A person is looking, so the newest entries cannot wait for their turn."""
-    if session.behind and session.server.up:
+    if session.needs_transcript and session.server.up:
         with suppress(sources.SourceError):
             for page in islice(session.server.source.transcript(session.ref), 1):
                 projection.apply(session.server, page)
@@ -95,7 +109,7 @@ def want_transcript(id: str) -> None:
     with writing() as batch:
         if session := batch.session(id):
             if session.pruned and not session.server.is_agent:
-                session.pruned, session.behind = False, True
+                session.pruned, session.needs_transcript = False, True
             session.transcript_wanted = True
             batch.save(session)
 
@@ -109,6 +123,6 @@ def mark_opened(id: str) -> None:
 
 
 def whole_transcript(session: Session) -> None:
-    if (session.behind or session.pruned) and session.server.up and not session.server.is_agent:
+    if (session.needs_transcript or session.pruned) and session.server.up and not session.server.is_agent:
         with suppress(sources.SourceError):
             load_transcript(session.server, session)

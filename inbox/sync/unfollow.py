@@ -21,7 +21,7 @@ def wind_up(batch: Batch, server: Server) -> None:
     running = batch.adopt(Session.objects.filter(active=True, server=server, run__in=RUNNING))
     for session in running:
         ended = events.StateSeen(session=session.id, state="stopped", detail=WHY)
-        projection.apply_one(batch, server, max(clock.stamp(), session.run_heard), ended)
+        projection.apply_one(batch, server, max(clock.stamp(), session.run_stamp), ended)
     # A session that another server also runs has just passed to that one, which the queries below must see.
     batch.flush()
     for root in {batch.root_of(session) for session in running}:

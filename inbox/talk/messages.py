@@ -35,7 +35,7 @@ def speaking(caller_id: str) -> Iterator[tuple[Batch, Session]]:
     except Refusal:
         with writing() as batch:
             caller = steer.own_session(batch, caller_id)
-            if batch.root_of(caller).talk > limits.TALK:
+            if batch.root_of(caller).agent_messages > limits.TREE_MESSAGES:
                 count(batch, caller)
         raise
 
@@ -43,19 +43,20 @@ def speaking(caller_id: str) -> Iterator[tuple[Batch, Session]]:
 def count(batch: Batch, caller: Session) -> bool:
     """Counts one more for the caller's tree, and says whether that is past the limit."""
     root = batch.root_of(caller)
-    root.talk, root.talk_since = root.talk + 1, root.talk_since or clock.now()
+    root.agent_messages, root.agent_messages_since = root.agent_messages + 1, root.agent_messages_since or clock.now()
     batch.save(root)
     summary = (
-        f"Its agents have sent more than {limits.TALK} messages with no word from a person, so further ones are held."
+        f"Its agents have sent more than {limits.TREE_MESSAGES} messages with no word from a person, "
+        "so further ones are held."
     )
-    if root.talk == limits.TALK + 1:
+    if root.agent_messages == limits.TREE_MESSAGES + 1:
         alerts.raise_alert(batch, root, "talk", f"{summary} Dismiss this to let them through.")
-    elif root.talk >= 2 * limits.TALK and not root.stopped_at:
+    elif root.agent_messages >= 2 * limits.TREE_MESSAGES and not root.stopped_at:
         mark_stopped(batch, root, "the limit on messages")
         alerts.raise_alert(
             batch, root, "talk", f"{summary} They kept on, so the tree was stopped. Write to it to go on."
         )
-    return root.talk > limits.TALK
+    return root.agent_messages > limits.TREE_MESSAGES
 
 
 def needs_review(caller: Session, tool: str) -> bool:
@@ -84,7 +85,7 @@ def open_item(batch: Batch, caller: Session, message: Message, summary: str = ""
         server_id=caller.server_id,
         summary=summary or message.text,
         detail={"text": message.text, "message_id": message.id, "target_id": target.id, "target_title": target.name},
-        parked=not message.under_review,
+        awaits_answer=not message.under_review,
     )
     message.item_id = item.id
     batch.save(item)
@@ -164,7 +165,7 @@ def report(caller_id: str, text: str) -> str:
 def begin_wait(caller_id: str) -> bool:
     """While it waits, even a subagent takes messages. Says whether waiting can be of any use."""
     with speaking(caller_id) as (batch, caller):
-        over = batch.root_of(caller).talk > limits.TALK and count(batch, caller)
+        over = batch.root_of(caller).agent_messages > limits.TREE_MESSAGES and count(batch, caller)
         caller.waits_until = clock.now() + limits.WAIT_SECONDS * clock.SECOND
         batch.save(caller)
         batch.topics.add("outbox")

@@ -11,7 +11,7 @@ LISTED = 50
 
 
 def reachable(caller: Session) -> QuerySet[Session]:
-    return Session.objects.filter(known=True, deleted=False, archived=False, shelved=False).exclude(id=caller.id)
+    return Session.objects.filter(known=True, deleted=False, archived=False, archived_here=False).exclude(id=caller.id)
 
 
 def groups(caller: Session, tool: str) -> list[QuerySet[Session]]:
@@ -61,8 +61,10 @@ def resolve(caller: Session, typed: str, tool: str) -> str:
         more = ", among others" if len(found) > limits.CANDIDATES else ""
         raise Refusal(f"Several sessions have that title{more}: {choices(found)}. Pass one of these ids.")
     real = choices(listing(caller, tool, limits.CANDIDATES))
-    cure = f"Pass one of these ids: {real}." if real else "There is no session that you can address; carry on without."
-    raise Refusal(f"{why_not(caller, name, tool)} {cure}")
+    advice = (
+        f"Pass one of these ids: {real}." if real else "There is no session that you can address; carry on without."
+    )
+    raise Refusal(f"{why_not(caller, name, tool)} {advice}")
 
 
 def why_not(caller: Session, name: str, tool: str) -> str:
@@ -73,7 +75,7 @@ def why_not(caller: Session, name: str, tool: str) -> str:
     other = near.filter(id=name).first() or near.filter(title=name, path="", archived=True).first()
     if other is None or not name:
         return "No session that you can address has that id or title."
-    if other.archived or other.shelved:
+    if other.archived or other.archived_here:
         return "That session is archived."
     if not other.server.followed:
         return "That session's server is no longer followed."

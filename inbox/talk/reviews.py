@@ -22,7 +22,7 @@ def withdraw(batch: Batch, item: InboxItem, state: str, reason: str) -> None:
 def show_hold(batch: Batch, message: Message) -> None:
     """An ask keeps its card after it is allowed, and the card says why its target has not been given it."""
     ask = batch.item(message.item_id) if message.kind == Message.Kind.ASK else None
-    if ask and ask.pending and ask.parked:
+    if ask and ask.pending and ask.awaits_answer:
         ask.detail["held"] = message.reason if message.state == "held" else ""
         batch.save(ask)
 

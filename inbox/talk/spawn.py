@@ -76,7 +76,7 @@ def create_child(server: Server, spawn: Message) -> None:
 
 
 def relay_results(server: Server) -> None:
-    owing = Message.objects.filter(owes_result=True, session__server=server, session__behind=False)
+    owing = Message.objects.filter(owes_result=True, session__server=server, session__needs_transcript=False)
     owing = owing.exclude(session__run__in=RUNNING).select_related("session")
     for child_id in {message.session_id for message in owing if has_run(message, message.session)}:
         with writing() as batch:
@@ -89,7 +89,7 @@ def relay_results(server: Server) -> None:
 
 def has_run(message: Message, child: Session) -> bool:
     # Both times are our own. The run's end and the message's place may be dated by the server's clock.
-    if child.run_heard // 1000 < message.created_at:
+    if child.run_stamp // 1000 < message.created_at:
         return not child.running and message.state in ("failed", "cancelled")
     # A run can fail before its first step, and so before the message is seen.
     failed_early = child.run == "failed" and message.delivered_at

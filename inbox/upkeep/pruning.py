@@ -21,7 +21,7 @@ def probe() -> None:
     if shutil.disk_usage(settings.DATA).free < LEAST_FREE_BYTES and not settings.TEAM:
         health.fail("disk", health.DISK_FULL)
     else:
-        health.mend("disk")
+        health.clear("disk")
     if "database" in health.problems:
         with writing():
             return
@@ -47,7 +47,7 @@ def prune(days: int) -> tuple[int, int]:
             kept = Q(kind="title") | Q(kind="step", session_id__in=[s.id for s in still if s.copied_cost])
             entries += Entry.objects.filter(session__in=still).exclude(kept).delete()[0]
             for session in still:
-                session.pruned, session.behind, session.recent = True, False, []
+                session.pruned, session.needs_transcript, session.recent = True, False, []
                 batch.save(session)
             sessions += len(still)
     return sessions, entries

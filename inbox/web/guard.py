@@ -150,8 +150,8 @@ def admit(request: Request, view: Callable[..., Any]) -> None:
     headers = request.headers
     token = credential(headers.get("Authorization", ""), cookie_of(request), headers.get(KEY_HEADER, ""))
     if token is None:
-        cure = "Pass a token from `sessionsite token` as `Authorization: Bearer <token>`."
-        raise Unauthorized(cure if errors.wants_json(request) else "You are not signed in.")
+        advice = "Pass a token from `sessionsite token` as `Authorization: Bearer <token>`."
+        raise Unauthorized(advice if errors.wants_json(request) else "You are not signed in.")
     if request.path.startswith(f"{settings.SUB_PATH}/api/agent/"):
         if token.role != Token.Role.AGENT:
             raise Forbidden("This needs an agent's token, from `sessionsite token --role agent --project <project>`.")

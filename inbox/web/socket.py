@@ -43,7 +43,7 @@ class LiveConsumer(AsyncWebsocketConsumer):
     def __init__(self) -> None:
         super().__init__()
         self.lanes: dict[str, tuple[feeds.Feed, feeds.Reader]] = {}
-        self.sentry: asyncio.Task[None] | None = None
+        self.revocation_watcher: asyncio.Task[None] | None = None
 
     async def dispatch(self, message: dict[str, Any]) -> None:
         # Channels would first wait for Django's shared thread, where one slow call stalls every socket.
@@ -71,7 +71,7 @@ class LiveConsumer(AsyncWebsocketConsumer):
         for lane in page.lanes:
             reader = feeds.Reader(self.send_frame, getattr(asked, lane))
             self.lanes[lane] = feeds.join(page, lane, reader), reader
-        self.sentry = asyncio.create_task(self.close_when_signed_out(token))
+        self.revocation_watcher = asyncio.create_task(self.close_when_signed_out(token))
 
     @property
     def protocols(self) -> list[str]:
@@ -117,5 +117,5 @@ class LiveConsumer(AsyncWebsocketConsumer):
             await super().__call__(*args)
         finally:
             self.leave()
-            if self.sentry:
-                self.sentry.cancel()
+            if self.revocation_watcher:
+                self.revocation_watcher.cancel()

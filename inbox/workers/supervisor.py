@@ -49,7 +49,7 @@ async def keep_running(name: str, work: Work) -> None:
     part = f"worker “{name}”"
     try:
         while True:
-            steady = asyncio.get_running_loop().call_later(STEADY_SECONDS, health.mend, part)
+            steady = asyncio.get_running_loop().call_later(STEADY_SECONDS, health.clear, part)
             try:
                 await work()
             except* health.OUTAGES as outages:

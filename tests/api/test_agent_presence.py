@@ -113,7 +113,7 @@ def test_a_dead_tree_can_be_archived(sessionsite, restarted):
     assert "/sessions/old/archive/" in sessionsite.browser.get("/sessions/old/").text
     assert archive(sessionsite, "old") < 400
     root = Session.objects.get(id="old")
-    assert (root.shelved, root.active, sessionsite.inbox()) == (True, False, [])
+    assert (root.archived_here, root.active, sessionsite.inbox()) == (True, False, [])
 
 
 def test_a_tree_whose_agent_never_answers_stop_can_be_archived_and_stays_so(sessionsite, agent):
@@ -122,7 +122,7 @@ def test_a_tree_whose_agent_never_answers_stop_can_be_archived_and_stays_so(sess
     assert archive(sessionsite, "old") < 400
     agent.tell()
     root = Session.objects.get(id="old")
-    assert (root.shelved, root.active) == (True, False)
+    assert (root.archived_here, root.active) == (True, False)
 
 
 def test_our_client_vouches_for_its_own_sessions_alone(sessionsite, time_passes):

@@ -59,7 +59,7 @@ def stored():
         name: apps.get_model("inbox", name).objects.order_by("pk").values()
         for name in ("Session", "Entry", "InboxItem", "Message")
     }
-    return {name: [row | {"revision": 0, "moved": 0} for row in found] for name, found in rows.items()}
+    return {name: [row | {"revision": 0, "listing_revision": 0} for row in found] for name, found in rows.items()}
 
 
 def shown(kit, id):
@@ -236,7 +236,7 @@ def test_an_agent_that_falls_silent_turns_unknown_and_recovers_with_its_request(
     agents.notice_silence()
     assert shown(sessionsite, "a")["state"] == "waiting"
     for sign_of_life in (agent.tell, lambda: agent.get("inbox"), lambda: agent.get("requests/r")):
-        Server.objects.update(heard_at=clock.now() - (limits.AGENT_SILENCE_SECONDS + 1) * clock.SECOND)
+        Server.objects.update(last_contact_at=clock.now() - (limits.AGENT_SILENCE_SECONDS + 1) * clock.SECOND)
         agents.notice_silence()
         assert shown(sessionsite, "a")["state"] == "unknown"
         sign_of_life()

@@ -51,16 +51,16 @@ def _store(count):
 
     with writing() as batch:
         batch.save(server := Server(origin="page", url=settings.DISCOVER_URL, version="2.2.5", followed=False))
-    told, first = [], clock.now() - count * clock.SECOND
+    reported, first = [], clock.now() - count * clock.SECOND
     for n in range(count):
         tree, member = divmod(n, TREE_SIZE)
         id, at = session_id(tree, member), first + n * clock.SECOND
         about = {"title": title(tree, member), "project": PROJECT, "directory": PROJECT, "created_at": at}
-        told += [
+        reported += [
             events.SessionSeen(session=id, parent=session_id(tree) if member else None, cost=0.01, **about),
             events.EntrySeen(session=id, key="call", kind="call", name="bash", input={"command": "ls"}, at=at),
             events.EntrySeen(session=id, key="text", kind="text", text="Done.", at=at + 1),
             events.StateSeen(session=id, state="idle", at=at + 2),
         ]
-    projection.apply(server, [(clock.stamp(), event) for event in told])
+    projection.apply(server, [(clock.stamp(), event) for event in reported])
     return server.id

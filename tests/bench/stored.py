@@ -177,27 +177,31 @@ def run(rows, options):
             yield Figure(row, name, value, goal=goal)
 
 
-def _tell(told):
+def _tell(reported):
     from inbox import clock, projection
     from inbox.models import Server
     from inbox.store.batch import writing
 
     with writing() as batch:
         batch.save(server := Server.objects.first() or Server(origin="flag", version="2.2.5", followed=False))
-    projection.apply(server, [(clock.stamp(), event) for event in told])
+    projection.apply(server, [(clock.stamp(), event) for event in reported])
 
 
 def _store_history():
     from inbox import clock, events
 
-    words, told, first = random.Random(0), [], clock.now() - SESSIONS * clock.MINUTE
+    words, reported, first = random.Random(0), [], clock.now() - SESSIONS * clock.MINUTE
     for n in range(SESSIONS):
         tree, member = divmod(n, 5)
         id, at = f"ses_0_{tree}_{member}", first + n * clock.MINUTE
         about = {"title": " ".join(words.sample(WORDS, 3)), "project": f"/projects/{tree % PROJECTS}", "created_at": at}
-        told.append(events.SessionSeen(session=id, parent=f"ses_0_{tree}_0" if member else None, cost=0.01, **about))
-        told.append(events.RequestSeen(session=id, id=f"per_{id}", kind="permission", input={"command": "make"}, at=at))
-        told.append(events.RequestSettled(session=id, id=f"per_{id}", state="allowed" if n % 10 else "denied"))
+        reported.append(
+            events.SessionSeen(session=id, parent=f"ses_0_{tree}_0" if member else None, cost=0.01, **about)
+        )
+        reported.append(
+            events.RequestSeen(session=id, id=f"per_{id}", kind="permission", input={"command": "make"}, at=at)
+        )
+        reported.append(events.RequestSettled(session=id, id=f"per_{id}", state="allowed" if n % 10 else "denied"))
         for k in range(ENTRIES):
             text = " ".join(words.choices(WORDS, k=12))
             kind = ("step", "text", "call", "call")[k % 4]
@@ -206,13 +210,13 @@ def _store_history():
                 if kind == "call"
                 else {}
             )
-            told.append(
+            reported.append(
                 events.EntrySeen(session=id, key=str(k), kind=kind, text=text * (kind != "step"), at=at + k, **fields)
             )
-        told.append(events.StateSeen(session=id, state="idle" if n % 50 else "failed", at=at + ENTRIES))
-        if len(told) > 20_000 or n == SESSIONS - 1:
-            _tell(told)
-            told = []
+        reported.append(events.StateSeen(session=id, state="idle" if n % 50 else "failed", at=at + ENTRIES))
+        if len(reported) > 20_000 or n == SESSIONS - 1:
+            _tell(reported)
+            reported = []
 
 
 def _multiply(times):
@@ -242,7 +246,7 @@ def _lean():
     with connection.cursor() as cursor:
         for project, hundredths in (("/later", 95), ("/earlier", 50)):
             cursor.execute(
-                "UPDATE inbox_session SET project = %s, shelved = parent_id = '' WHERE id IN (SELECT session_id"
+                "UPDATE inbox_session SET project = %s, archived_here = parent_id = '' WHERE id IN (SELECT session_id"
                 " FROM inbox_entry WHERE kind = 'step' AND id < (SELECT max(id) FROM inbox_entry) * %s / 100)",
                 [project, hundredths],
             )

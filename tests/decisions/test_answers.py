@@ -26,7 +26,7 @@ def test_an_answer_is_put_in_its_clean_form(about, typed, clean):
 
 
 @pytest.mark.parametrize(
-    ("about", "typed", "cure"),
+    ("about", "typed", "advice"),
     [
         ({}, [], "one list of answers for each"),
         ({}, [[" "]], "Choose or type"),
@@ -42,8 +42,8 @@ def test_an_answer_is_put_in_its_clean_form(about, typed, clean):
         ({"type": "number"}, [["NaN"]], "not a number"),
     ],
 )
-def test_a_bad_answer_is_refused_with_its_cure(about, typed, cure):
-    with pytest.raises(Refusal, match=cure):
+def test_a_bad_answer_is_refused_with_its_cure(about, typed, advice):
+    with pytest.raises(Refusal, match=advice):
         answers.clean([Question(text="Q", **about)], typed)
 
 

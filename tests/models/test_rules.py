@@ -29,7 +29,7 @@ GRANT = {"root_id": "a", "description": "ls", "expires_at": 1}
         (Budget, {"root_id": "b", "project": "/blog", "dollars": 2}),
         (Budget, {"dollars": 2}),
         (Grant, GRANT),
-        (Grant, GRANT | {"likeness": "abc", "directory": "/shop"}),
+        (Grant, GRANT | {"fingerprint": "abc", "directory": "/shop"}),
     ],
 )
 def test_a_rule_that_repeats_another_or_means_nothing_is_refused(db, model, fields):
@@ -69,14 +69,14 @@ def test_an_upgrade_keeps_every_policy_grant_and_budget():
         (
             "kind = 'call'",
             "root_id, value, subject, expires_at",
-            "root_id, likeness, description, expires_at",
+            "root_id, fingerprint, description, expires_at",
             "inbox_grant WHERE directory IS NULL",
         ),
         (
             "kind = 'edits'",
             "root_id, value, subject, expires_at",
             "root_id, directory, description, expires_at",
-            "inbox_grant WHERE likeness IS NULL",
+            "inbox_grant WHERE fingerprint IS NULL",
         ),
     ]
     with closing(Site()) as site:

@@ -16,7 +16,7 @@ def test_an_upgrade_keeps_each_address_and_what_it_was_told():
         upgrade(site)
         with closing(sqlite3.connect(site.data / "sessionsite.sqlite3", isolation_level=None)) as database:
             database.execute(SECOND_ADDRESS)
-            told = database.execute(
+            reported = database.execute(
                 "UPDATE inbox_inboxitem SET notified = true, created_at = 2 WHERE summary = 'touch pending.txt'"
                 " RETURNING 'ntfy 2', id, NULL"
             ).fetchall()
@@ -30,5 +30,5 @@ def test_an_upgrade_keeps_each_address_and_what_it_was_told():
                 "SELECT name, item_id, due_at FROM inbox_notification"
                 " JOIN inbox_notificationaddress address ON address.id = address_id"
             )
-            assert told
-            assert notifications.fetchall() == told
+            assert reported
+            assert notifications.fetchall() == reported

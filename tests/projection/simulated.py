@@ -70,7 +70,7 @@ class Simulated(OpenCode):
 
     def listing(self, ids):
         truths = [self.get(id) for id in ids]
-        return [e for t in truths for e in (events.Behind(session=t.id, updated_at=t.updated_at), t.seen())]
+        return [e for t in truths for e in (events.TranscriptOutdated(session=t.id, updated_at=t.updated_at), t.seen())]
 
     def pending(self):
         return [request for truth in self.all.values() for request in truth.requests.values()]

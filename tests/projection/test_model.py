@@ -48,7 +48,7 @@ class Following(RuleBasedStateMachine):
             batch.save(server := Server(origin="flag", url="http://opencode.invalid", version="2.2.5", up=True))
         self.server = server
         self.streams, self.snapshots, self.last_batch = defaultdict(deque), [], []
-        self.outcomes, self.told, self.decided = {}, set(), {}
+        self.outcomes, self.reported, self.decided = {}, set(), {}
         self.sent_to, self.settled_by_us = set(), set()
 
     def teardown(self):
@@ -64,11 +64,11 @@ class Following(RuleBasedStateMachine):
         found = [truth for truth in self.source.all.values() if among(truth)]
         return found[index % len(found)] if found else None
 
-    def write(self, heard):
+    def write(self, stamped_events):
         # Not `apply`, which would hide an exception.
         with writing() as batch:
-            projection.apply_in(batch, self.server, heard)
-        self.last_batch = heard
+            projection.apply_in(batch, self.server, stamped_events)
+        self.last_batch = stamped_events
 
     def set_run(self, truth, run):
         truth.run, truth.updated_at = run, clock.now()
@@ -170,14 +170,14 @@ class Following(RuleBasedStateMachine):
 
     @rule(turns=st.lists(st.tuples(PICK, st.integers(1, 4), st.integers(1, 2)), min_size=1, max_size=5))
     def hear(self, turns):
-        heard = []
+        stamped_events = []
         for index, length, times in turns:
             if streams := [stream for stream in self.streams.values() if stream]:
                 stream = streams[index % len(streams)]
                 for event in [stream.popleft() for _ in range(min(length, len(stream)))]:
-                    heard += [(clock.stamp(), event) for _ in range(times)]
-        self.told.update(event.id for _, event in heard if event.type == "settled")
-        self.write(heard)
+                    stamped_events += [(clock.stamp(), event) for _ in range(times)]
+        self.reported.update(event.id for _, event in stamped_events if event.type == "settled")
+        self.write(stamped_events)
 
     @rule()
     def write_again(self):
@@ -226,8 +226,8 @@ class Following(RuleBasedStateMachine):
             self.hear([(-1, 100, 1)])
         while self.snapshots:
             self.write_snapshot(0)
-        while behind := mirror.next_behind(self.server):
-            for session in behind:
+        while needs_transcript := mirror.next_without_transcript(self.server):
+            for session in needs_transcript:
                 retried(mirror.load_transcript, self.server, session)
         expected = {id: self.source.row(truth) for id, truth in self.source.all.items()}
         stored = list(Session.objects.filter(deleted=False))
@@ -238,7 +238,7 @@ class Following(RuleBasedStateMachine):
         items = list(InboxItem.objects.all())
         assert {item.id for item in items if item.pending} == {request.id for request in self.source.pending()}
         for item in items:
-            if item.state in DECIDED or (item.id in self.told and item.session_id in expected):
+            if item.state in DECIDED or (item.id in self.reported and item.session_id in expected):
                 assert item.state == self.outcomes[item.id]
             if item.id in self.settled_by_us and item.session_id in expected:
                 assert (item.state, item.decided_by) == (self.outcomes[item.id], "ada")

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from inbox import clock, limits
-from inbox.events import Behind, Listed, RequestSeen, RequestSettled, SessionDeleted, SessionSeen, StateSeen
+from inbox.events import Listed, RequestSeen, RequestSettled, SessionDeleted, SessionSeen, StateSeen, TranscriptOutdated
 from inbox.models import Entry, InboxItem, Session
 from inbox.sync import mirror, servers
 
@@ -38,15 +38,15 @@ def test_sums_are_true_whatever_the_order_and_the_batches(world, seed):
     parents = {f"s{n}": f"s{dice.randrange(max(n - 3, 0), n)}" if n else None for n in range(12)}
     runs = {id: dice.choice(["working", "idle", "failed"]) for id in parents}
     asking = set(dice.sample(sorted(parents), 2))
-    told = [SessionSeen(session=id, parent=parent, title=id, cost=0.25) for id, parent in parents.items()]
-    told += [StateSeen(session=id, state=run) for id, run in runs.items()]
-    told += [RequestSeen(session=id, id=f"que_{id}", kind="question") for id in sorted(asking)]
-    told *= 2
-    dice.shuffle(told)
-    while told:
+    reported = [SessionSeen(session=id, parent=parent, title=id, cost=0.25) for id, parent in parents.items()]
+    reported += [StateSeen(session=id, state=run) for id, run in runs.items()]
+    reported += [RequestSeen(session=id, id=f"que_{id}", kind="question") for id in sorted(asking)]
+    reported *= 2
+    dice.shuffle(reported)
+    while reported:
         size = dice.randint(1, 8)
-        world.tell(*told[:size])
-        del told[:size]
+        world.tell(*reported[:size])
+        del reported[:size]
 
     def tree(top):
         return {top}.union(*(tree(id) for id, parent in parents.items() if parent == top))
@@ -173,14 +173,14 @@ def test_a_session_past_the_deepest_level_stands_as_a_tree_of_its_own(world):
 
 def test_a_gap_that_opens_while_a_transcript_loads_is_loaded_next(world):
     def transcript(session):
-        world.tell(Behind(session="a"))
+        world.tell(TranscriptOutdated(session="a"))
         yield []
 
     world.start("a")
-    world.tell(Behind(session="a"))
+    world.tell(TranscriptOutdated(session="a"))
     world.source.transcript.side_effect = transcript
     mirror.load_transcript(world.server, world.session("a"))
-    assert world.session("a").behind
+    assert world.session("a").needs_transcript
     world.source.transcript.side_effect = None
     mirror.load_transcript(world.server, world.session("a"))
-    assert not world.session("a").behind
+    assert not world.session("a").needs_transcript

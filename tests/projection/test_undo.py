@@ -89,9 +89,9 @@ def test_the_order_in_which_we_hear_of_an_undo_and_its_entries_does_not_matter(w
     @given(st.permutations(range(10)), st.integers(0, 10))
     def check(order, split):
         world.start(id := next(sessions))
-        told = [*turn("apples", 10, id), *turn("pears", 20, id), *turn("plums", 30, id), undo("ask-pears", id)]
-        world.tell(*(told[index] for index in order[:split]))
-        world.tell(*(told[index] for index in order[split:]))
+        reported = [*turn("apples", 10, id), *turn("pears", 20, id), *turn("plums", 30, id), undo("ask-pears", id)]
+        world.tell(*(reported[index] for index in order[:split]))
+        world.tell(*(reported[index] for index in order[split:]))
         assert undone(world, id) == ["Count pears", "Counted pears", "Count plums", "Counted plums"]
         assert world.session(id).last_words == "Counted apples"
 

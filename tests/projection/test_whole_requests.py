@@ -36,9 +36,9 @@ def test_permissions_that_waited_through_an_upgrade_are_described_anew(world):
         for table in ("tmp_import", "customers")
     ]
     world.tell(*drops)
-    fresh = list(InboxItem.objects.order_by("id").values("detail", "summary", "likeness", "ready", "created_at"))
+    fresh = list(InboxItem.objects.order_by("id").values("detail", "summary", "fingerprint", "ready", "created_at"))
     released = {"action": "db_drop", "resources": ["*"], "always": [], "diff": "", "tool": "execute", "inside": False}
-    InboxItem.objects.update(detail=released | {"input": {"code": "dropBoth()"}}, summary="execute", likeness="same")
+    InboxItem.objects.update(detail=released | {"input": {"code": "dropBoth()"}}, summary="execute", fingerprint="same")
 
     world.tell(*drops)
 

@@ -51,11 +51,11 @@ def test_an_approved_ask_wakes_its_target_and_the_answer_waits_for_the_askers_ne
     oc.prompt(asker, {"say": "Going on."})
     until(lambda: "Euros, always." in oc.model.shown(asker))
     assert oc.model.shown(asker).count(f'<site-message kind="answer" from="{target}"') == 1
-    expect(page.locator(".card.unread, .card.parked")).to_have_count(0)
+    expect(page.locator(".card.unread, .card.open-ask")).to_have_count(0)
 
-    for session, other, heard in ((asker, target, "Answer from Billing"), (target, asker, "Ask from Shop")):
+    for session, other, stamped_events in ((asker, target, "Answer from Billing"), (target, asker, "Ask from Shop")):
         page.goto(f"/sessions/{session}/")
-        received = page.locator("#entries .prompt", has_text=heard)
+        received = page.locator("#entries .prompt", has_text=stamped_events)
         expect(received).to_contain_text("· seen")
         for link in (received.locator("header a"), page.locator(".peer a")):
             expect(link).to_have_attribute("href", f"/sessions/{other}/")
@@ -73,8 +73,8 @@ def test_an_edited_ask_goes_as_the_persons_and_an_unread_answer_can_wake_its_ask
     until(lambda: "Which money,\nfor invoices?" in oc.model.shown(target))
     assert 'editedBy="user"' in oc.model.shown(target)
     assert "Which currency?" not in oc.model.shown(target)
-    expect(page.locator(".card.parked")).to_contain_text("Shop waits on Billing")
-    expect(page.locator(".card.parked")).to_contain_text("Which money,")
+    expect(page.locator(".card.open-ask")).to_contain_text("Shop waits on Billing")
+    expect(page.locator(".card.open-ask")).to_contain_text("Which money,")
 
     own_page = page.context.new_page()
     own_page.goto(f"/sessions/{asker}/")
@@ -96,7 +96,7 @@ def test_a_person_answers_in_the_targets_place_and_its_later_answer_is_refused(o
     oc.finish(asker)
     talking.decide(talking.wait_inbox()[0], "allow")
     until(lambda: oc.model.holding("answer"))
-    card = browser.open(talking).locator(".card.parked")
+    card = browser.open(talking).locator(".card.open-ask")
     card.get_by_label("Your answer").fill("Pounds.")
     card.get_by_role("button", name="Answer").click()
 
@@ -128,7 +128,7 @@ def test_the_review_card_open_ask_and_settings_have_no_fault_that_axe_can_find(o
     page = browser.open(talking)
     # A browser sends each line break as two characters.
     page.locator("#cards [data-item]", has_text="Last?").get_by_role("button", name="Allow", exact=True).click()
-    expect(page.locator(".card.parked")).to_have_count(1)
+    expect(page.locator(".card.open-ask")).to_have_count(1)
     page.reload()
     page.locator("#cards summary", has_text="More").click()
     assert not faults_in_both_schemes(page)

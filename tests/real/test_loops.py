@@ -21,16 +21,16 @@ def test_two_agents_that_wake_each_other_for_ever_come_to_rest(oc, talking):
     pong = oc.create("Pong")
     ping = oc.start("Ping", call("site_send", session=r"{{from=.(ses_\w+)}}", message=ITSELF), label=f'from="{pong}"')
 
-    alert = wait_alert(talking, f"more than {limits.TALK} messages")
+    alert = wait_alert(talking, f"more than {limits.TREE_MESSAGES} messages")
     until(lambda: "end your turn now" in oc.model.shown(ping) and not oc.running())
-    assert oc.model.shown(pong).count('kind="message"') == limits.TALK
+    assert oc.model.shown(pong).count('kind="message"') == limits.TREE_MESSAGES
 
     assert talking.decide(alert, "dismiss").status_code == 200
-    until(lambda: oc.model.shown(pong).count('kind="message"') > limits.TALK)
+    until(lambda: oc.model.shown(pong).count('kind="message"') > limits.TREE_MESSAGES)
 
 
 # An answer can be read before the script comes to its wait, which then runs its whole length.
-@pytest.mark.parametrize("talking", [with_limits(TALK=10, WAIT_SECONDS=2)], indirect=True, ids=["short"])
+@pytest.mark.parametrize("talking", [with_limits(TREE_MESSAGES=10, WAIT_SECONDS=2)], indirect=True, ids=["short"])
 def test_an_agent_that_asks_and_waits_for_ever_is_stopped_and_the_person_told_why(oc, talking):
     talking.allow(oc.directory, "ask")
     oracle = oc.create("Oracle")

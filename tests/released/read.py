@@ -72,8 +72,8 @@ def try_credentials(given):
 
 def main(given):
     # Grants, links and asks expire, so the clock is put back to when they were made.
-    real_time, behind = time.time_ns, time.time_ns() - given["now"] * 10**6
-    time.time_ns = lambda: real_time() - behind
+    real_time, needs_transcript = time.time_ns, time.time_ns() - given["now"] * 10**6
+    time.time_ns = lambda: real_time() - needs_transcript
     django.setup()
     from inbox import sources
     from inbox.lib import threads

@@ -27,7 +27,7 @@ def test_five_dollars_can_be_typed_in_many_ways(typed):
 
 
 @pytest.mark.parametrize(
-    ("typed", "cure"),
+    ("typed", "advice"),
     [
         ("1,000", "could mean 1000 or 1.000"),
         ("$1,000", "could mean 1000 or 1.000"),
@@ -37,8 +37,8 @@ def test_five_dollars_can_be_typed_in_many_ways(typed):
         ("-5", "more than zero"),
     ],
 )
-def test_an_amount_that_is_unclear_is_refused(typed, cure):
-    with pytest.raises(Refusal, match=cure):
+def test_an_amount_that_is_unclear_is_refused(typed, advice):
+    with pytest.raises(Refusal, match=advice):
         budgets.dollars(typed)
 
 

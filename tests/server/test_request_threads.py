@@ -15,7 +15,7 @@ def test_requests_at_once_have_a_thread_each_and_later_ones_reuse_those_that_wer
         used.append(threading.current_thread())
 
     async def two_waves():
-        application = request_threads.with_lent_threads(sync_to_async(view))
+        application = request_threads.with_reused_threads(sync_to_async(view))
         for _ in range(2):
             await asyncio.gather(*(application() for _ in range(count)))
 
@@ -34,7 +34,7 @@ def test_a_request_that_its_server_cancels_keeps_its_thread_to_its_end():
             await sync_to_async(threading.current_thread)()
             ended.set()
 
-        request = asyncio.create_task(request_threads.with_lent_threads(django)())
+        request = asyncio.create_task(request_threads.with_reused_threads(django)())
         await began.wait()
         request.cancel()
         await asyncio.wait([request])

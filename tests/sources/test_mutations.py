@@ -73,10 +73,10 @@ def play(oc, texts, ids):
         server = Server.objects.create(origin="flag", url=oc.url, kind=f"opencode{oc.major}", up=True)
         server.source.projects.clear()
         translate = server.source.translator()
-        heard = [(clock.stamp(), event) for text in texts for event in translate(text)]
+        stamped_events = [(clock.stamp(), event) for text in texts for event in translate(text)]
         # Not `apply`, which would hide an exception.
         with writing() as batch:
-            projection.apply_in(batch, server, heard)
+            projection.apply_in(batch, server, stamped_events)
         sessions = Session.objects.filter(id__in=ids).order_by("id")
         entries = Entry.objects.filter(session_id__in=ids).order_by("ref")
         rows = (

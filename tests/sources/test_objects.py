@@ -5,7 +5,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from inbox.events import Behind, EntrySeen
+from inbox.events import EntrySeen, TranscriptOutdated
 from inbox.sources import Decision, Ref
 from inbox.sources.opencode.v1 import objects as objects1
 from inbox.sources.opencode.v1.source import OpenCode1
@@ -76,9 +76,9 @@ def test_of_steps_with_no_finish_only_a_persons_whole_shell_command_ends_well(ty
     one.translate(one.raw("message.updated", sessionID=PARENT, info=info))
     for part in parts:
         one.translate(one.raw("message.part.updated", sessionID=PARENT, part=part))
-    heard = one.translate(one.raw("session.status", sessionID=PARENT, status={"type": "idle"}))
+    stamped_events = one.translate(one.raw("session.status", sessionID=PARENT, status={"type": "idle"}))
     stored = OpenCode1(Mock(call=Mock(return_value=[{"info": info, "parts": parts}]))).ending(PARENT)
-    assert (heard[0].state, stored[0].state) == (state, state)
+    assert (stamped_events[0].state, stored[0].state) == (state, state)
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,9 @@ def test_of_steps_with_no_finish_only_a_persons_whole_shell_command_ends_well(ty
 )
 def test_a_compaction_is_fetched_and_shows_how_it_ended(event, fields, entry):
     two = Two(None)
-    assert two.translate(two.raw(f"session.compaction.{event}", sessionID=PARENT)) == [Behind(session=PARENT)]
+    assert two.translate(two.raw(f"session.compaction.{event}", sessionID=PARENT)) == [
+        TranscriptOutdated(session=PARENT)
+    ]
     assert shown(objects2.message(PARENT, SENT | fields | {"type": "compaction"}, newest=False)) == [entry]
 
 

@@ -169,7 +169,7 @@ def test_a_child_heard_of_late_joins_its_tree_with_nothing_dropped(stream, world
 
 def test_a_malformed_event_is_logged_and_costs_no_other(stream, world, caplog):
     malformed = ["", "{", "[]", "null", "[" * 100_000, stream.raw("permission.asked"), stream.created("../x")]
-    stream.send(stream.created("ses_a"), *malformed, stream.raw("never.heard.of"), stream.created("ses_b"))
+    stream.send(stream.created("ses_a"), *malformed, stream.raw("never.stamp.of"), stream.created("ses_b"))
     assert [world.session(id).title for id in ("ses_a", "ses_b")] == ["ses_a", "ses_b"]
     assert len(caplog.records) == len(malformed)
 

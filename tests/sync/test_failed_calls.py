@@ -104,10 +104,10 @@ def test_a_transcript_that_fails_is_still_to_be_loaded(world, fake):
     fake.failing = "GET /session/ses_a/message"
     with suppress(sources.SourceError):
         mirror.load_transcript(world.server, world.session("ses_a"))
-    assert world.session("ses_a").behind
+    assert world.session("ses_a").needs_transcript
     assert not world.session("ses_a").deleted
     Session.objects.update(active=True)
-    assert [session.id for session in mirror.next_behind(world.server, {"ses_a"})] == ["ses_b"]
+    assert [session.id for session in mirror.next_without_transcript(world.server, {"ses_a"})] == ["ses_b"]
 
 
 def test_a_reply_whose_answer_fails_stays_claimed_and_is_sent_again(world, fake):
@@ -137,7 +137,7 @@ def test_messages_to_a_session_that_fails_wait_in_order_and_hold_up_no_other(wor
 
 def test_a_wake_that_fails_is_tried_again(world, fake):
     world.run("ses_a", "idle")
-    Session.objects.update(behind=False, run_heard=0)
+    Session.objects.update(needs_transcript=False, run_stamp=0)
     Message.objects.create(session_id="ses_a", text="Unread", state="delivered", delivered_at=1)
     fake.failing = "prompt_async"
     outbox.flush(world.server)

@@ -88,7 +88,7 @@ def test_past_fifty_a_tree_is_held_with_one_alert_until_a_person_steps_in(world,
     messages.send("b", "a", "Another tree")
     outbox.hold_or_release(world.server)
     assert [message.text for message in Message.objects.filter(state="held")] == ["Too much"] * 4
-    assert world.session("a").talk == 54
+    assert world.session("a").agent_messages == 54
     alert = InboxItem.objects.get(kind="alert")
     if reset == "dismissal":
         decide.decide(alert.id, "dismiss", "owner")
@@ -97,7 +97,7 @@ def test_past_fifty_a_tree_is_held_with_one_alert_until_a_person_steps_in(world,
     else:
         world.tell(Prompted(session="a", key="msg_typed", text="Go on", at=clock.now() + 1))
     outbox.hold_or_release(world.server)
-    assert (set(states()), world.session("a").talk, world.item(alert.id).pending) == ({"queued"}, 0, False)
+    assert (set(states()), world.session("a").agent_messages, world.item(alert.id).pending) == ({"queued"}, 0, False)
 
 
 def test_past_fifty_an_agent_waits_only_for_what_can_still_come(world):
@@ -120,7 +120,7 @@ def test_an_agents_prompt_resets_nothing(world):
     world.call("a", "call", name="subagent", description=delegation, child="sibling")
     world.tell(Prompted(session="child", key=Message.objects.get().id, text="Hello", at=clock.now() + 1))
     world.tell(Prompted(session="sibling", key="msg_task", text="Do it", at=clock.now() + 1))
-    assert world.session("a").talk == 1
+    assert world.session("a").agent_messages == 1
 
 
 def test_a_child_may_be_spawned_four_levels_deep_and_no_deeper(world):
@@ -151,6 +151,6 @@ def test_a_tree_runs_twenty_spawned_children_counting_those_about_to_start(world
     use(world, "spawn", caller="b")
     world.run(f"of_{first.id}", "failed")
     spawn.relay_results(world.server)
-    assert (len(world.messages("a", kind="result")), world.session("a").talk) == (1, 20)
+    assert (len(world.messages("a", kind="result")), world.session("a").agent_messages) == (1, 20)
     use(world, "spawn")
     assert_full()

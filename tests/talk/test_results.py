@@ -15,7 +15,7 @@ def test_a_result_is_relayed_after_the_run_and_not_before(world, skew, outcome):
     world.start("parent")
     world.start("child", "parent")
     world.tell(events.StateSeen(session="child", state=outcome, at=clock.now() + skew))
-    Session.objects.update(behind=False, run_heard=clock.stamp() - 10**6)
+    Session.objects.update(needs_transcript=False, run_stamp=clock.stamp() - 10**6)
     task = Message.objects.create(session_id="child", kind="task", state="delivered", delivered_at=1, owes_result=True)
     spawn.relay_results(world.server)
     assert not world.messages("parent")

@@ -164,7 +164,7 @@ def test_deleting_a_sender_cancels_its_message_under_review(world, tool):
 
 
 def test_deleting_a_sender_cancels_what_the_limit_on_messages_held(world, monkeypatch):
-    monkeypatch.setattr("inbox.limits.TALK", 2)
+    monkeypatch.setattr("inbox.limits.TREE_MESSAGES", 2)
     world.allow("send")
     for _ in range(3):
         use(world, "send")

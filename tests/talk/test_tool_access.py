@@ -54,11 +54,11 @@ def test_two_workers_that_find_the_plugin_missing_make_one_token_between_them(lo
 
 
 def test_the_switch_asks_for_a_restart_however_soon_the_worker_hears_of_it(local_server, monkeypatch):
-    heard = []
-    monkeypatch.setattr(changes, "wrote", lambda *write: heard.append(tool_access.plugin_is_current()))
+    stamped_events = []
+    monkeypatch.setattr(changes, "wrote", lambda *write: stamped_events.append(tool_access.plugin_is_current()))
 
     assert "restart OpenCode 1" in tool_access.switch(True)
     tool_access.register(local_server, set())
 
-    assert heard == [True]
+    assert stamped_events == [True]
     assert tokens_in_force().count() == 1

@@ -81,12 +81,12 @@ class Watching(Following):
         if truth := self.pick(index, lambda truth: truth.running):
             self.emit(events.EntrySeen(session=truth.id, key=f"text_{next(self.ids)}", kind="text", text=truth.title))
 
-    @rule(index=PICK, shelved=st.booleans())
-    def archive(self, index, shelved):
+    @rule(index=PICK, archived_here=st.booleans())
+    def archive(self, index, archived_here):
         with writing() as batch:
             if roots := batch.adopt(Session.objects.filter(parent_id="", active=False).order_by("id")):
                 root = roots[index % len(roots)]
-                root.shelved = shelved
+                root.archived_here = archived_here
                 batch.save(root)
 
     @rule()
@@ -95,9 +95,9 @@ class Watching(Following):
         self.compare()
         self.restart(index=None, failing=None)
 
-    def write(self, heard):
-        super().write(heard)
-        if len(heard) % 3:
+    def write(self, stamped_events):
+        super().write(stamped_events)
+        if len(stamped_events) % 3:
             self.compare()
 
     def compare(self):

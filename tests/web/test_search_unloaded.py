@@ -3,7 +3,7 @@
 import pytest
 
 from inbox import clock
-from inbox.events import Behind, SessionSeen
+from inbox.events import SessionSeen, TranscriptOutdated
 from inbox.sync import mirror
 
 pytest_plugins = ["tests.world"]
@@ -16,11 +16,11 @@ def old(world):
     then = clock.now() - 8 * clock.DAY
     for id, project in (("a", "/shop"), ("b", "/billing")):
         seen = SessionSeen(session=id, title=id, project=project, created_at=then, updated_at=then)
-        world.tell(Behind(session=id, updated_at=then), seen)
+        world.tell(TranscriptOutdated(session=id, updated_at=then), seen)
 
 
 def to_be_loaded(world):
-    return sorted(session.id for session in mirror.next_behind(world.server))
+    return sorted(session.id for session in mirror.next_without_transcript(world.server))
 
 
 def test_search_counts_the_transcripts_that_it_lacks(world, old):

@@ -10,7 +10,7 @@ from inbox.sync import mirror
 pytest_plugins = ["tests.world"]
 
 
-@pytest.mark.parametrize("lacking", [{"behind": True}, {"pruned": True}], ids=["loading", "pruned"])
+@pytest.mark.parametrize("lacking", [{"needs_transcript": True}, {"pruned": True}], ids=["loading", "pruned"])
 def test_a_viewers_look_loads_the_transcript_and_leaves_the_turn(world, lacking):
     world.source.reading_boots = True
     world.start("root")
@@ -19,11 +19,11 @@ def test_a_viewers_look_loads_the_transcript_and_leaves_the_turn(world, lacking)
     Session.objects.update(opened_at=long_ago - 1, ended_at=long_ago, updated_at=long_ago, **lacking)
     world.server.up = False
     world.server.save()
-    assert mirror.next_behind(world.server) == []
+    assert mirror.next_without_transcript(world.server) == []
 
     assert world.browser("viewer").get("/sessions/root/").status_code == 200
     assert world.session("root").your_turn
-    assert [session.id for session in mirror.next_behind(world.server)] == ["root"]
+    assert [session.id for session in mirror.next_without_transcript(world.server)] == ["root"]
 
     world.browser().get("/sessions/root/")
     assert not world.session("root").your_turn

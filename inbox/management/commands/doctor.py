@@ -48,8 +48,8 @@ def findings(check: Callable[[], Findings]) -> Findings:
 
 def storage() -> Findings:
     free = shutil.disk_usage(settings.DATA).free // 2**20
-    cure = "" if free > LOW_MEGABYTES else " Free some space; `sessionsite prune` slows its growth."
-    yield not cure, f"The data folder {settings.DATA} has {free:,} MB free.{cure}"
+    advice = "" if free > LOW_MEGABYTES else " Free some space; `sessionsite prune` slows its growth."
+    yield not advice, f"The data folder {settings.DATA} has {free:,} MB free.{advice}"
     if settings.TEAM:
         yield True, "PostgreSQL answers, and is up to date."
         return
@@ -77,8 +77,8 @@ def serving() -> Findings:
         try:
             problems = httpx2.get(f"{url}/healthz", trust_env=False).json()["problems"]
         except (httpx2.HTTPError, ValueError, LookupError, TypeError):
-            cure = "run `sessionsite`" if url == local else "check the proxy, its certificate, and SESSIONSITE_URL"
-            yield False, f"The site does not answer at {url}; {cure}."
+            advice = "run `sessionsite`" if url == local else "check the proxy, its certificate, and SESSIONSITE_URL"
+            yield False, f"The site does not answer at {url}; {advice}."
         else:
             yield not problems, " ".join([f"The site answers at {url}.", *problems])
 
@@ -101,8 +101,8 @@ def opencode() -> Findings:
             yield False, f"{server.name} cannot reach the agent tools; set SESSIONSITE_URL to an address that it can."
         elif not server.source.registers_tools and addresses.is_local(server.url):
             fits = tool_access.belongs(plugin.secrets().get(plugin.port(server.url), ""), server)
-            cure = "is in place." if fits else "is missing or out of date; run `sessionsite tools on`."
-            yield fits, f"The tools plugin for {server.name} {cure}"
+            advice = "is in place." if fits else "is missing or out of date; run `sessionsite tools on`."
+            yield fits, f"The tools plugin for {server.name} {advice}"
 
 
 def notifications() -> Findings:

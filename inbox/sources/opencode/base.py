@@ -9,7 +9,17 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 from inbox import clock
-from inbox.events import AnyEvent, EntrySeen, Heard, Listed, Path, RequestSeen, SessionDeleted, SessionSeen, StateSeen
+from inbox.events import (
+    AnyEvent,
+    EntrySeen,
+    Listed,
+    Path,
+    RequestSeen,
+    SessionDeleted,
+    SessionSeen,
+    StampedEvent,
+    StateSeen,
+)
 from inbox.sources.interface import Gone, Ref, Snapshot, SourceError
 from inbox.sources.opencode.client import Client
 from inbox.sources.opencode.gathering import Gathered, gather
@@ -58,7 +68,7 @@ def unfinished(events: Iterable[AnyEvent]) -> bool:
     return any(isinstance(event, EntrySeen) and event.status == "running" for event in events)
 
 
-def stamped(stamp: int, events: Iterable[AnyEvent]) -> list[Heard]:
+def stamped(stamp: int, events: Iterable[AnyEvent]) -> list[StampedEvent]:
     return [(stamp, event) for event in events]
 
 
@@ -182,7 +192,7 @@ class OpenCode(ABC):
         except Gone:
             return [SessionDeleted(session=id)]
 
-    def transcript(self, session: Ref) -> Iterator[list[Heard]]:
+    def transcript(self, session: Ref) -> Iterator[list[StampedEvent]]:
         stamp = clock.stamp()
         about = self.describe(session.id)
         entries, cursor = self.page(session.id, None, 30)

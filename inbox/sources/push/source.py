@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from inbox.events import Heard
+from inbox.events import StampedEvent
 from inbox.sources.interface import Gone, Ref, Rejected
 
 
@@ -17,7 +17,7 @@ class Agent:
     blocks_tools = False
     permissions_end_with_run = True
 
-    def transcript(self, session: Ref) -> Iterator[list[Heard]]:
+    def transcript(self, session: Ref) -> Iterator[list[StampedEvent]]:
         return iter(())
 
     def entry_text(self, session: Ref, key: str) -> str:

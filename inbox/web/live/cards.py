@@ -22,7 +22,7 @@ def update(frame: Frame, changed: list[InboxItem] | None, listed: list[Server], 
     for item in sorted(items, key=order):
         asker = sessions[item.session_id]
         if within is None or within.id in (asker.id, *asker.ancestor_ids):
-            groups[(asker.root_id, item.likeness) if item.likeness and not item.claimed else item.id].append(item)
+            groups[(asker.root_id, item.fingerprint) if item.fingerprint and not item.claimed else item.id].append(item)
     permissions = inbox.permissions_in(item.session_id for item in items if item.kind == "permission")
     servers = {server.id: server for server in listed}
     servers |= site.servers_by_id({item.server_id for item in items} - servers.keys())
@@ -56,7 +56,7 @@ def note_settled(frame: Frame, items: list[InboxItem]) -> None:
     frame.notes["settled"] = {f"item-{item.id}": item.outcome for item in items}
     answered = [item for item in items if item.state == "answered"]
     frame.notes["answers"] = {f"item-{item.id}": macros("record").answered(item) for item in answered}
-    frame.drop += [f"parked-{item.id}" for item in items if item.parked]
+    frame.drop += [f"open-ask-{item.id}" for item in items if item.awaits_answer]
 
 
 def path_to(item: InboxItem, sessions: dict[str, Session]) -> list[Session]:
@@ -78,10 +78,10 @@ def put(
 ) -> None:
     item, asker = group[0], sessions[group[0].session_id]
     frame.drop += [f"item-{other.id}" for other in group[1:]]
-    if item.parked:
+    if item.awaits_answer:
         fate = f"but held, because {item.detail['held']}" if item.detail.get("held") else "and on its way"
         frame.notes.setdefault("settled", {})[f"item-{item.id}"] = f"Allowed, {fate}."
-        frame.draw(f"parked-{item.id}", "asks", order(item), macros("talk").open_ask, item, asker)
+        frame.draw(f"open-ask-{item.id}", "asks", order(item), macros("talk").open_ask, item, asker)
     elif "with" in item.decision:
         frame.drop.append(f"item-{item.id}")  # it goes with another's decision, or a grant's
     else:

@@ -17,7 +17,7 @@ def update_overview(frame: Frame, since: int, finished: int) -> None:
     changed = trees.changed(since) if since else trees.active()
     roots = [session for session in changed if not session.parent_id]
     shown = [root for root in roots if root.active and root.known]
-    if not since or any(root.moved > since for root in roots):
+    if not since or any(root.listing_revision > since for root in roots):
         latest = trees.finished_roots(finished + 1)
         shown += latest[:finished]
         frame.notes["finished"] = [f"node-{root.id}" for root in latest[:finished]]
@@ -38,7 +38,7 @@ def update_overview(frame: Frame, since: int, finished: int) -> None:
 def update_tree(frame: Frame, since: int, current: Session, changed: list[Session]) -> None:
     """The folds on the way to the current session stand open."""
     way = [*current.ancestor_ids, current.id]
-    if not since or current.moved > since:
+    if not since or current.listing_revision > since:
         changed = [*changed, *trees.by_id(way).values()]
     if not since:
         changed += trees.finished_children(way, FOLDED)

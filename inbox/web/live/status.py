@@ -37,9 +37,15 @@ def put_policies(frame: Frame) -> None:
 
 def announce(frame: Frame, since: int, changed: list[InboxItem]) -> None:
     """What a browser may raise a notification for."""
-    new = [item for item in changed if item.born > since and item.pending and not item.parked and not item.claimed]
+    new = [
+        item
+        for item in changed
+        if item.created_revision > since and item.pending and not item.awaits_answer and not item.claimed
+    ]
     sessions = trees.with_ancestors(item.session_id for item in new)
-    found = [notices.waiting(item, sessions) for item in new] + [notices.finished(r) for r in trees.told_since(since)]
+    found = [notices.waiting(item, sessions) for item in new] + [
+        notices.finished(r) for r in trees.announced_since(since)
+    ]
     if found:
         frame.notes["notices"] = found
 

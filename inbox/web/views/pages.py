@@ -48,14 +48,14 @@ def item(request: Request, id: str) -> HttpResponse:
 @require_safe
 def session(request: Request, id: str) -> HttpResponse:
     found = trees.session(id)
-    found.behind |= found.pruned and not found.server.is_agent
+    found.needs_transcript |= found.pruned and not found.server.is_agent
     # While nothing can be written, what is stored can still be read.
     with suppress(*health.OUTAGES):
         if not health.problems.get("database"):
             mirror.open_session(found)
-            if found.behind:
+            if found.needs_transcript:
                 mirror.want_transcript(id)
-            if (found.behind or found.your_turn) and request.token.role == Token.Role.OPERATOR:
+            if (found.needs_transcript or found.your_turn) and request.token.role == Token.Role.OPERATOR:
                 mirror.mark_opened(id)
     root = trees.by_id([found.root_id])[found.root_id] if found.parent_id else found
     budget = budget_of(rules.budgets(root), root)

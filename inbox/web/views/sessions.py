@@ -88,5 +88,5 @@ def seen(request: Request, id: str) -> HttpResponse:
 
 @require_POST
 def archive(request: Request, id: str) -> HttpResponse:
-    sessions.shelve(id, field(request, "archived") == "yes")
+    sessions.set_archived(id, field(request, "archived") == "yes")
     return done()

@@ -94,11 +94,11 @@ def step(info: Json, unfinished: Status = "running") -> Iterator[EntrySeen]:
         yield EntrySeen(session=id, key=f"{key}/error", kind="error", text=error_text(error), at=at, place=999)
 
 
-def prompt(part: Json, first: bool, at: int, heard_at: int) -> Iterator[AnyEvent]:
+def prompt(part: Json, first: bool, at: int, last_contact_at: int) -> Iterator[AnyEvent]:
     """A message's first text goes by the message's id, which is how we know our own deliveries."""
     id, key = part["sessionID"], part["messageID"] if first else f"{part['messageID']}/{part['id']}"
     if not part.get("synthetic"):
-        yield Prompted(session=id, key=key, text=part["text"], at=heard_at)
+        yield Prompted(session=id, key=key, text=part["text"], at=last_contact_at)
     yield EntrySeen(session=id, key=key, kind="note" if part.get("synthetic") else "prompt", text=part["text"], at=at)
 
 

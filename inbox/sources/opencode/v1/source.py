@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from inbox import clock
-from inbox.events import AnyEvent, Behind, Heard, RequestSeen, SessionSeen, StateSeen
+from inbox.events import AnyEvent, RequestSeen, SessionSeen, StampedEvent, StateSeen, TranscriptOutdated
 from inbox.sources.interface import Choices, Decision, Gone, Ref, Rejected, SavedRule, SourceError
 from inbox.sources.opencode import wildcards
 from inbox.sources.opencode.base import Json, OpenCode, each, session_fields, stamped
@@ -47,7 +47,7 @@ class OpenCode1(OpenCode):
     def listing(self, infos: list[Json]) -> list[AnyEvent]:
         def read(info: Json) -> list[AnyEvent]:
             return [
-                Behind(session=info["id"], updated_at=info["time"]["updated"]),
+                TranscriptOutdated(session=info["id"], updated_at=info["time"]["updated"]),
                 objects.session(info, self.projects),
             ]
 
@@ -70,7 +70,7 @@ class OpenCode1(OpenCode):
         directories = {info.get("directory", "") for info in infos} | {ref.directory for ref in watched}
         return self.listing(infos[:200]), directories - {""}
 
-    def sessions(self) -> Iterator[list[Heard]]:
+    def sessions(self) -> Iterator[list[StampedEvent]]:
         stamp = clock.stamp()
         return (stamped(stamp, self.listing(infos)) for infos in self.pages())
 

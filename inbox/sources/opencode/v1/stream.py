@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from inbox import clock, events, limits
 from inbox.events import (
     AnyEvent,
-    Behind,
     EntriesRemoved,
     EntrySeen,
     Progressed,
     RequestSettled,
     SessionDeleted,
     StateSeen,
+    TranscriptOutdated,
 )
 from inbox.sources.opencode.base import Json, checked_path, each
 from inbox.sources.opencode.v1 import objects
@@ -86,7 +86,7 @@ class Translator:
             yield ended.model_copy(update={"at": clock.now()})
             # Unless we saw how it ended, that was a guess, which its transcript will correct.
             if not run.step or (ended.state == "stopped" and not run.error):
-                yield Behind(session=id)
+                yield TranscriptOutdated(session=id)
 
     def on_session_error(self, id: str | None, data: Json) -> Events:
         if id and (error := data.get("error")):

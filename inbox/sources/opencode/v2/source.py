@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from inbox import clock
-from inbox.events import AnyEvent, Behind, Heard, Question, RequestSeen, SessionSeen, StateSeen
+from inbox.events import AnyEvent, Question, RequestSeen, SessionSeen, StampedEvent, StateSeen, TranscriptOutdated
 from inbox.sources.interface import Choices, Decision, Gone, Ref, SavedRule
 from inbox.sources.opencode import wildcards
 from inbox.sources.opencode.base import Json, OpenCode, each, mapping, session_fields, stamped
@@ -57,7 +57,7 @@ class OpenCode2(OpenCode):
     def listing(self, infos: list[Json]) -> list[AnyEvent]:
         def read(info: Json) -> list[AnyEvent]:
             return [
-                Behind(session=info["id"], updated_at=objects.last_change(info)),
+                TranscriptOutdated(session=info["id"], updated_at=objects.last_change(info)),
                 objects.session(info, self.projects),
             ]
 
@@ -71,7 +71,7 @@ class OpenCode2(OpenCode):
     def loaded(self) -> set[str]:
         return {location["directory"] for location in expect(list, self.client.call("GET", "/api/debug/location"))}
 
-    def sessions(self) -> Iterator[list[Heard]]:
+    def sessions(self) -> Iterator[list[StampedEvent]]:
         cursor = None
         while True:
             stamp = clock.stamp()

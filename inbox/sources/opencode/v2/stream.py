@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from inbox import clock, events, limits
 from inbox.events import (
     AnyEvent,
-    Behind,
     ChildBound,
     EntriesRemoved,
     EntrySeen,
@@ -15,6 +14,7 @@ from inbox.events import (
     SessionDeleted,
     SessionSeen,
     StateSeen,
+    TranscriptOutdated,
 )
 from inbox.sources.opencode import tool_calls
 from inbox.sources.opencode.base import Json, checked_path, each, mapping
@@ -27,8 +27,8 @@ NEED_LOCATION = ("session.created", "form.created")
 class Translator:
     """Each method is named after the event that it reads. An event with no method is skipped."""
 
-    def __init__(self, projects: dict[str, str], stirred: Callable[[], None] = lambda: None) -> None:
-        self.projects, self.stirred = projects, stirred
+    def __init__(self, projects: dict[str, str], on_directories_changed: Callable[[], None] = lambda: None) -> None:
+        self.projects, self.on_directories_changed = projects, on_directories_changed
         self.places: dict[str, int] = {}
         self.texts: dict[str, dict[str, str]] = {}
         # For each session, the tool of each call whose input still streams. Only the first event names it.
@@ -55,7 +55,7 @@ class Translator:
 
     def on_agent_updated(self, id: None, data: Json, at: int) -> None:
         """No event announces that a directory has booted, but each boot sends this one."""
-        self.stirred()
+        self.on_directories_changed()
 
     on_location_shutdown = on_agent_updated
 
@@ -63,7 +63,7 @@ class Translator:
         yield objects.session(data | {"id": id, "time": {"created": at, "updated": at}}, self.projects)
 
     def on_session_forked(self, id: str, data: Json, at: int) -> Events:
-        yield Behind(session=id)
+        yield TranscriptOutdated(session=id)
 
     on_session_moved = on_session_compaction_ended = on_session_compaction_failed = on_session_forked
 
@@ -95,7 +95,7 @@ class Translator:
         yield EntriesRemoved(session=id)
         yield SessionSeen(session=id, undone_from="")
         # In case we did not hear where the undo began.
-        yield Behind(session=id)
+        yield TranscriptOutdated(session=id)
 
     def on_session_usage_updated(self, id: str, data: Json, at: int) -> Events:
         yield SessionSeen(session=id, cost=data["cost"])
@@ -132,7 +132,7 @@ class Translator:
     def on_session_inbox_delivered(self, id: str, data: Json, at: int) -> Events:
         item = self.queued.pop(data["inboxID"], None)
         if item is None:
-            yield Behind(session=id)
+            yield TranscriptOutdated(session=id)
         elif item["type"] in ("user", "synthetic"):
             yield from objects.prompt(id, data["inboxID"], item["type"], item["payload"], at)
 
@@ -193,7 +193,7 @@ class Translator:
             fields = objects.call_input(tool, data["input"], {})
             yield EntrySeen(session=id, key=key, kind="call", status="running", at=at, started_at=at, **fields)
         else:
-            yield Behind(session=id)
+            yield TranscriptOutdated(session=id)
 
     def on_session_tool_progress(self, id: str, data: Json, at: int) -> Events:
         if child := objects.child(data.get("metadata")):
