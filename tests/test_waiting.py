@@ -6,7 +6,7 @@ import pytest
 from asgiref.sync import async_to_sync, sync_to_async
 
 from inbox import waiting
-from inbox.control import steer
+from inbox.control import prompts, stopping
 from inbox.queries import site
 from inbox.refusals import Overloaded
 from inbox.store import changes
@@ -43,8 +43,8 @@ async def begin(*subjects):
     "change",
     [
         lambda world: world.ask("mine", "r"),
-        lambda world: steer.send_message("mine", "Hello", "owner"),
-        lambda world: steer.stop("mine", "owner"),
+        lambda world: prompts.send_message("mine", "Hello", "owner"),
+        lambda world: stopping.stop("mine", "owner"),
     ],
     ids=["item", "message", "stop"],
 )
@@ -74,7 +74,7 @@ def test_a_write_by_another_process_wakes_only_its_own_waits(world, monkeypatch)
     @async_to_sync
     async def looks_of_the_other():
         mine, theirs = await begin(("session", "mine"), ("session", "theirs"))
-        await sync_to_async(steer.send_message)("mine", "Hello", "owner")
+        await sync_to_async(prompts.send_message)("mine", "Hello", "owner")
         # All that polling the revision can tell is that something has changed.
         changes.announce((await sync_to_async(site.current)()).revision, changes.TOPICS)
         await eventually(lambda: mine.looks > 2)

@@ -6,7 +6,7 @@ from ninja import Query, Router
 
 from inbox.api import schemas
 from inbox.api.schemas import Listing, Paging, answers
-from inbox.control import sessions, steer
+from inbox.control import prompts, starting, stopping
 from inbox.decisions import decide
 from inbox.queries import inbox, search, transcripts, trees, unloaded
 from inbox.safeguards import budgets
@@ -62,13 +62,13 @@ def list_messages(request: Request, id: str, paging: Query[Paging]) -> Any:
 @router.post("/sessions/{id}/messages", response=answers(schemas.Message, 404))
 def send_message(request: Request, id: str, body: schemas.NewMessage) -> Any:
     """Queues a message from you. The session reads it at its next step."""
-    return steer.send_message(id, body.text, request.token.person)
+    return prompts.send_message(id, body.text, request.token.person)
 
 
 @router.post("/sessions/{id}/stop", response=answers(schemas.Session, 404, 502))
 def stop_session(request: Request, id: str) -> Any:
     """Stops it and its descendants. They stay stopped until a person writes to them."""
-    steer.stop(id, request.token.person)
+    stopping.stop(id, request.token.person)
     return trees.session(id)
 
 
@@ -92,7 +92,7 @@ def decide_item(request: Request, id: str, body: schemas.Decision) -> Any:
 @router.post("/sessions", response=answers(schemas.Session, 404, 502))
 def start_session(request: Request, body: schemas.NewSession) -> Any:
     """Starts a session in a project that one of the servers has had one in."""
-    return sessions.start(body.project, body.server, body.text, request.token.person, body.agent, body.model)
+    return starting.start(body.project, body.server, body.text, request.token.person, body.agent, body.model)
 
 
 @router.put("/trees/{id}/budget", response=answers(schemas.Budget, 404))

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from inbox import clock, sources
-from inbox.control import interrupts, steer
+from inbox.control import holds, interrupts
 from inbox.control.backoff import Backoff
 from inbox.decisions import replies
 from inbox.models import InboxItem, Message, Server, Session
@@ -54,12 +54,12 @@ def hold_or_release(server: Server) -> list[Message]:
     """Holds what cannot go now, and releases what can. Returns the latter, oldest first."""
     unsent = Message.objects.filter(state__in=UNSENT, session__server=server).select_related("session")
     messages = list(unsent.order_by("created_at", "id"))
-    if any((m.state, m.reason) != steer.disposition(m, m.session) or m.state == "queued" for m in messages):
+    if any((m.state, m.reason) != holds.state_and_reason(m, m.session) or m.state == "queued" for m in messages):
         with writing() as batch:
             messages = batch.adopt_messages(unsent.order_by("created_at", "id"))
             for message in messages:
                 target, before = message.session, (message.state, message.reason, message.owes_result)
-                state, reason = steer.disposition(message, target)
+                state, reason = holds.state_and_reason(message, target)
                 # One that stays queued keeps the reason why its last try failed.
                 if state == "held" or message.state == "held":
                     message.state, message.reason = state, reason

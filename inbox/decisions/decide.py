@@ -4,7 +4,6 @@ import time
 from collections.abc import Sequence
 
 from inbox import clock, limits, sources
-from inbox.control import steer
 from inbox.decisions import answers as answering
 from inbox.decisions import replies, review
 from inbox.models import InboxItem
@@ -13,6 +12,7 @@ from inbox.projection import requests
 from inbox.queries import inbox
 from inbox.refusals import Conflict, NotTaken, Refusal, TooLarge
 from inbox.store.batch import Batch, writing
+from inbox.store.lookups import existing_session
 
 TURN_SECONDS = 12
 
@@ -88,7 +88,7 @@ def along_with(first: InboxItem, decision: dict) -> dict:
 def alike(batch: Batch, first: InboxItem, ids: Sequence[str]) -> list[InboxItem]:
     batch.load_items(ids)
     others = [other for id in dict.fromkeys(ids) if id != first.id and (other := batch.item(id))]
-    root = steer.own_session(batch, first.session_id).root_id
+    root = existing_session(batch, first.session_id).root_id
     for other in others:
         asker = batch.session(other.session_id)
         if not first.fingerprint or other.fingerprint != first.fingerprint or not asker or asker.root_id != root:

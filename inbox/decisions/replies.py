@@ -4,7 +4,6 @@ import time
 from itertools import islice
 
 from inbox import clock, projection, sources
-from inbox.control import steer
 from inbox.decisions import grants
 from inbox.models import Grant, InboxItem
 from inbox.models.item import OUTCOMES
@@ -12,6 +11,7 @@ from inbox.projection import requests
 from inbox.queries import inbox
 from inbox.refusals import Conflict, NotTaken, Refusal
 from inbox.store.batch import Batch, writing
+from inbox.store.lookups import existing_session
 from inbox.store.rows import having
 
 DEFAULT_REASONS = {
@@ -139,7 +139,7 @@ def resume(item: InboxItem) -> None:
             else:
                 requests.settle(batch, item, "expired", reason="outcome unknown")
             return
-        asker = steer.own_session(batch, item.session_id)
+        asker = existing_session(batch, item.session_id)
         # While the server was out of reach, the grant may have been revoked or have run out.
         if item.decision.get("with") == "grant" and not grants.covering(batch, asker, item):
             item.decision = {}

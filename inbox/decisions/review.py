@@ -1,7 +1,7 @@
 """A person's decision on an item of our own. No server has to accept it, so it is one write."""
 
 from inbox import limits
-from inbox.control import steer
+from inbox.control import holds
 from inbox.decisions import rules
 from inbox.lib.summaries import money
 from inbox.models import InboxItem, Message, Session
@@ -11,13 +11,14 @@ from inbox.projection.sessions import mark_stopped
 from inbox.refusals import Refusal, TooLarge
 from inbox.safeguards import budgets, loops
 from inbox.store.batch import Batch
+from inbox.store.lookups import existing_session
 from inbox.talk import asks, reviews
 
 RESOLUTIONS = {"tell": "it was told the way out", "stop": "it was stopped", "resume": "it was resumed"}
 
 
 def decide(batch: Batch, item: InboxItem, action: str, by: str, text: str) -> None:
-    session = steer.own_session(batch, item.session_id)
+    session = existing_session(batch, item.session_id)
     if item.kind == "alert":
         decide_alert(batch, item, session, action, by, text)
     else:
@@ -74,7 +75,7 @@ def approve(batch: Batch, item: InboxItem, action: str, by: str, wording: str) -
     if wording and wording != plain(message.text):
         edit(batch, item, message, by, wording)
     message.under_review = False
-    message.state, message.reason = steer.disposition(message, steer.own_session(batch, message.session_id))
+    message.state, message.reason = holds.state_and_reason(message, existing_session(batch, message.session_id))
     batch.save(message)
     batch.save(item)
     reviews.show_hold(batch, message)

@@ -1,6 +1,6 @@
 import re
 
-from inbox.control import steer
+from inbox.control import prompts
 from inbox.decisions import answers
 from inbox.lib.summaries import money
 from inbox.models import Budget, InboxItem, Session
@@ -8,6 +8,7 @@ from inbox.queries import rules, trees
 from inbox.refusals import NotFound, Refusal
 from inbox.safeguards import alerts, budget_stops
 from inbox.store.batch import Batch, writing
+from inbox.store.lookups import existing_session
 
 
 def dollars(typed: str) -> float:
@@ -24,7 +25,7 @@ def set_budget(typed: str, by: str, *, session_id: str = "", project: str = "") 
         raise NotFound("There is no such project.")
     with writing() as batch:
         if session_id:
-            store(batch, amount, by, root_id=steer.own_session(batch, session_id).root_id)
+            store(batch, amount, by, root_id=existing_session(batch, session_id).root_id)
         else:
             store(batch, amount, by, project=project)
     return amount
@@ -62,4 +63,4 @@ def raise_and_resume(batch: Batch, root: Session, typed: str, by: str) -> float:
 
 
 def resume(batch: Batch, root: Session, by: str) -> None:
-    steer.write(batch, root, "You were stopped at your budget, which has been raised. Carry on where you were.", by)
+    prompts.queue(batch, root, "You were stopped at your budget, which has been raised. Carry on where you were.", by)

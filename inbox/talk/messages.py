@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from inbox import clock, limits
-from inbox.control import steer
+from inbox.control import holds
 from inbox.models import InboxItem, Message, Session
 from inbox.projection import requests
 from inbox.projection.sessions import mark_stopped
@@ -12,6 +12,7 @@ from inbox.queries import rules
 from inbox.refusals import Refusal
 from inbox.safeguards import alerts
 from inbox.store.batch import Batch, writing
+from inbox.store.lookups import existing_session
 from inbox.talk import asks, peers, reviews
 
 END_TURN = "Your tree has sent too many messages, and a person has been told. Send no more; end your turn now."
@@ -31,10 +32,10 @@ def speaking(caller_id: str) -> Iterator[tuple[Batch, Session]]:
     """A refusal stores nothing. But past the limit it still counts, or a refused loop would never end."""
     try:
         with writing() as batch:
-            yield batch, steer.own_session(batch, caller_id)
+            yield batch, existing_session(batch, caller_id)
     except Refusal:
         with writing() as batch:
-            caller = steer.own_session(batch, caller_id)
+            caller = existing_session(batch, caller_id)
             if batch.root_of(caller).agent_messages > limits.TREE_MESSAGES:
                 count(batch, caller)
         raise
@@ -71,13 +72,13 @@ def needs_review(caller: Session, tool: str) -> bool:
 def post(batch: Batch, caller: Session, target_id: str, kind: str, text: str, review: bool) -> Message:
     message = Message(session_id=target_id, kind=kind, text=text, sender_id=caller.id, sender_title=caller.name)
     message.under_review, message.over_limit = review, count(batch, caller)
-    message.state, message.reason = steer.disposition(message, steer.own_session(batch, target_id))
+    message.state, message.reason = holds.state_and_reason(message, existing_session(batch, target_id))
     batch.save(message)
     return message
 
 
 def open_item(batch: Batch, caller: Session, message: Message, summary: str = "") -> InboxItem:
-    target = steer.own_session(batch, message.session_id)
+    target = existing_session(batch, message.session_id)
     item = InboxItem(
         id=message.id.replace("msg_", f"{message.kind}_", 1),
         kind=message.kind,
@@ -142,7 +143,7 @@ def send(caller_id: str, session: str, text: str) -> str:
     with speaking(caller_id) as (batch, caller):
         text = checked(text, "message")
         review = needs_review(caller, "send")
-        target = steer.own_session(batch, peers.resolve(caller, session, "send"))
+        target = existing_session(batch, peers.resolve(caller, session, "send"))
         message = post(
             batch, caller, target.id, Message.Kind.SEND, text, review and caller.id not in target.ancestor_ids
         )
@@ -156,7 +157,7 @@ def report(caller_id: str, text: str) -> str:
         text = checked(text, "message")
         if not caller.parent_id:
             raise Refusal("You are a top-level session and have no parent. Say it to the user in your answer instead.")
-        parent = steer.own_session(batch, caller.parent_id)
+        parent = existing_session(batch, caller.parent_id)
         message = post(batch, caller, parent.id, Message.Kind.REPORT, text, review=False)
         then = BLOCKED if caller.id in parent.awaited_ids else ""
         return f"Your report is for session {parent.id}, and the user can see it now. {status(message)}{then}"

@@ -3,13 +3,13 @@
 from django.db.models import Q
 
 from inbox import clock, limits, projection, sources
-from inbox.control import steer
 from inbox.lib import summaries
 from inbox.models import Entry, Message, Server, Session
 from inbox.models.message import UNSENT
 from inbox.models.session import RUNNING
 from inbox.refusals import Refusal
 from inbox.store.batch import Batch, writing
+from inbox.store.lookups import existing_session
 from inbox.talk import messages
 
 OUTCOMES = {"idle": "finished", "failed": "failed", "stopped": "stopped"}
@@ -64,7 +64,7 @@ def create_child(server: Server, spawn: Message) -> None:
     child = server.source.spawn(parent.ref, spawn.id, spawn.subject)
     with writing() as batch:
         projection.apply_in(batch, server, [(stamp, child)])
-        session, message = steer.own_session(batch, child.session), batch.message(spawn.id)
+        session, message = existing_session(batch, child.session), batch.message(spawn.id)
         assert message
         session.spawned = True
         batch.save(session)

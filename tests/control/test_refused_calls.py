@@ -3,7 +3,7 @@
 import pytest
 
 from inbox import sources
-from inbox.control import outbox, steer
+from inbox.control import outbox, prompts, stopping
 from inbox.decisions import decide
 from inbox.refusals import NotTaken
 
@@ -13,9 +13,9 @@ pytest_plugins = ["tests.world"]
 def test_a_refused_interrupt_holds_up_no_message_to_another_session(world):
     world.start("stuck")
     world.start("other")
-    steer.stop("stuck", "owner")
+    stopping.stop("stuck", "owner")
     world.source.interrupt.side_effect = sources.SourceError("OpenCode answered 500.", 500)
-    message = steer.send_message("other", "Hello", "owner")
+    message = prompts.send_message("other", "Hello", "owner")
     outbox.flush(world.server)
     message.refresh_from_db()
     assert message.state == "delivered"
@@ -25,7 +25,7 @@ def test_a_stop_goes_on_past_a_session_that_is_gone(world):
     world.start("root")
     world.start("child", "root")
     world.source.interrupt.side_effect = [sources.Gone("OpenCode answered 404.", 404), None]
-    steer.stop("root", "owner")
+    stopping.stop("root", "owner")
     assert [call.args[0].id for call in world.source.interrupt.call_args_list] == ["child", "root"]
 
 

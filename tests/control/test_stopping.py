@@ -4,7 +4,7 @@ import pytest
 
 from inbox import clock, sources
 from inbox.calls import CallDescription, Delegation
-from inbox.control import interrupts, outbox, sessions, steer
+from inbox.control import interrupts, outbox, prompts, resuming, stopping
 from inbox.events import EntrySeen, Prompted
 from inbox.sync import servers
 
@@ -31,7 +31,7 @@ def calls(world):
 
 
 def test_a_parent_has_no_tools_from_before_its_childs_interrupt_until_the_tree_is_still(tree):
-    steer.stop("root", "ada")
+    stopping.stop("root", "ada")
     outbox.flush(tree.server)
     assert calls(tree) == [("block_tools", "root"), ("interrupt", "child")]
 
@@ -47,8 +47,8 @@ def test_a_parent_has_no_tools_from_before_its_childs_interrupt_until_the_tree_i
 def test_a_block_is_undone_though_its_answer_was_lost_and_before_a_persons_message_goes(tree):
     tree.source.block_tools.side_effect = sources.SourceError("Timed out.")
     with pytest.raises(Exception, match="has not stopped yet"):
-        steer.stop("root", "ada")
-    steer.send_message("root", "Go on", "ada")
+        stopping.stop("root", "ada")
+    prompts.send_message("root", "Go on", "ada")
     tree.source.unblock_tools.side_effect = [sources.TryAgain("Busy."), None]
     for _ in range(2):
         outbox.flush(tree.server)
@@ -56,14 +56,14 @@ def test_a_block_is_undone_though_its_answer_was_lost_and_before_a_persons_messa
 
 
 def test_a_server_that_is_removed_just_after_a_stop_gets_its_tools_back(tree):
-    steer.stop("root", "ada")
+    stopping.stop("root", "ada")
     servers.remove(tree.server.id)
     assert calls(tree)[2:] == [("unblock_tools", "root")]
 
 
 def test_the_echo_of_a_message_that_was_on_its_way_does_not_lift_a_stop(tree):
-    message = steer.send_message("root", "Carry on", "ada")
-    steer.stop("root", "ada")
+    message = prompts.send_message("root", "Carry on", "ada")
+    stopping.stop("root", "ada")
     tree.tell(Prompted(session="root", key=message.id, text="Carry on", at=clock.now() + 1))
     assert tree.session("root").stopped_at
 
@@ -71,7 +71,7 @@ def test_the_echo_of_a_message_that_was_on_its_way_does_not_lift_a_stop(tree):
 def test_an_old_prompt_from_a_server_whose_clock_is_ahead_does_not_lift_a_stop_but_a_new_one_does(tree):
     ahead = clock.now() + clock.HOUR
     tree.tell(EntrySeen(session="root", key="old", kind="prompt", text="Begin", at=ahead))
-    steer.stop("root", "ada")
+    stopping.stop("root", "ada")
     tree.tell(Prompted(session="root", key="old", text="Begin", at=ahead))
     assert tree.session("root").stopped_at
     tree.tell(Prompted(session="root", key="new", text="Go on", at=ahead + 1))
@@ -79,13 +79,13 @@ def test_an_old_prompt_from_a_server_whose_clock_is_ahead_does_not_lift_a_stop_b
 
 
 def test_a_stop_shows_while_it_holds_and_resuming_a_stopped_child_lifts_it(tree):
-    steer.stop("child", "ada")
+    stopping.stop("child", "ada")
     tree.run("child", "stopped")
     browser = tree.browser()
     assert "Stopped by ada. It stays stopped" in browser.get("/sessions/child/").text
     assert "Resume this subagent" in browser.get("/sessions/root/").text
 
-    sessions.resume(tree.entry("root", "call").id, "ada")
+    resuming.resume(tree.entry("root", "call").id, "ada")
     assert not tree.session("child").stopped_at
     assert "It stays stopped" not in browser.get("/sessions/child/").text
 
@@ -108,5 +108,5 @@ def test_a_child_with_no_known_call_stands_apart_from_its_finished_sibling(tree)
 
 def test_a_block_that_fails_is_repeated_before_the_child_is_interrupted(tree):
     tree.source.block_tools.side_effect = [sources.SourceError("OpenCode answered 500.", 500), None]
-    steer.stop("root", "ada")
+    stopping.stop("root", "ada")
     assert calls(tree) == [("block_tools", "root"), ("block_tools", "root"), ("interrupt", "child")]

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from inbox import clock, events, projection, sources
-from inbox.control import outbox, steer
+from inbox.control import outbox, prompts
 from inbox.decisions import decide
 from inbox.models import Entry, InboxItem, Message, Server, Session
 from inbox.refusals import NotTaken
@@ -147,7 +147,7 @@ class Following(RuleBasedStateMachine):
     @rule(index=PICK, failing=FAILING)
     def send(self, index, failing):
         if (truth := self.pick(index)) and Session.objects.filter(id=truth.id).exists():
-            steer.send_message(truth.id, "Hello", "ada")
+            prompts.send_message(truth.id, "Hello", "ada")
             self.source.failing["deliver"] = failing
             outbox.flush(self.server)
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from inbox.control import outbox, sessions, steer
+from inbox.control import outbox, prompts, withdrawing
 from tests.rig.model import script
 from tests.rig.wait import until
 
@@ -70,8 +70,8 @@ def test_resuming_after_a_crash_continues_the_same_child(oc, site, browser):
 
 def test_a_message_withdrawn_in_time_is_not_sent_and_one_on_its_way_reads_delivered(world):
     world.start("root")
-    first, second = (steer.send_message("root", text, "owner") for text in ("One", "Two"))
-    world.source.deliver.side_effect = lambda *_, **__: [sessions.withdraw(m.id, "owner") for m in (first, second)]
+    first, second = (prompts.send_message("root", text, "owner") for text in ("One", "Two"))
+    world.source.deliver.side_effect = lambda *_, **__: [withdrawing.withdraw(m.id, "owner") for m in (first, second)]
     outbox.flush(world.server)
     assert [call.args[1] for call in world.source.deliver.call_args_list] == [first.id]
     assert {m.text: m.state for m in world.messages("root")} == {"One": "delivered", "Two": "cancelled"}

@@ -3,7 +3,7 @@
 import pytest
 
 from inbox import events
-from inbox.control import steer
+from inbox.control import prompts
 from inbox.decisions import decide
 from inbox.models import InboxItem
 from inbox.refusals import Conflict
@@ -59,7 +59,7 @@ def test_the_card_follows_the_budget_and_the_cost(world, alert):
 
 def test_a_prompt_takes_the_offer_away(world, alert):
     budgets.set_budget("20", "owner", session_id="root")
-    steer.send_message("root", "Carry on", "owner")
+    prompts.send_message("root", "Carry on", "owner")
     assert world.item(alert).state == "expired"
 
 

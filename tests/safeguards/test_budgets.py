@@ -3,7 +3,7 @@
 import pytest
 
 from inbox import events
-from inbox.control import outbox, steer
+from inbox.control import outbox, prompts
 from inbox.decisions import rules
 from inbox.models import Budget, InboxItem
 from inbox.refusals import Refusal
@@ -76,7 +76,7 @@ def test_a_subagent_set_going_again_in_a_stopped_tree_is_still_held_to_the_budge
     world.start("child", "root")
     budgets.set_budget("5", "owner", session_id="child")
     spend(world, "child", 6)
-    steer.send_message("child", "Carry on", "owner")
+    prompts.send_message("child", "Carry on", "owner")
     assert not world.session("child").stopped_at
     spend(world, "child", 7)
     assert world.session("child").stopped_at
@@ -87,7 +87,7 @@ def test_a_higher_budget_clears_the_alert_of_a_tree_that_was_prompted_since(worl
     world.start("root")
     budgets.set_budget("5", "owner", session_id="root")
     spend(world, "root", 6)
-    steer.send_message("root", "Carry on", "owner")
+    prompts.send_message("root", "Carry on", "owner")
     budgets.set_budget("7", "owner", session_id="root")
     assert flagged("dismiss") == []
 

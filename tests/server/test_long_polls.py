@@ -9,7 +9,7 @@ from django.core.asgi import get_asgi_application
 
 from inbox import waiting
 from inbox.accounts import access
-from inbox.control import steer
+from inbox.control import stopping
 from inbox.events import RequestSeen, StateSeen
 from inbox.server.long_polls import with_parked_polls
 from inbox.server.request_threads import with_shared_threads
@@ -51,7 +51,7 @@ async def poll(token, seconds, meanwhile):
 
 
 def stop(session_id):
-    return lambda line: sync_to_async(steer.stop)(session_id, "owner")
+    return lambda line: sync_to_async(stopping.stop)(session_id, "owner")
 
 
 def test_news_ends_the_wait(token):

@@ -1,6 +1,6 @@
 import pytest
 
-from inbox.control import steer
+from inbox.control import prompts
 from inbox.models import Budget, Entry, InboxItem, Message, Server, Session, Site
 from inbox.safeguards import budgets
 from inbox.store.rows import where
@@ -16,7 +16,7 @@ def typed(row):
 def test_prepared_sql_reads_the_same_values_and_types_as_the_orm(world, model):
     world.start("a")
     world.ask("a", "per_1", "echo '100%s' “é”")
-    steer.send_message("a", "Hello", "owner")
+    prompts.send_message("a", "Hello", "owner")
     budgets.set_budget("2.50", "owner", session_id="a")
     expected = [typed(row) for row in model.objects.order_by("id")]
     assert expected

@@ -7,7 +7,7 @@ import httpx2
 import pytest
 
 from inbox import sources
-from inbox.control import backoff, outbox, steer
+from inbox.control import backoff, outbox, prompts
 from inbox.decisions import decide, replies
 from inbox.models import Message, Session
 from inbox.refusals import NotTaken
@@ -120,8 +120,8 @@ def test_a_reply_whose_answer_fails_stays_claimed_and_is_sent_again(world, fake)
 
 
 def test_messages_to_a_session_that_fails_wait_in_order_and_hold_up_no_other(world, fake):
-    first, second = (steer.send_message("ses_a", text, "ada") for text in ("One", "Two"))
-    other = steer.send_message("ses_b", "Three", "ada")
+    first, second = (prompts.send_message("ses_a", text, "ada") for text in ("One", "Two"))
+    other = prompts.send_message("ses_b", "Three", "ada")
     fake.failing = "POST /session/ses_a/"
 
     outbox.flush(world.server)
@@ -149,7 +149,7 @@ def test_a_wake_that_fails_is_tried_again(world, fake):
 
 def test_a_call_that_keeps_failing_is_tried_less_and_less_often(world, monkeypatch):
     world.start("a")
-    steer.send_message("a", "Hello", "ada")
+    prompts.send_message("a", "Hello", "ada")
     world.source.deliver.side_effect = sources.SourceError("OpenCode answered 500.", 500)
     pauses = backoff.Backoff()
     for second in range(64):

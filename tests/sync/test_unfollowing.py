@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from inbox import events
 from inbox.accounts import access
-from inbox.control import steer
+from inbox.control import prompts
 from inbox.models import InboxItem, Server, Session, Token
 from inbox.queries import inbox
 from inbox.refusals import Conflict, Refusal
@@ -71,11 +71,11 @@ def test_every_card_from_or_for_its_sessions_expires(world):
 
 
 def test_a_message_on_its_way_fails_with_the_reason_and_new_ones_are_refused(world):
-    steer.send_message("a", "Carry on", "owner")
+    prompts.send_message("a", "Carry on", "owner")
     stop_following(world)
     assert [(message.state, message.reason) for message in world.messages("a")] == [("failed", WHY)]
     with pytest.raises(Conflict, match="no longer followed"):
-        steer.send_message("a", "Hello?", "owner")
+        prompts.send_message("a", "Hello?", "owner")
     with pytest.raises(Refusal, match="no longer followed"):
         messages.ask("b", "a", "Which port?")
 

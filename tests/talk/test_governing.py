@@ -4,7 +4,7 @@ import pytest
 
 from inbox import clock
 from inbox.calls import CallDescription, Delegation
-from inbox.control import outbox, steer
+from inbox.control import outbox, prompts
 from inbox.decisions import decide, rules
 from inbox.events import Prompted, SessionSeen
 from inbox.models import InboxItem, Message
@@ -93,7 +93,7 @@ def test_past_fifty_a_tree_is_held_with_one_alert_until_a_person_steps_in(world,
     if reset == "dismissal":
         decide.decide(alert.id, "dismiss", "owner")
     elif reset == "our prompt":
-        steer.send_message("child", "Go on", "owner")
+        prompts.send_message("child", "Go on", "owner")
     else:
         world.tell(Prompted(session="a", key="msg_typed", text="Go on", at=clock.now() + 1))
     outbox.hold_or_release(world.server)

@@ -3,7 +3,7 @@
 import pytest
 from django.urls import reverse
 
-from inbox.control import outbox, steer
+from inbox.control import outbox, prompts, stopping
 from inbox.decisions import decide
 from inbox.events import SessionDeleted, SessionSeen
 from inbox.models import InboxItem, Message
@@ -90,11 +90,11 @@ def test_the_api_sums_an_edited_item_up_by_the_wording_that_was_delivered(world,
 @pytest.mark.parametrize("tool", TOOLS)
 def test_stop_ends_the_open_reviews_of_the_tree_and_a_later_prompt_revives_none(world, tool):
     id = use(world, tool)
-    steer.stop("a", "alice")
+    stopping.stop("a", "alice")
     assert world.item(id).outcome == "Expired: its session was stopped by alice."
     with pytest.raises(Conflict, match="stopped by alice"):
         decide.decide(id, "allow", "owner")
-    steer.send_message("a", "Forget that", "owner")
+    prompts.send_message("a", "Forget that", "owner")
     outbox.flush(world.server)
     assert Message.objects.get(sender_id="a").state == "cancelled"
     assert "stopped by alice" in world.messages("a", kind="note", state="delivered")[0].text
@@ -104,14 +104,14 @@ def test_stop_ends_the_open_reviews_of_the_tree_and_a_later_prompt_revives_none(
 def test_stop_ends_a_descendants_review_and_leaves_those_of_other_trees(world):
     world.start("child", "a")
     below, elsewhere = use(world, "spawn", "child"), use(world, "spawn", "b")
-    steer.stop("a", "owner")
+    stopping.stop("a", "owner")
     assert (world.item(below).state, world.item(elsewhere).state) == ("expired", "pending")
 
 
 def test_stop_cancels_a_spawn_that_was_allowed_but_has_not_started(world):
     decide.decide(use(world, "spawn"), "allow", "owner")
-    steer.stop("a", "owner")
-    steer.send_message("a", "Forget that", "owner")
+    stopping.stop("a", "owner")
+    prompts.send_message("a", "Forget that", "owner")
     outbox.flush(world.server)
     world.source.spawn.assert_not_called()
     assert "did not start" in world.messages("a", kind="note")[0].text
@@ -119,7 +119,7 @@ def test_stop_cancels_a_spawn_that_was_allowed_but_has_not_started(world):
 
 @pytest.mark.parametrize("tool", TOOLS)
 def test_a_call_that_arrives_after_stop_opens_no_review(world, tool):
-    steer.stop("a", "owner")
+    stopping.stop("a", "owner")
     with pytest.raises(Refusal, match="have been stopped"):
         use(world, tool)
     assert not InboxItem.objects.exists()
@@ -128,7 +128,7 @@ def test_a_call_that_arrives_after_stop_opens_no_review(world, tool):
 @pytest.mark.parametrize("tool", ["ask", "send"])
 def test_what_is_allowed_for_a_stopped_target_is_recorded_as_held_with_the_reason(world, tool):
     id = use(world, tool)
-    steer.stop("b", "owner")
+    stopping.stop("b", "owner")
     decide.decide(id, "allow", "owner")
     (record,) = history.decisions()
     assert record.outcome == "Allowed by owner: held, because a person has stopped that session."
@@ -196,14 +196,14 @@ def test_history_leads_with_the_wording_that_was_delivered_and_keeps_the_origina
 @pytest.mark.parametrize("policy", ["review", "allow"])
 def test_the_card_of_an_open_ask_says_why_it_is_held_for_as_long_as_it_is(world, policy):
     held = "It is held, because a person has stopped that session."
-    steer.stop("b", "owner")
+    stopping.stop("b", "owner")
     if policy == "allow":
         world.allow("ask")
     id = use(world, "ask")
     if policy == "review":
         decide.decide(id, "allow", "owner")
     assert held in world.browser().get("/").text
-    steer.send_message("b", "Go on", "owner")
+    prompts.send_message("b", "Go on", "owner")
     outbox.hold_or_release(world.server)
     assert held not in world.browser().get("/").text
 
@@ -213,8 +213,8 @@ def test_stop_cancels_the_task_of_a_child_that_exists_but_has_not_been_given_it(
     world.source.spawn.return_value = SessionSeen(session="child", parent="a", title="Help")
     use(world, "spawn")
     outbox.flush(world.server)
-    steer.stop("a", "owner")
-    steer.send_message("a", "Forget that", "owner")
+    stopping.stop("a", "owner")
+    prompts.send_message("a", "Forget that", "owner")
     outbox.flush(world.server)
     assert [message.state for message in world.messages("child")] == ["cancelled"]
     assert "did not start" in world.messages("a", kind="note")[0].text

@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 
 from inbox import clock, events
-from inbox.control import steer
+from inbox.control import stopping
 from inbox.decisions import decide
 from inbox.models import InboxItem, Message
 from inbox.talk import messages
@@ -75,7 +75,7 @@ def test_a_request_that_a_stop_ended_names_who_stopped_it(world):
     world.start("child", "a")
     world.ask("child", "per_1")
     world.tell(events.RequestSeen(session="a", id="frm_1", kind="question"))
-    steer.stop("a", "ann")
+    stopping.stop("a", "ann")
     world.run("child", "stopped")
     world.tell(events.RequestSettled(session="a", id="frm_1", state="dismissed"))
     assert [(row["outcome"], row["why"]) for row in exported(world)] == [

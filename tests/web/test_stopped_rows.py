@@ -1,6 +1,6 @@
 """A row says how its own session ended, whatever happened to the tree afterwards."""
 
-from inbox.control import steer
+from inbox.control import stopping
 
 pytest_plugins = ["tests.world"]
 
@@ -10,7 +10,7 @@ def test_a_child_that_had_finished_does_not_read_stopped_once_its_tree_is(world)
     world.start("done", "root")
     world.start("busy", "root")
     world.run("done", "idle")
-    steer.stop("root", "ada")
+    stopping.stop("root", "ada")
     world.run("busy", "stopped")
     world.run("root", "stopped")
 

@@ -3,7 +3,7 @@
 import pytest
 
 from inbox import clock, events, sources
-from inbox.control import steer
+from inbox.control import prompts
 from inbox.models import Submission
 from inbox.web import submissions
 
@@ -48,13 +48,13 @@ def test_start_may_be_tried_again_after_a_refusal_and_a_repeat_leads_to_the_same
 
 
 def test_a_form_that_a_crash_cut_off_is_not_carried_out_again_unasked(world, press, monkeypatch):
-    def send_and_crash(*arguments, send=steer.send_message):
+    def send_and_crash(*arguments, send=prompts.send_message):
         send(*arguments)
         raise RuntimeError
 
     monkeypatch.setattr(submissions, "WAIT_SECONDS", 0)
     with monkeypatch.context() as crashing, pytest.raises(RuntimeError):
-        crashing.setattr(steer, "send_message", send_and_crash)
+        crashing.setattr(prompts, "send_message", send_and_crash)
         press("/sessions/root/messages/", text="Go on")
 
     repeat = press("/sessions/root/messages/", text="Go on")
@@ -65,7 +65,7 @@ def test_a_form_that_a_crash_cut_off_is_not_carried_out_again_unasked(world, pre
 
 def test_stop_is_never_taken_for_a_repeat(world, press):
     press("/sessions/root/stop/")
-    steer.send_message("root", "Go on", "ada")
+    prompts.send_message("root", "Go on", "ada")
     assert not world.session("root").stopped_at
     press("/sessions/root/stop/")
     assert world.session("root").stopped_at

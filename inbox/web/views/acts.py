@@ -5,7 +5,7 @@ from django.utils.html import escape
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
-from inbox.control import steer
+from inbox.control import prompts, stopping
 from inbox.decisions import decide
 from inbox.events import storable
 from inbox.queries import inbox
@@ -42,19 +42,19 @@ def decide_item(request: Request, id: str) -> HttpResponse:
 
 @require_POST
 def stop(request: Request, id: str) -> HttpResponse:
-    steer.stop(id, request.token.person)
+    stopping.stop(id, request.token.person)
     return done()
 
 
 @require_POST
 def send_message(request: Request, id: str) -> HttpResponse:
-    steer.send_message(id, field(request, "text"), request.token.person)
+    prompts.send_message(id, field(request, "text"), request.token.person)
     return done()
 
 
 @require_POST
 def wake(request: Request, id: str) -> HttpResponse:
-    steer.wake(id)
+    prompts.wake(id)
     return done()
 
 

@@ -5,7 +5,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
-from inbox.control import sessions
+from inbox.control import archiving, resuming, starting, withdrawing
 from inbox.queries import fulltext, rules, search, site, timeline, trees, unloaded
 from inbox.sync import backfill, mirror
 from inbox.web.guard import Request
@@ -57,26 +57,26 @@ def server_id(typed: str) -> int | None:
 @require_POST
 def choices(request: Request) -> HttpResponse:
     """A POST, since asking loads the directory in OpenCode."""
-    known = sessions.choices(*place(request))
+    known = starting.choices(*place(request))
     return HttpResponse(macros("pages").choices(known, field(request, "agent"), field(request, "model")))
 
 
 @require_POST
 def start(request: Request) -> HttpResponse:
     text, agent, model = (field(request, name) for name in ("text", "agent", "model"))
-    session = sessions.start(*place(request), text, request.token.person, agent, model)
+    session = starting.start(*place(request), text, request.token.person, agent, model)
     return trigger_client_event(HttpResponseClientRedirect(reverse("session", args=[session.id])), "done")
 
 
 @require_POST
 def resume(request: Request, id: int) -> HttpResponse:
-    sessions.resume(id, request.token.person)
+    resuming.resume(id, request.token.person)
     return done()
 
 
 @require_POST
 def withdraw(request: Request, id: str) -> HttpResponse:
-    sessions.withdraw(id, request.token.person)
+    withdrawing.withdraw(id, request.token.person)
     return done()
 
 
@@ -88,5 +88,5 @@ def seen(request: Request, id: str) -> HttpResponse:
 
 @require_POST
 def archive(request: Request, id: str) -> HttpResponse:
-    sessions.set_archived(id, field(request, "archived") == "yes")
+    archiving.set_archived(id, field(request, "archived") == "yes")
     return done()

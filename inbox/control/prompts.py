@@ -1,0 +1,51 @@
+"""Queues a person's prompts for the outbox."""
+
+from inbox import clock, limits
+from inbox.models import Message, Session
+from inbox.projection.sessions import clear_stop
+from inbox.refusals import Conflict, Refusal, TooLarge
+from inbox.safeguards import loops
+from inbox.store.batch import Batch, writing
+from inbox.store.lookups import existing_session
+
+
+def check_text(text: str) -> None:
+    if not text.strip():
+        raise Refusal("Type a message first.")
+    if len(text) > limits.PERSON_TEXT:
+        raise TooLarge(f"A message holds at most {limits.PERSON_TEXT:,} characters.")
+
+
+def send_message(id: str, text: str, by: str) -> Message:
+    check_text(text)
+    with writing() as batch:
+        return queue(batch, existing_session(batch, id), text, by)
+
+
+def queue(batch: Batch, session: Session, text: str, by: str) -> Message:
+    if not batch.server(session.server_id).followed:
+        raise Conflict("Nothing was sent: this session's server is no longer followed.")
+    lift_restrictions(batch, session)
+    message = Message(session_id=session.id, author=by, text=text.replace("\r\n", "\n").strip())
+    batch.save(message)
+    session.opened_at = max(clock.now(), session.ended_at)
+    batch.save(session)
+    return message
+
+
+def lift_restrictions(batch: Batch, session: Session) -> None:
+    """A person's word lifts a stop, and lets the tree's agents talk again."""
+    if session.stopped_at:
+        clear_stop(batch, session)
+    if (root := batch.session(session.root_id)) and root.agent_messages:
+        loops.reset_message_count(batch, root)
+
+
+def wake(message_id: str) -> None:
+    with writing() as batch:
+        message = batch.message(message_id)
+        if message is None or message.state != "delivered":
+            raise Conflict("That message no longer lies unread.")
+        lift_restrictions(batch, existing_session(batch, message.session_id))
+        message.wake, message.woken, message.delivered_at = True, False, 1
+        batch.save(message)

@@ -1,0 +1,29 @@
+"""Continues a subagent that was cut off."""
+
+from inbox.control import prompts
+from inbox.queries import transcripts
+from inbox.refusals import Conflict, Refusal
+from inbox.safeguards.loops import ID_FIELDS
+from inbox.store.batch import writing
+from inbox.store.lookups import existing_session
+
+
+def resume(entry_id: int, by: str) -> None:
+    """Asks a parent to continue the child of a call that was cut off, rather than start another."""
+    call = transcripts.entry(entry_id)
+    with writing() as batch:
+        parent, child = existing_session(batch, call.session_id), batch.session(call.child_id)
+        if call.name not in ID_FIELDS or not child or child.parent_id != parent.id:
+            raise Refusal("Only a call to a subagent can be resumed.")
+        if parent.running or child.running or any(child.id in message.text for message in batch.messages(parent.id)):
+            raise Conflict("It is running again already, or about to.")
+        if not call.was_cut_off(child):
+            raise Refusal("Only a subagent that was cut off or stopped can be resumed.")
+        text = (
+            f"Your subagent was interrupted before it finished. Its session id is {child.id}. Continue it: call "
+            f'{call.name} with {ID_FIELDS[call.name]} set to "{child.id}", and tell it to carry on. '
+            "Do not start a new one."
+        )
+        prompts.queue(batch, parent, text, by)
+        # It may have been stopped by itself, and the word to its parent lifts only the parent's stop.
+        prompts.lift_restrictions(batch, child)

@@ -1,0 +1,50 @@
+"""Starts a new session with a person's first prompt."""
+
+from inbox import clock, projection, sources
+from inbox.control import prompts
+from inbox.lib import summaries
+from inbox.models import Server, Session
+from inbox.queries import trees
+from inbox.refusals import NotFound, NotTaken, Refusal
+from inbox.store.batch import writing
+from inbox.store.lookups import existing_session
+
+
+def server_of(project: str, server_id: int | None) -> Server:
+    found = [server for server, known in trees.places() if known == project and server_id in (None, server.id)]
+    if not found:
+        raise NotFound("No OpenCode server that we follow has a session in that project.")
+    if len(found) > 1:
+        raise Refusal(f"Several servers have that project; pass one as server: {', '.join(str(s.id) for s in found)}.")
+    return found[0]
+
+
+def choices(project: str, server_id: int | None) -> sources.Choices:
+    try:
+        return server_of(project, server_id).source.choices(project)
+    except sources.SourceError as error:
+        raise NotTaken(str(error)) from None
+
+
+def start(project: str, server_id: int | None, text: str, by: str, agent: str = "", model: str = "") -> Session:
+    project = project.strip().rstrip("/") or "/"
+    prompts.check_text(text)
+    server, known = server_of(project, server_id), choices(project, server_id)
+    # OpenCode would accept an unknown name, and fail only when the session runs.
+    agent, model = one_of(known.agents, agent, "agent"), one_of(known.models, model, "model")
+    try:
+        created = server.source.create(project, summaries.line(text.strip().partition("\n")[0], 60), agent, model)
+    except sources.SourceError as error:
+        raise NotTaken(f"No session was started. {error}") from None
+    with writing() as batch:
+        projection.apply_in(batch, server, [(clock.stamp(), created)])
+        session = existing_session(batch, created.session)
+        prompts.queue(batch, session, text, by)
+        return session
+
+
+def one_of(names: list[str], typed: str, what: str) -> str:
+    found = [name for name in names if name.casefold() == typed.strip().casefold()]
+    if typed.strip() and not found:
+        raise Refusal(f"That project has no such {what}; choose one of: {', '.join(names[:20])}.")
+    return found[0] if found else ""

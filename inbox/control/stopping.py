@@ -1,0 +1,18 @@
+"""A person's Stop, which covers a session and its descendants."""
+
+from inbox.control import interrupts
+from inbox.projection import presence
+from inbox.projection.sessions import mark_stopped
+from inbox.refusals import NotTaken
+from inbox.store.batch import writing
+from inbox.store.lookups import existing_session
+
+
+def stop(id: str, by: str) -> None:
+    with writing() as batch:
+        members = mark_stopped(batch, existing_session(batch, id), by)
+        presence.end_silent(batch, members)
+        due = interrupts.claim(batch, members)
+    if failures := interrupts.send(due, members):
+        raise NotTaken(f"It has not stopped yet, but will once its server answers. {failures[0]}")
+    interrupts.wait_for_unblocking(members[0].root_id)

@@ -1,0 +1,32 @@
+"""Takes back a message that its session has not read."""
+
+from inbox import sources
+from inbox.decisions import review
+from inbox.models import Message
+from inbox.models.message import UNSENT
+from inbox.refusals import Conflict, NotFound, NotTaken
+from inbox.store.batch import writing
+
+
+def withdraw(message_id: str, by: str) -> None:
+    message = Message.objects.select_related("session__server").filter(id=message_id).first()
+    if message is None:
+        raise NotFound("There is no such message.")
+    try:
+        recalled = message.state == "delivered" and message.session.server.source.recall(
+            message.session.ref, message.id
+        )
+    except sources.SourceError as error:
+        raise NotTaken(f"It was not withdrawn. {error}") from None
+    with writing() as batch:
+        message = batch.message(message_id)
+        assert message
+        if message.state not in (*UNSENT, "failed") and not recalled:
+            raise Conflict(
+                "Too late: it is in the session's transcript." if message.order else f"It is {message.state}."
+            )
+        item = batch.item(message.item_id) if message.item_id else None
+        if item and item.pending and item.detail.get("message_id") == message.id:
+            review.decide(batch, item, "dismiss" if item.awaits_answer else "deny", by, "")
+        message.state, message.reason, message.owes_result = "cancelled", f"{by} withdrew it", False
+        batch.save(message)
