@@ -1,5 +1,8 @@
 """Fills an empty site with every kind of row, and prints its credentials. Only version 0.1.0 can run this."""
 
+# The modules below are those of 0.1.0, which the import sorter cannot place.
+# isort: skip_file
+
 import itertools
 import json
 import random
