@@ -1,10 +1,10 @@
 """Queues a person's prompts for the outbox."""
 
 from inbox import clock, limits
+from inbox.control import signals
+from inbox.control.stop_marks import clear_stop
 from inbox.models import Message, Session
-from inbox.projection.sessions import clear_stop
 from inbox.refusals import Conflict, Refusal, TooLarge
-from inbox.safeguards import loops
 from inbox.store.batch import Batch, writing
 from inbox.store.lookups import existing_session
 
@@ -37,8 +37,7 @@ def lift_restrictions(batch: Batch, session: Session) -> None:
     """A person's word lifts a stop, and lets the tree's agents talk again."""
     if session.stopped_at:
         clear_stop(batch, session)
-    if (root := batch.session(session.root_id)) and root.agent_messages:
-        loops.reset_message_count(batch, root)
+    signals.person_stepped_in.send(None, batch=batch, session=session)
 
 
 def wake(message_id: str) -> None:

@@ -1,8 +1,8 @@
 """A person's Stop, which covers a session and its descendants."""
 
 from inbox.control import interrupts
+from inbox.control.stop_marks import mark_stopped
 from inbox.projection import presence
-from inbox.projection.sessions import mark_stopped
 from inbox.refusals import NotTaken
 from inbox.store.batch import writing
 from inbox.store.lookups import existing_session

@@ -2,12 +2,12 @@
 
 from inbox import limits
 from inbox.control import holds
+from inbox.control.stop_marks import mark_stopped
 from inbox.decisions import rules
 from inbox.lib.summaries import money
 from inbox.models import InboxItem, Message, Session
 from inbox.models.item import OUTCOMES
 from inbox.projection import requests
-from inbox.projection.sessions import mark_stopped
 from inbox.refusals import Refusal, TooLarge
 from inbox.safeguards import budgets, loops
 from inbox.store.batch import Batch

@@ -7,9 +7,8 @@ from typing import Any
 from inbox import events
 from inbox.models import Server
 from inbox.models.session import RUNNING
-from inbox.projection import entries, requests, sessions, undo
+from inbox.projection import entries, requests, sessions, signals, undo
 from inbox.refusals import Refusal
-from inbox.safeguards import budget_stops
 from inbox.store import health
 from inbox.store.batch import Batch, writing
 
@@ -61,7 +60,7 @@ def apply_in(batch: Batch, server: Server, stamped_events: Sequence[events.Stamp
             apply_one(batch, server, stamp, event)
         except Refusal as refusal:
             log.warning("Skipped an event from %s: %s", server.name, refusal)
-    budget_stops.enforce(batch)
+    signals.events_applied.send(None, batch=batch)
 
 
 def apply_one(batch: Batch, server: Server, stamp: int, event: events.AnyEvent) -> None:

@@ -5,8 +5,7 @@ from operator import attrgetter
 from inbox import clock, events, limits
 from inbox.lib import summaries
 from inbox.models import Entry, Server, Session
-from inbox.projection import requests, undo
-from inbox.safeguards import loops
+from inbox.projection import requests, signals, undo
 from inbox.store.batch import Batch
 
 RECENT = 5
@@ -45,7 +44,7 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         changed(batch, server, stamp, session, entry)
         # Only calls that we watched end: old failures in a transcript are no loop.
         if entry.kind == "call" and was_running and entry.status != "running":
-            loops.call_ended(batch, session, entry, event.exit)
+            signals.call_ended.send(None, batch=batch, session=session, call=entry, exit_code=event.exit)
     if is_new:
         undo.entry_added(batch, session, entry)
     if entry.kind in ("prompt", "note", "step"):

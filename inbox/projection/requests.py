@@ -1,11 +1,11 @@
 """Permissions and questions. Only the server that listed one can end it, and a decision is never undone."""
 
 from inbox import calls, clock, events
-from inbox.decisions import grants
 from inbox.lib import summaries
 from inbox.models import Entry, InboxItem, Server, Session
 from inbox.models.item import OUTCOMES, REQUESTS
 from inbox.permissions import Permission
+from inbox.projection import signals
 from inbox.refusals import Refusal
 from inbox.store.batch import Batch
 
@@ -47,7 +47,7 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         session.needs_transcript = True
     if item.pending and ends_with_run(server, item) and stamp <= session.run_stamp and not session.running:
         settle(batch, item, "expired", reason="its run has ended", stamp=session.run_stamp)
-    grants.consider(batch, server, session, item)
+    signals.request_updated.send(None, batch=batch, server=server, session=session, item=item)
 
 
 def is_outdated(item: InboxItem) -> bool:
@@ -137,8 +137,7 @@ def take_effect(batch: Batch, item: InboxItem, stamp: int = 0) -> None:
     """Carries out the item's decision, however we learned that its server took it. A repeat adds nothing."""
     decision = item.decision
     settle(batch, item, OUTCOMES[decision["action"]], decision["by"], decision.get("text", ""), stamp)
-    if decision["action"] in grants.ACTIONS and "grant_id" not in decision:
-        item.decision = decision | {"grant_id": grants.create(batch, item).id}
+    signals.decision_accepted.send(None, batch=batch, item=item)
 
 
 def settle(batch: Batch, item: InboxItem, state: str, by: str = "", reason: str = "", stamp: int = 0) -> None:
@@ -156,7 +155,7 @@ def call_changed(batch: Batch, server: Server, stamp: int, session: Session, cal
     for item in batch.pending(session.id):
         if item.call == call.key:
             read_call(batch, stamp, session, item, call)
-            grants.consider(batch, server, session, item)
+            signals.request_updated.send(None, batch=batch, server=server, session=session, item=item)
 
 
 def read_call(batch: Batch, stamp: int, session: Session, item: InboxItem, call: Entry) -> None:

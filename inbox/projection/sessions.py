@@ -3,11 +3,9 @@
 from inbox import clock, events, limits
 from inbox.models import Entry, InboxItem, Server, Session
 from inbox.models.session import RUNNING
-from inbox.projection import entries, requests, sharing, undo
+from inbox.projection import entries, requests, sharing, signals, undo
 from inbox.refusals import Refusal
-from inbox.safeguards import alerts, loops
 from inbox.store.batch import Batch
-from inbox.talk import reviews
 
 LABEL = 300
 TITLE = ":title"
@@ -141,13 +139,13 @@ def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event
     batch.save(session)
     if not starts:
         entries.interrupt_open(batch, session)
-        loops.stop_failing(batch, session, "its run has ended")
+        signals.run_ended.send(None, batch=batch, session=session)
         requests.run_ended(batch, server, stamp, session)
 
 
 def deleted(batch: Batch, server: Server, stamp: int, session: Session, event: events.SessionDeleted) -> None:
     members = batch.subtree(session)
-    reviews.abandon(batch, members, "its session was deleted")
+    signals.deleting_sessions.send(None, batch=batch, sessions=members)
     for member in members:
         batch.drop_transcript(member.id)
         member.deleted, member.needs_transcript, member.run, member.run_stamp = True, False, "stopped", stamp
@@ -174,47 +172,4 @@ def needs_transcript(
 
 
 def prompted(batch: Batch, server: Server, stamp: int, session: Session, event: events.Prompted) -> None:
-    root = batch.root_of(session)
-    stopped, counted = 0 < session.stopped_at < event.at, 0 < root.agent_messages_since < event.at
-    # A snapshot repeats old prompts, dated by the server's clock, which may be ahead of ours.
-    if (stopped or counted) and not batch.entry(session.id, event.key) and typed_by_person(batch, session, event):
-        if stopped:
-            clear_stop(batch, session)
-        if counted:
-            loops.reset_message_count(batch, root)
-
-
-def typed_by_person(batch: Batch, session: Session, event: events.Prompted) -> bool:
-    """A source may report our own deliveries, and a parent's prompt to its child, as it does a person's prompt."""
-    if batch.message(event.key):
-        return False
-    if not session.parent_id:
-        return True
-    stored = Entry.objects.filter(session_id=session.parent_id, kind="call").order_by("-order")[:500]
-    fresh = [entry for entry in batch.entries.values() if entry and entry.session_id == session.parent_id]
-    delegations = [call.call.delegation for call in (*fresh, *stored) if call.child_id in ("", session.id)]
-    return not any(each and each.prompt and event.text.endswith(each.prompt) for each in delegations)
-
-
-def mark_stopped(batch: Batch, top: Session, by: str) -> list[Session]:
-    """Marks the subtree, so that the outbox interrupts whatever starts in it. Returns it, top first."""
-    members = batch.subtree(top)
-    batch.load_messages(member.id for member in members)
-    for member in members:
-        member.stopped_at, member.stopped_by = clock.now(), by
-        batch.save(member)
-        for message in batch.messages(member.id):
-            if message.state == "queued" and message.from_person:
-                message.state, message.reason = "cancelled", "The session was stopped first."
-                batch.save(message)
-    reviews.end_for_stop(batch, members, by)
-    return members
-
-
-def clear_stop(batch: Batch, session: Session) -> None:
-    for member in batch.subtree(session):
-        if member.stopped_at:
-            member.stopped_at = 0
-            batch.save(member)
-    alerts.clear(batch, session, "budget", "a person wrote to the tree")
-    batch.topics.add("outbox")
+    signals.prompt_seen.send(None, batch=batch, session=session, event=event)

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
+from inbox.control.stop_marks import mark_stopped
 from inbox.lib.summaries import money
 from inbox.models import Budget, Session
-from inbox.projection.sessions import mark_stopped
 from inbox.safeguards import alerts
 from inbox.store.batch import Batch
 

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 from inbox import clock, limits
 from inbox.control import holds
+from inbox.control.stop_marks import mark_stopped
 from inbox.models import InboxItem, Message, Session
 from inbox.projection import requests
-from inbox.projection.sessions import mark_stopped
 from inbox.queries import rules
 from inbox.refusals import Refusal
 from inbox.safeguards import alerts

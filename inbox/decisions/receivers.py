@@ -1,0 +1,19 @@
+from typing import Any
+
+from django.dispatch import receiver
+
+from inbox.decisions import grants
+from inbox.models import InboxItem, Server, Session
+from inbox.projection.signals import decision_accepted, request_updated
+from inbox.store.batch import Batch
+
+
+@receiver(request_updated)
+def apply_grants(batch: Batch, server: Server, session: Session, item: InboxItem, **kwargs: Any) -> None:
+    grants.consider(batch, server, session, item)
+
+
+@receiver(decision_accepted)
+def create_grant(batch: Batch, item: InboxItem, **kwargs: Any) -> None:
+    if item.decision["action"] in grants.ACTIONS and "grant_id" not in item.decision:
+        item.decision = item.decision | {"grant_id": grants.create(batch, item).id}
