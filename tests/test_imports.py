@@ -12,6 +12,7 @@ LAYERS = [
     {"store"},
     {"models", "migrations"},
     {"sources"},
+    {"items", "permissions"},
     {"events"},
 ]
 

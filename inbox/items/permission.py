@@ -1,15 +1,22 @@
-"""All that a permission's card shows. It is stored as its item's `detail`, so that it outlives the transcript."""
-
 from typing import Any
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import Field, model_validator
 
 from inbox import calls
 from inbox.calls import CallDescription
+from inbox.items.choices import Action, Kind, State
+from inbox.items.content import Progress, Request
 from inbox.lib import summaries
 
 
-class Permission(BaseModel):
+class Permission(Request):
+    """An agent asks to be allowed a tool call."""
+
+    kind = Kind.PERMISSION
+    notification_text = "needs approval"
+    refusal = Action.DENY
+    outcome_if_call_completes = State.ALLOWED
+
     action: str = Field(default="", description="What the source asks to be allowed.")
     resources: list[str] = []
     always: list[str] = Field(default=[], description="The patterns that Always would save.")
@@ -18,9 +25,6 @@ class Permission(BaseModel):
     request_input: dict[str, Any] = Field(default={}, description="What the request adds to the call's input.")
     description: CallDescription = CallDescription()
     diff: str = ""
-    message: str = Field(default="", description="Why the source asks.")
-    extra: dict[str, Any] = Field(default={}, description="Fields of the request that Sessionsite does not know.")
-    words: str = Field(default="", description="What the agent said in the step that asks.")
     is_edit: bool = Field(default=False, description="Whether the request itself is for changing files.")
     inside: bool = Field(default=False, description="Whether a grant for edits in its directory would cover it.")
 
@@ -29,6 +33,21 @@ class Permission(BaseModel):
         if "description" not in self.model_fields_set:
             self.description = calls.from_arguments(self.input).with_files(calls.files_in(self.diff), "")
         return self
+
+    def open_actions(self, item: Progress) -> list[Action]:
+        offered = {
+            Action.ALLOW: item.ready,
+            Action.ALWAYS: item.ready and self.always,
+            Action.ALLOW_CALL: item.ready,
+            Action.ALLOW_EDITS: item.ready and self.inside,
+            Action.DENY: True,
+            Action.DENY_AND_STOP: True,
+        }
+        return [action for action, is_open in offered.items() if is_open]
+
+    def as_detail(self) -> dict[str, Any]:
+        # A partial one must stay recognisable, so that it is read again from its source.
+        return super().as_detail() if self.is_partial else self.model_dump()
 
     @property
     def summary(self) -> str:

@@ -1,11 +1,15 @@
+from typing import TypeVar
+
 from django.db import models
 from django.db.models import Q
 
 from inbox import clock
 from inbox.events import Question
+from inbox.items import KINDS, Action, Content, Decision, Permission, Questions, Request, Review, State
 
 REQUESTS = ("permission", "question")
 REVIEWED = ("ask", "message", "spawn")
+C = TypeVar("C", bound=Content)
 DECIDED = Q(decided_at__gt=0)
 OUTCOMES = {
     "allow": "allowed",
@@ -48,7 +52,7 @@ class InboxItem(models.Model):
     project = models.TextField(default="")
     call = models.TextField(default="")
     summary = models.TextField(default="")
-    # All that the card shows. It is a copy, so the record outlives the transcript.
+    # Read and written through `content`.
     detail = models.JSONField(default=dict)
     # False until the whole input of a permission's call is known.
     ready = models.BooleanField(default=True)
@@ -90,53 +94,105 @@ class InboxItem(models.Model):
             ),
         ]
 
+    # The `detail` that `content` last parsed, and the result.
+    _parsed: tuple[dict, Content] | None = None
+
+    @property
+    def content_class(self) -> type[Content]:
+        return KINDS[self.kind]
+
+    @property
+    def content(self) -> Content:
+        """`detail`, as the class of this item's kind. After changing it, assign it again to have it stored."""
+        if self._parsed is None or self._parsed[0] is not self.detail:
+            self._parsed = (self.detail, self.content_class.model_validate(self.detail))
+        return self._parsed[1]
+
+    @content.setter
+    def content(self, content: Content) -> None:
+        self.kind = content.kind
+        self.detail = content.as_detail()
+        self._parsed = (self.detail, content)
+
+    def is_a(self, kind: type[Content]) -> bool:
+        # `issubclass` is several times slower on a pydantic model, and ingest asks this of every item.
+        return kind in KINDS[self.kind].__mro__
+
+    def content_as(self, kind: type[C]) -> C:
+        """The content of an item that is known to be of this kind."""
+        content = self.content
+        assert isinstance(content, kind)
+        return content
+
+    def content_if(self, kind: type[C]) -> C | None:
+        """None if the item is of another kind, in which case nothing is parsed."""
+        return self.content_as(kind) if self.is_a(kind) else None
+
+    @property
+    def parsed_decision(self) -> Decision | None:
+        return Decision.model_validate(self.decision) if self.decision else None
+
+    @parsed_decision.setter
+    def parsed_decision(self, decision: Decision | None) -> None:
+        self.decision = decision.model_dump(exclude_defaults=True) if decision else {}
+
     @property
     def pending(self) -> bool:
-        return self.state == "pending"
+        return self.state == State.PENDING
 
     @property
     def claimed(self) -> bool:
+        """Whether it has a decision that its source has yet to take."""
         return self.pending and bool(self.decision)
 
     @property
     def blocks(self) -> bool:
         """Whether its session waits for it."""
-        return self.pending and self.kind in REQUESTS
+        return self.pending and self.is_a(Request)
 
     @property
     def under_review(self) -> bool:
-        return self.pending and self.kind in REVIEWED and not self.awaits_answer
+        return self.pending and self.is_a(Review) and not self.awaits_answer
 
     @property
-    def actions(self) -> list[str]:
-        if not self.pending or self.claimed:
-            return []
-        if self.kind == "question":
-            return ["answer", "dismiss"]
-        if self.kind == "alert":
-            return [*self.detail["cures"], "dismiss"]
-        if self.kind == "ask":
-            return ["answer", "dismiss"] if self.awaits_answer else ["allow", "always", "answer", "deny"]
-        if self.kind != "permission":
-            return ["allow", "always", "deny"]
-        allowing = ["allow", "always"] if self.detail.get("always") else ["allow"]
-        allowing += ["allow_call", "allow_edits"] if self.detail.get("inside") else ["allow_call"]
-        return [*(allowing if self.ready else []), "deny", "deny_and_stop"]
+    def actions(self) -> list[Action]:
+        return self.content.open_actions(self) if self.pending and not self.claimed else []
+
+    @property
+    def refusal(self) -> Action:
+        """The action that turns it down."""
+        return Action.DISMISS if self.awaits_answer else self.content_class.refusal
 
     @property
     def questions(self) -> list[Question]:
-        return [Question.model_validate(question) for question in self.detail.get("questions", ())]
+        form = self.content_if(Questions)
+        return form.questions if form else []
+
+    @property
+    def review(self) -> Review | None:
+        return self.content_if(Review)
 
     @property
     def answer(self) -> str:
-        return answer_text(self.decision)
+        decision = self.parsed_decision
+        return decision.answer_text if decision else ""
 
     @property
     def outcome(self) -> str:
         """What became of it, as a sentence."""
+        decision = self.parsed_decision
         if self.pending:
-            return f"{self.decision['by']} is deciding this already." if self.claimed else "Pending."
-        by = f" by {self.decided_by}" if self.decided_by else ""
-        why = f": {self.reason.rstrip('.')}" if self.reason else ""
-        reach = reach_text(self.decision, self.detail.get("always"), self.decided_by)
-        return f"{self.state.capitalize()}{by}{reach and f', {reach}'}{why}."
+            return f"{decision.by} is deciding this already." if decision else "Pending."
+        sentence = self.state.capitalize()
+        # A decision that expired on its way has no `decided_by`, and did nothing.
+        if self.decided_by:
+            sentence += f" by {self.decided_by}"
+            if decision and (side_effect := self._side_effect_text(decision)):
+                sentence += f", {side_effect}"
+        if self.reason:
+            sentence += f": {self.reason.rstrip('.')}"
+        return f"{sentence}."
+
+    def _side_effect_text(self, decision: Decision) -> str:
+        permission = self.content_if(Permission) if decision.action == Action.ALWAYS else None
+        return decision.side_effect_text(permission.always if permission else None)

@@ -1,0 +1,40 @@
+"""The kinds of inbox item, and the decision that settles one. `InboxItem` stores both as JSON.
+
+A kind is a subclass of `Content`. Its card is templates/parts/items/<kind>.html, and `decisions.decide` names the
+function that carries out a decision on it.
+"""
+
+from inbox.items.alert import Alert
+from inbox.items.choices import Action, Kind, State
+from inbox.items.content import Content, Request, UnseenRequest
+from inbox.items.decision import Decision
+from inbox.items.permission import Permission
+from inbox.items.question import Questions
+from inbox.items.review import Addressed, Ask, Review, Send, Spawn
+
+KINDS: dict[str, type[Content]] = {
+    each.kind: each for each in (Permission, Questions, Ask, Send, Spawn, Alert, UnseenRequest)
+}
+# Plain strings, since raw SQL quotes them.
+REQUESTS = tuple(str(kind) for kind, each in KINDS.items() if issubclass(each, Request))
+REVIEWED = tuple(str(kind) for kind, each in KINDS.items() if issubclass(each, Review))
+
+__all__ = [
+    "KINDS",
+    "REQUESTS",
+    "REVIEWED",
+    "Action",
+    "Addressed",
+    "Alert",
+    "Ask",
+    "Content",
+    "Decision",
+    "Kind",
+    "Permission",
+    "Questions",
+    "Request",
+    "Review",
+    "Send",
+    "Spawn",
+    "State",
+]

@@ -1,0 +1,77 @@
+"""Items for what one agent sends another through our tools."""
+
+from typing import ClassVar
+
+from pydantic import Field
+
+from inbox.items.choices import Action, Kind
+from inbox.items.content import Content, Progress
+from inbox.limits import AGENT_TEXT, SPAWN_PROMPT
+
+
+class Review(Content):
+    """Stands for a `Message`, which is held until a person allows it."""
+
+    notification_text = "waits for your review"
+    refusal = Action.DENY
+    # The tool that sends it, and whose policy Always changes.
+    tool: ClassVar[str]
+    # What notes to the sender call it.
+    noun: ClassVar[str]
+    text_limit: ClassVar[int] = AGENT_TEXT
+
+    text: str = Field(description="As the agent wrote it.")
+    message_id: str
+    target_id: str
+    target_title: str
+    approved_by: str = ""
+    edited: str = Field(default="", description="The person's wording, which was sent in place of `text`.")
+
+    def open_actions(self, item: Progress) -> list[Action]:
+        return [Action.ALLOW, Action.ALWAYS, Action.DENY]
+
+    @property
+    def summary(self) -> str:
+        return self.edited or self.text
+
+
+class Addressed(Review):
+    """Is for a session that exists already, and so expires if that session goes."""
+
+
+class Ask(Addressed):
+    """A question. Once allowed, it stays pending until its target or a person answers it."""
+
+    kind = Kind.ASK
+    tool = "ask"
+    noun = "question"
+
+    held: str = Field(default="", description="Why its target has not been given it, although it is allowed.")
+
+    def open_actions(self, item: Progress) -> list[Action]:
+        if item.awaits_answer:
+            return [Action.ANSWER, Action.DISMISS]
+        return [Action.ALLOW, Action.ALWAYS, Action.ANSWER, Action.DENY]
+
+
+class Send(Addressed):
+    """A message that expects no answer."""
+
+    kind = Kind.MESSAGE
+    tool = "send"
+    noun = "message"
+
+
+class Spawn(Review):
+    """A request to start a child session. `text` is the child's prompt."""
+
+    kind = Kind.SPAWN
+    tool = "spawn"
+    noun = "request to spawn"
+    text_limit = SPAWN_PROMPT
+
+    title: str
+
+    @property
+    def summary(self) -> str:
+        return f"{self.title}: {super().summary}"

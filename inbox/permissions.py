@@ -1,0 +1,3 @@
+from inbox.items import Permission
+
+__all__ = ["Permission"]
