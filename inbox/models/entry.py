@@ -2,6 +2,7 @@ from django.db import models
 
 from inbox import calls
 from inbox.models.session import Session
+from inbox.models.session_bases.run import Run
 
 
 class Undo(models.TextChoices):
@@ -18,10 +19,26 @@ def message_of(key: str) -> str:
 class Entry(models.Model):
     """One item of a transcript. On a delegating call, `child_id` is the binding to its child."""
 
+    class Kind(models.TextChoices):
+        PROMPT = "prompt"
+        NOTE = "note"  # text put into the session by something other than a person
+        TEXT = "text"  # the agent's reply
+        THOUGHT = "thought"
+        CALL = "call"  # a tool call
+        STEP = "step"  # one request to the model, with the calls that it makes
+        ERROR = "error"
+        TITLE = "title"  # the session's title, stored for search and never shown
+
+    class Status(models.TextChoices):
+        RUNNING = "running"
+        COMPLETED = "completed"
+        FAILED = "failed"
+        INTERRUPTED = "interrupted"
+
     ref = models.TextField(unique=True)  # "<session id>/<key>": one column, so a batch is one index look-up
     session = models.ForeignKey("Session", models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
-    kind = models.TextField()
-    status = models.TextField()
+    kind = models.TextField(choices=Kind)
+    status = models.TextField(choices=Status)
     # What its status leaves out: "denied", or a command's "exit 1".
     ending = models.TextField(default="")
     name = models.TextField(default="")
@@ -75,7 +92,7 @@ class Entry(models.Model):
     @property
     def run_time(self) -> int:
         """How long a call that has ended ran. It is 0 if a crash may have ended it unseen."""
-        if self.status != "completed" and self.unseen_from:
+        if self.status != self.Status.COMPLETED and self.unseen_from:
             return 0
         return self.ended_at - (self.started_at or self.at)
 
@@ -85,11 +102,11 @@ class Entry(models.Model):
 
     def was_cut_off(self, child: Session) -> bool:
         """Whether this call's subagent did not get to finish. A background one's call has completed long before."""
-        return not child.running and (self.status == "interrupted" or child.run == "stopped")
+        return not child.running and (self.status == self.Status.INTERRUPTED or child.run == Run.STOPPED)
 
     @property
     def outcome(self) -> str:
-        return self.status if self.status == "running" else self.ending or self.status
+        return self.status if self.status == self.Status.RUNNING else self.ending or self.status
 
     @property
     def cut(self) -> bool:

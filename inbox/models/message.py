@@ -2,12 +2,9 @@ from django.db import models
 
 from inbox import clock, sources
 
-OPEN = ("held", "queued", "delivered")
-UNSENT = ("held", "queued")
-
 
 class Message(models.Model):
-    """Text on its way into a session: held, queued, delivered, seen; or declined, cancelled, failed."""
+    """Text on its way into a session."""
 
     class Kind(models.TextChoices):
         PROMPT = "prompt"  # from a person
@@ -20,7 +17,16 @@ class Message(models.Model):
         SPAWN = "spawn"  # addressed to the parent, until there is a child
         TASK = "task"  # what a spawn then becomes
 
-    # Also its id in OpenCode, which is what makes a repeated delivery harmless.
+    class State(models.TextChoices):
+        HELD = "held"  # `reason` says why
+        QUEUED = "queued"  # the outbox will send it
+        DELIVERED = "delivered"  # the source has it
+        SEEN = "seen"  # a step has read it
+        DECLINED = "declined"
+        CANCELLED = "cancelled"
+        FAILED = "failed"
+
+    # Also its id in the source, which makes a repeated delivery harmless.
     id = models.TextField(primary_key=True, default=sources.message_id)
     session = models.ForeignKey("Session", models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
     kind = models.TextField(choices=Kind, default=Kind.PROMPT)
@@ -35,7 +41,7 @@ class Message(models.Model):
     item_id = models.TextField(default="")
     wake = models.BooleanField(default=True)
 
-    state = models.TextField(default="queued")
+    state = models.TextField(choices=State, default=State.QUEUED.value)
     reason = models.TextField(default="")
     # What only a person can lift. The outbox also holds messages for a session that cannot take them now.
     under_review = models.BooleanField(default=False)
@@ -61,3 +67,8 @@ class Message(models.Model):
     @property
     def from_person(self) -> bool:
         return self.kind == self.Kind.PROMPT
+
+
+# Plain values, so that the tuples can be written into SQL.
+UNSENT = (Message.State.HELD.value, Message.State.QUEUED.value)
+OPEN = (*UNSENT, Message.State.DELIVERED.value)

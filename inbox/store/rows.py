@@ -46,7 +46,7 @@ def having(model: type[M], column: str, values: Collection[str], also: str = "tr
 
 
 def upsert(model: type[Model], rows: Collection[Model]) -> None:
-    """Inserts each row, or replaces the one with the same first field."""
+    """Inserts each row, or replaces the one with the same value in the model's one unique field."""
     statement, values = _upsert(model)
     with connection.cursor() as cursor:
         cursor.executemany(statement, [values(row) for row in rows])
@@ -67,6 +67,7 @@ def _select(model: type[Model]) -> tuple[str, list[str], list[str]]:
 @cache
 def _upsert(model: type[Model]) -> tuple[str, Callable[[Model], list]]:
     fields = [field for field in model._meta.concrete_fields if not field.auto_created]
+    fields.sort(key=lambda field: not field.unique)
     columns = [f'"{field.column}"' for field in fields]
     statement = (
         f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"

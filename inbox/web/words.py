@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from inbox.models import Server, Session
 from inbox.models.project import project_names
+from inbox.models.session_bases.transcript import RunningCall
 
 STATES = {"idle": "finished", "waiting": "needs you"}
 CREDENTIALS = {"link": "Sign-in link", "browser": "Browser sign-in", "api": "API token", "tools": "Agent tools token"}
@@ -50,9 +51,9 @@ def below(session: Session) -> str:
     return " · ".join(f"{count} {word}" for count, word in counts if count)
 
 
-def running_calls(session: Session) -> list[list]:
+def running_calls(session: Session) -> list[RunningCall]:
     """Oldest first. Those that delegate come before the rest."""
-    return sorted(session.running_calls, key=lambda c: (not c[3], c[0]))
+    return sorted(session.running_calls, key=lambda call: (not call.child_id, call.order))
 
 
 def model(name: str) -> str:
