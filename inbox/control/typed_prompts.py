@@ -23,6 +23,6 @@ def is_from_parent(batch: Batch, session: Session, prompt: events.Prompted) -> b
     if not session.parent_id:
         return False
     stored = Entry.objects.filter(session_id=session.parent_id, kind="call").order_by("-order")[:CALLS_SEARCHED]
-    unsaved = [entry for entry in batch.entries.values() if entry and entry.session_id == session.parent_id]
+    unsaved = [entry for entry in batch.entries.loaded() if entry.session_id == session.parent_id]
     delegations = [call.call.delegation for call in (*unsaved, *stored) if call.child_id in ("", session.id)]
     return any(each and each.prompt and prompt.text.endswith(each.prompt) for each in delegations)

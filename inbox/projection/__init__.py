@@ -95,13 +95,13 @@ def preload(batch: Batch, stamped_events: Sequence[Any]) -> None:
         if kind in ("request", "binding") and event.call:
             refs.add(f"{event.session}/{event.call}")
     batch.load_sessions(ids)
-    known = [session for id in ids if (session := batch.sessions[id])]
+    known = [session for id in ids if (session := batch.session(id))]
     with_open_entries = [session for session in known if session.id in ended or session.unreachable_since]
     refs.update(f"{session.id}/{key}" for session in with_open_entries for key in session.open_entries)
     renamed = (
         e.session
         for e in stamped_events
-        if e.type == "session" and e.title != getattr(batch.sessions[e.session], "title", "") and e.title
+        if e.type == "session" and e.title != getattr(batch.session(e.session), "title", "") and e.title
     )
     refs.update(f"{id}/{sessions.TITLE}" for id in renamed)
     batch.load_entries(refs)

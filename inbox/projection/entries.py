@@ -134,7 +134,7 @@ def changed(batch: Batch, server: Server, stamp: int, session: Session, entry: E
             requests.quote_step(batch, session, item)
     if entry.child_id and (child := batch.session(entry.child_id)):
         # The parent's page shows an unbound child apart, and must learn that it no longer is.
-        batch.save(child)
+        batch.redraw(child)
     note_recent(session, entry)
     if entry.kind == "call" and session.requests:
         requests.call_changed(batch, server, stamp, session, entry)
@@ -166,5 +166,5 @@ def track_messages(batch: Batch, session: Session, entry: Entry, after: str | No
             if last_read and last_read.order >= message.order:
                 message.state = "seen"
                 if own := batch.entry(session.id, message.id):
-                    batch.save(own)  # its line in the transcript says so
+                    batch.redraw(own)  # its line in the transcript says so
                 batch.save(message)

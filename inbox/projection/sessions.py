@@ -44,7 +44,7 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         session.created_at = event.created_at or session.updated_at or clock.now()
         if session.below_active or session.done_count:
             for member in batch.subtree(session):
-                batch.save(member)
+                batch.redraw(member)
     fresh = not outdated(stamp, session.title_stamp)
     for name in ("title", "project", "directory", "agent", "model"):
         if (value := getattr(event, name)) and (fresh or not getattr(session, name)):
@@ -66,9 +66,9 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
     if label != (session.title, session.project, session.path) and (session.requests or session.below_active):
         # Cards name the path to whoever asks.
         for item in batch.adopt_items(InboxItem.objects.filter(state="pending", session__root_id=session.root_id)):
-            batch.save(item)
+            batch.redraw(item)
         for item in batch.pending(session.id):
-            batch.save(item)
+            batch.redraw(item)
 
 
 def index_title(batch: Batch, session: Session) -> None:
@@ -102,7 +102,7 @@ def join(batch: Batch, session: Session, parent: Session) -> None:
         batch.save(member)
         if member.requests:
             for item in batch.pending(member.id):
-                batch.save(item)
+                batch.redraw(item)
 
 
 def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event: events.StateSeen) -> None:
@@ -129,7 +129,7 @@ def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event
         session.updated_at = max(session.updated_at, at)
         batch.topics.add("outbox")
         for message in batch.messages(session.id):
-            batch.save(message)  # one that an idle session has not read is shown as such
+            batch.redraw(message)  # one that an idle session has not read is shown as such
     if session.run == "retrying":
         session.progress_at = clock.now()
     if session.unreachable_since:

@@ -70,7 +70,7 @@ def match_transcript(batch: Batch, session: Session, keys: Collection[str], revi
         elif undo == Undo.REMOVED and key in keys:
             corrections[ref] = Undo.NONE
     batch.load_entries(corrections)
-    mark(batch, session, [(entry, undo) for ref, undo in corrections.items() if (entry := batch.entries[ref])])
+    mark(batch, session, [(entry, undo) for ref, undo in corrections.items() if (entry := batch.entries.get(ref))])
     if Undo.NONE in corrections.values():
         boundary_moved(batch, session)
 
@@ -78,7 +78,7 @@ def match_transcript(batch: Batch, session: Session, keys: Collection[str], revi
 def loaded(batch: Batch, session: Session, condition: Q) -> list[Entry]:
     """All of the session's entries that this batch holds, once it holds the stored ones that meet the condition."""
     batch.load_entries(Entry.objects.filter(condition, session_id=session.id).values_list("ref", flat=True))
-    held = (entry for entry in batch.entries.values() if entry and entry.session_id == session.id)
+    held = (entry for entry in batch.entries.loaded() if entry.session_id == session.id)
     return [entry for entry in held if entry.kind != "title"]
 
 
@@ -96,7 +96,7 @@ def mark(batch: Batch, session: Session, marks: list[tuple[Entry, Undo]]) -> Non
 
 def find_last_words(batch: Batch, session: Session) -> None:
     # The database does not have this batch's marks yet.
-    undone = [ref for ref, entry in batch.entries.items() if entry and entry.undone]
+    undone = [entry.ref for entry in batch.entries.loaded() if entry.undone]
     texts = Entry.objects.filter(session_id=session.id, kind="text", undo=Undo.NONE).exclude(text="")
     latest = texts.exclude(ref__in=undone).order_by("-order")[:1]
     held = loaded(batch, session, Q(ref__in=list(latest.values_list("ref", flat=True))))

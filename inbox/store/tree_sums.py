@@ -1,8 +1,11 @@
-"""The arithmetic of a tree's sums, which `Batch` applies."""
+"""Keeps the sums that each session holds about its descendants, so that drawing a tree never has to walk it."""
 
+import heapq
 from typing import NamedTuple
 
 from inbox.models.session import RUNNING, Session
+from inbox.store import finishing
+from inbox.store.identity_map import IdentityMap
 
 
 class Share(NamedTuple):
@@ -21,7 +24,8 @@ class Share(NamedTuple):
 def share(session: Session) -> Share:
     if session.deleted:
         return Share()
-    state, cost = session.state, session.tree_cost
+    state = session.state
+    cost = session.tree_cost
     active = session.below_active + (session.running or session.requests > 0)
     return Share(
         below_cost=cost,
@@ -39,3 +43,47 @@ def replace_share(parent: Session, before: Share, after: Share) -> None:
     for name, old, new in zip(Share._fields, before, after, strict=True):
         if old != new:
             setattr(parent, name, round(getattr(parent, name) + new - old, 9))
+
+
+class TreeSums:
+    def __init__(self, sessions: IdentityMap[Session], revision: int) -> None:
+        self._sessions = sessions
+        self._revision = revision
+        # For each session that has a parent, what the parent's sums include of it.
+        self._counted: dict[str, Share] = {}
+
+    def note_loaded(self, session: Session) -> None:
+        if session.parent_id:
+            self._counted[session.id] = share(session)
+
+    def roll_up(self) -> None:
+        """Passes each change up its own branch, deepest first, so the cost never depends on the tree's size."""
+        changed = self._sessions.changed
+        queue = [_deepest_first(session) for session in changed.values()]
+        heapq.heapify(queue)
+        while queue:
+            _, id = heapq.heappop(queue)
+            parent = self._update_parent(changed[id])
+            if parent and parent.id not in changed:
+                self._sessions.save(parent)
+                heapq.heappush(queue, _deepest_first(parent))
+
+    def _update_parent(self, session: Session) -> Session | None:
+        """Returns the parent, if it changed."""
+        after = share(session)
+        finishing.set_active(session, after.below_active > 0, self._revision)
+        session.tree_updated_at = max(session.tree_updated_at, session.updated_at)
+        parent = self._sessions.get(session.parent_id) if session.parent_id else None
+        if parent is None:
+            return None
+        before = self._counted.get(session.id, Share())
+        if before == after and session.tree_updated_at <= parent.tree_updated_at:
+            return None
+        self._counted[session.id] = after
+        replace_share(parent, before, after)
+        parent.tree_updated_at = max(parent.tree_updated_at, session.tree_updated_at)
+        return parent
+
+
+def _deepest_first(session: Session) -> tuple[int, str]:
+    return -session.path.count("/"), session.id

@@ -163,4 +163,4 @@ def come_up(batch: Batch, server: Server) -> None:
 
 def redraw_cards(batch: Batch, server: Server) -> None:
     for item in batch.adopt_items(InboxItem.objects.filter(state="pending", server=server)):
-        batch.save(item)
+        batch.redraw(item)
