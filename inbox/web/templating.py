@@ -1,5 +1,6 @@
 """The Jinja environment. Jinja, since it draws a row several times faster than Django's own engine."""
 
+import re
 from functools import cache
 from typing import Any
 from urllib.parse import quote
@@ -18,6 +19,10 @@ from inbox.web.cache import drawn_once
 
 
 class Templates(Environment):
+    def preprocess(self, source: str, name: str | None = None, filename: str | None = None) -> str:
+        # Indentation is for whoever reads the template. Dropped here, it is in no page and costs no render any time.
+        return re.sub(r"(?m)^ +", "", super().preprocess(source, name, filename))
+
     def getattr(self, obj: Any, attribute: str) -> Any:
         # Agents choose the keys of some dicts, and Jinja would look for a method of that name first.
         if type(obj) is dict and attribute not in ("items", "values"):

@@ -1,170 +1,170 @@
 // The inbox: moving the focus between cards, and keeping cards still while someone is aiming or typing.
 const cards = (() => {
-  const OPEN = "#cards > [data-item]:not([data-user-sent])"
-  const list = document.getElementById("cards")
-  let pointing = false
-  let pointerY = 0
-  let touchedAt = 0
+  const OPEN = "#cards > [data-item]:not([data-user-sent])";
+  const list = document.getElementById("cards");
+  let pointing = false;
+  let pointerY = 0;
+  let touchedAt = 0;
   // Cards whose decision awaits its response, and those whose decision may have arrived though no response came.
-  const sending = new WeakSet()
-  const perhapsSent = new WeakSet()
-  const refused = new WeakSet()
+  const sending = new WeakSet();
+  const perhapsSent = new WeakSet();
+  const refused = new WeakSet();
 
-  const focused = () => document.activeElement.closest(OPEN)
+  const focused = () => document.activeElement.closest(OPEN);
 
   function focus(card) {
-    card?.focus({ preventScroll: true })
-    if (!aiming()) card?.scrollIntoView({ block: "nearest" })
+    card?.focus({ preventScroll: true });
+    if (!aiming()) card?.scrollIntoView({ block: "nearest" });
   }
 
   function blur() {
-    if (list?.contains(document.activeElement)) document.activeElement.blur()
+    if (list?.contains(document.activeElement)) document.activeElement.blur();
   }
 
   function neighbour(card, direction) {
-    const sibling = direction > 0 ? "nextElementSibling" : "previousElementSibling"
-    do card = card[sibling]
-    while (card && !(card.matches(OPEN) && card.checkVisibility()))
-    return card
+    const sibling = direction > 0 ? "nextElementSibling" : "previousElementSibling";
+    do card = card[sibling];
+    while (card && !(card.matches(OPEN) && card.checkVisibility()));
+    return card;
   }
 
   function step(direction) {
-    const current = document.activeElement.closest("#cards > *")
-    const open = [...document.querySelectorAll(OPEN)]
-    const firstInSight = () => open.find(card => card.getBoundingClientRect().bottom > 45) ?? open[0]
-    const card = (current && neighbour(current, direction)) ?? focused() ?? firstInSight()
-    focus(card)
-    card?.scrollIntoView({ block: "nearest" })
+    const current = document.activeElement.closest("#cards > *");
+    const open = [...document.querySelectorAll(OPEN)];
+    const firstInSight = () => open.find((card) => card.getBoundingClientRect().bottom > 45) ?? open[0];
+    const card = (current && neighbour(current, direction)) ?? focused() ?? firstInSight();
+    focus(card);
+    card?.scrollIntoView({ block: "nearest" });
   }
 
-  const aiming = () => pointing || Date.now() - touchedAt < 4000
-  const busy = () => aiming() || list.querySelector("[data-item] :focus")
-  const inTheWay = card => aiming() && card.nextElementSibling && card.getBoundingClientRect().bottom < pointerY
-  const isEdited = field => field.value !== field.defaultValue || field.checked !== field.defaultChecked
-  const askedOn = card => card.querySelector("form")?.textContent
-  const hasDraft = card => [...card.querySelectorAll("textarea, input")].some(isEdited)
+  const aiming = () => pointing || Date.now() - touchedAt < 4000;
+  const busy = () => aiming() || list.querySelector("[data-item] :focus");
+  const inTheWay = (card) => aiming() && card.nextElementSibling && card.getBoundingClientRect().bottom < pointerY;
+  const isEdited = (field) => field.value !== field.defaultValue || field.checked !== field.defaultChecked;
+  const askedOn = (card) => card.querySelector("form")?.textContent;
+  const hasDraft = (card) => [...card.querySelectorAll("textarea, input")].some(isEdited);
 
   // A card that changes must not move another's button under the pointer. It is held at its size meanwhile.
   function redraw(card, draw) {
-    const { height } = card.getBoundingClientRect()
-    const above = inTheWay(card)
-    const asked = askedOn(card)
-    card.removeAttribute("style")
-    draw()
-    const resized = card.getBoundingClientRect().height !== height
-    if (above && resized && !card.matches(".claimed")) card.classList.add("held")
-    if (card.matches(".claimed, .held")) card.style.height = `${height}px`
-    if (askedOn(card) !== asked) card.dispatchEvent(new Event("redrawn", { bubbles: true }))
+    const { height } = card.getBoundingClientRect();
+    const above = inTheWay(card);
+    const asked = askedOn(card);
+    card.removeAttribute("style");
+    draw();
+    const resized = card.getBoundingClientRect().height !== height;
+    if (above && resized && !card.matches(".claimed")) card.classList.add("held");
+    if (card.matches(".claimed, .held")) card.style.height = `${height}px`;
+    if (askedOn(card) !== asked) card.dispatchEvent(new Event("redrawn", { bubbles: true }));
   }
 
   // It may have appeared under a finger that was on its way to something else.
   function arrive(card) {
-    card.setAttribute("data-user-new", "")
-    setTimeout(() => card.removeAttribute("data-user-new"), 600)
+    card.setAttribute("data-user-new", "");
+    setTimeout(() => card.removeAttribute("data-user-new"), 600);
   }
 
   function release(card) {
-    if (!card.matches(".held[data-item]")) return false
-    card.classList.remove("held")
-    card.removeAttribute("style")
-    return true
+    if (!card.matches(".held[data-item]")) return false;
+    card.classList.remove("held");
+    card.removeAttribute("style");
+    return true;
   }
 
   function drop(card) {
-    if (aiming() || hasDraft(card)) settle(card, "This goes with another request, or with a grant.")
-    else card.remove()
+    if (aiming() || hasDraft(card)) settle(card, "This goes with another request, or with a grant.");
+    else card.remove();
   }
 
   function paragraph(className, textContent) {
-    return Object.assign(document.createElement("p"), { className, textContent })
+    return Object.assign(document.createElement("p"), { className, textContent });
   }
 
   // A settled card keeps its place and size for as long as removing it could move another.
   // `answers` is the HTML of what was sent, which takes the place of whatever this tab had ticked or typed.
   function settle(card, outcome, answers) {
-    if (!card?.dataset.item) return
-    card.style.height = `${card.getBoundingClientRect().height}px`
-    card.removeAttribute("data-item")
-    card.removeAttribute("id")
-    card.classList.add("settled")
-    if (answers) card.insertAdjacentHTML("beforeend", answers)
-    card.append(paragraph("verdict", outcome))
+    if (!card?.dataset.item) return;
+    card.style.height = `${card.getBoundingClientRect().height}px`;
+    card.removeAttribute("data-item");
+    card.removeAttribute("id");
+    card.classList.add("settled");
+    if (answers) card.insertAdjacentHTML("beforeend", answers);
+    card.append(paragraph("verdict", outcome));
     // Someone else's decision stays long enough to be read.
-    card.dataset.until = Date.now() + (card.hasAttribute("data-user-sent") ? 0 : 2500)
-    showLoss(card)
+    card.dataset.until = Date.now() + (card.hasAttribute("data-user-sent") ? 0 : 2500);
+    showLoss(card);
   }
 
   // The socket's news and the response to our own decision come in either order, so both call this.
   function showLoss(card) {
-    const lost = refused.has(card) || hasDraft(card)
-    if (!lost || !card.matches(".settled:not(.lost)") || perhapsSent.has(card)) return
-    const own = questions.answersOn(card)
-    const words = own ? `Your answer was not sent: ${own}` : "Yours came too late, and was not sent."
-    card.querySelector(".verdict").append(" ", Object.assign(document.createElement("b"), { textContent: words }))
-    card.classList.add("lost")
-    card.dataset.until = Date.now() + (own || hasDraft(card) ? 60000 : 8000)
+    const lost = refused.has(card) || hasDraft(card);
+    if (!lost || !card.matches(".settled:not(.lost)") || perhapsSent.has(card)) return;
+    const own = questions.answersOn(card);
+    const words = own ? `Your answer was not sent: ${own}` : "Yours came too late, and was not sent.";
+    card.querySelector(".verdict").append(" ", Object.assign(document.createElement("b"), { textContent: words }));
+    card.classList.add("lost");
+    card.dataset.until = Date.now() + (own || hasDraft(card) ? 60000 : 8000);
   }
 
   function onSubmit({ target }) {
-    const card = target.closest(".card")
-    card.setAttribute("data-user-sent", "")
-    sending.add(card)
-    perhapsSent.add(card)
-    if (card.contains(document.activeElement)) blur()
+    const card = target.closest(".card");
+    card.setAttribute("data-user-sent", "");
+    sending.add(card);
+    perhapsSent.add(card);
+    if (card.contains(document.activeElement)) blur();
   }
 
   function onFailure({ target, detail }) {
-    const card = target.closest(".card")
-    if (!sending.delete(card)) return
-    card.removeAttribute("data-user-sent")
-    card.dataset.until &&= Date.now() + 8000
+    const card = target.closest(".card");
+    if (!sending.delete(card)) return;
+    card.removeAttribute("data-user-sent");
+    card.dataset.until &&= Date.now() + 8000;
     if (detail.ctx.response?.status < 500) {
-      perhapsSent.delete(card)
-      refused.add(card)
-      showLoss(card)
+      perhapsSent.delete(card);
+      refused.add(card);
+      showLoss(card);
     }
     // The next key may be meant to try again, so it must not land on the card that the focus has moved on to.
-    if (document.activeElement === focused()) blur()
+    if (document.activeElement === focused()) blur();
   }
 
   function sort() {
-    const sorted = [...list.children].sort((a, b) => (a.dataset.order > b.dataset.order ? 1 : -1))
-    if (sorted.every((card, index) => card === list.children[index])) return
-    const active = document.activeElement
-    list.append(...sorted)
-    active.focus({ preventScroll: true })
+    const sorted = [...list.children].sort((a, b) => (a.dataset.order > b.dataset.order ? 1 : -1));
+    if (sorted.every((card, index) => card === list.children[index])) return;
+    const active = document.activeElement;
+    list.append(...sorted);
+    active.focus({ preventScroll: true });
   }
 
   function tidy() {
-    if (!list) return
-    for (const card of list.querySelectorAll(".held")) if (!inTheWay(card)) release(card)
+    if (!list) return;
+    for (const card of list.querySelectorAll(".held")) if (!inTheWay(card)) release(card);
     if (!busy() || !list.querySelector("[data-item]")) {
       for (const card of list.querySelectorAll(".settled:not(:has(textarea:focus, input:focus))"))
-        if (card.dataset.until <= Date.now() && !sending.has(card)) card.remove()
-      sort()
+        if (card.dataset.until <= Date.now() && !sending.has(card)) card.remove();
+      sort();
     }
-    const dependent = [...list.querySelectorAll("[data-when]")]
-    for (const form of new Set(dependent.map(question => question.form))) questions.showDependent(form)
+    const dependent = [...list.querySelectorAll("[data-when]")];
+    for (const form of new Set(dependent.map((question) => question.form))) questions.showDependent(form);
   }
 
   function onPointer(event) {
-    pointing = event.pointerType !== "touch"
-    pointerY = event.clientY
+    pointing = event.pointerType !== "touch";
+    pointerY = event.clientY;
   }
 
   if (list) {
-    const area = list.parentElement
-    area.addEventListener("pointermove", onPointer)
-    area.addEventListener("pointerdown", onPointer)
-    area.addEventListener("pointerleave", () => (pointing = false))
-    area.addEventListener("touchstart", () => (touchedAt = Date.now()), { passive: true })
-    list.addEventListener("submit", onSubmit, true)
-    list.addEventListener("done", ({ target }) => sending.delete(target.closest(".card")))
-    list.addEventListener("htmx:response:error", onFailure)
-    list.addEventListener("htmx:error", onFailure)
-    setInterval(tidy, 300)
-    tidy()
+    const area = list.parentElement;
+    area.addEventListener("pointermove", onPointer);
+    area.addEventListener("pointerdown", onPointer);
+    area.addEventListener("pointerleave", () => (pointing = false));
+    area.addEventListener("touchstart", () => (touchedAt = Date.now()), { passive: true });
+    list.addEventListener("submit", onSubmit, true);
+    list.addEventListener("done", ({ target }) => sending.delete(target.closest(".card")));
+    list.addEventListener("htmx:response:error", onFailure);
+    list.addEventListener("htmx:error", onFailure);
+    setInterval(tidy, 300);
+    tidy();
   }
 
-  return { list, arrive, blur, busy, drop, focus, focused, neighbour, redraw, release, settle, step, tidy }
-})()
+  return { list, arrive, blur, busy, drop, focus, focused, neighbour, redraw, release, settle, step, tidy };
+})();

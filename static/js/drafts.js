@@ -1,50 +1,50 @@
 // What is typed or chosen outlasts a reload, and a look at another page, for as long as the tab is open.
 const drafts = (() => {
-  const FIELDS = ":is(.card, form.reply, form.start) :is(textarea, select, input:not([type]), input[data-option])"
+  const FIELDS = ":is(.card, form.reply, form.start) :is(textarea, select, input:not([type]), input[data-option])";
 
-  const isOption = field => field.matches("[data-option]")
+  const isOption = (field) => field.matches("[data-option]");
 
   function storageName(field) {
-    const name = `sessionsite-draft:${field.form.getAttribute("hx-post")}:${field.name}`
-    return isOption(field) ? `${name}=${field.value}` : name
+    const name = `sessionsite-draft:${field.form.getAttribute("hx-post")}:${field.name}`;
+    return isOption(field) ? `${name}=${field.value}` : name;
   }
 
-  const isUntouched = field => field.value === field.defaultValue && field.checked === field.defaultChecked
+  const isUntouched = (field) => field.value === field.defaultValue && field.checked === field.defaultChecked;
 
   function save(form) {
     for (const field of form.querySelectorAll(FIELDS))
-      if (isUntouched(field)) sessionStorage.removeItem(storageName(field))
-      else sessionStorage.setItem(storageName(field), field.value)
+      if (isUntouched(field)) sessionStorage.removeItem(storageName(field));
+      else sessionStorage.setItem(storageName(field), field.value);
   }
 
   function restoreField(field, draft) {
     if (field.matches("select")) {
-      if ([...field.options].some(option => option.value === draft)) field.value = draft
+      if ([...field.options].some((option) => option.value === draft)) field.value = draft;
     } else if (isUntouched(field)) {
-      if (isOption(field)) field.checked = !field.defaultChecked
-      else field.value = draft
-      field.closest("details")?.setAttribute("open", "") // Allow would send it, so it must be seen
+      if (isOption(field)) field.checked = !field.defaultChecked;
+      else field.value = draft;
+      field.closest("details")?.setAttribute("open", ""); // Allow would send it, so it must be seen
     }
   }
 
   function restore(within) {
-    if (!sessionStorage.length) return
+    if (!sessionStorage.length) return;
     for (const field of within.querySelectorAll(FIELDS)) {
-      const draft = sessionStorage.getItem(storageName(field))
-      if (draft !== null) restoreField(field, draft)
+      const draft = sessionStorage.getItem(storageName(field));
+      if (draft !== null) restoreField(field, draft);
     }
   }
 
-  restore(document)
-  document.addEventListener("input", ({ target }) => target.form && save(target.form))
-  document.addEventListener("htmx:after:swap", ({ detail }) => restore(detail.ctx.target))
+  restore(document);
+  document.addEventListener("input", ({ target }) => target.form && save(target.form));
+  document.addEventListener("htmx:after:swap", ({ detail }) => restore(detail.ctx.target));
 
   // A draft stays until the server says that it was taken. If the form has gone by then, the target is the document.
   document.addEventListener("done", ({ target }) => {
-    if (target === document) return
-    for (const field of target.querySelectorAll(FIELDS)) sessionStorage.removeItem(storageName(field))
-    if (!target.closest(".card")) target.reset()
-  })
+    if (target === document) return;
+    for (const field of target.querySelectorAll(FIELDS)) sessionStorage.removeItem(storageName(field));
+    if (!target.closest(".card")) target.reset();
+  });
 
-  return { restore }
-})()
+  return { restore };
+})();

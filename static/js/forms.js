@@ -1,63 +1,72 @@
 // What every form shares: it acts once, and it shows its problems.
 const forms = (() => {
-  const inFlight = new WeakSet()
+  const inFlight = new WeakSet();
 
-  const outputOf = element => (element.closest(".card, .policy") ?? element.closest("form"))?.querySelector("output")
+  const outputOf = (element) => (element.closest(".card, .policy") ?? element.closest("form"))?.querySelector("output");
 
   function showProblem(element, textContent) {
-    const problem = Object.assign(document.createElement("span"), { className: "problem", textContent })
-    outputOf(element)?.replaceChildren(problem)
+    const problem = Object.assign(document.createElement("span"), { className: "problem", textContent });
+    outputOf(element)?.replaceChildren(problem);
   }
 
   // The server knows a repeat by this key: see inbox/web/submissions.py. Like a draft, it outlasts a reload.
-  const keyName = request => `sessionsite-submission:${request.action}`
+  const keyName = (request) => `sessionsite-submission:${request.action}`;
 
   function submissionKey(request) {
-    const key = sessionStorage.getItem(keyName(request)) ?? crypto.getRandomValues(new Uint32Array(4)).join("-")
-    sessionStorage.setItem(keyName(request), key)
-    return key
+    const key = sessionStorage.getItem(keyName(request)) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+    sessionStorage.setItem(keyName(request), key);
+    return key;
   }
 
   // By the second click the button may have become another, as Archive becomes Unarchive.
-  document.addEventListener("click", event => {
-    if (event.detail > 1 && event.target.closest("button")?.type === "submit") event.preventDefault()
-  })
+  document.addEventListener("click", (event) => {
+    if (event.detail > 1 && event.target.closest("button")?.type === "submit") event.preventDefault();
+  });
 
-  document.addEventListener("htmx:config:request", event => {
-    const { target: form, detail: { ctx } } = event
-    if (!form.matches("form")) return
-    if (inFlight.has(form)) return event.preventDefault()
-    outputOf(form)?.replaceChildren()
-    if (ctx.sourceEvent.type !== "submit") return
-    inFlight.add(form)
-    ctx.request.headers["Idempotency-Key"] = submissionKey(ctx.request)
-  })
+  document.addEventListener("htmx:config:request", (event) => {
+    const {
+      target: form,
+      detail: { ctx },
+    } = event;
+    if (!form.matches("form")) return;
+    if (inFlight.has(form)) return event.preventDefault();
+    outputOf(form)?.replaceChildren();
+    if (ctx.sourceEvent.type !== "submit") return;
+    inFlight.add(form);
+    ctx.request.headers["Idempotency-Key"] = submissionKey(ctx.request);
+  });
 
   document.addEventListener("htmx:error", ({ target }) => {
-    if (target.matches?.("form")) showProblem(target, "Sessionsite did not answer. Check that it runs, then try again.")
-  })
+    if (target.matches?.("form"))
+      showProblem(target, "Sessionsite did not answer. Check that it runs, then try again.");
+  });
 
   document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
-    const form = ctx.sourceElement
-    const status = ctx.text === undefined ? null : ctx.response.status
-    inFlight.delete(form)
+    const form = ctx.sourceElement;
+    const status = ctx.text === undefined ? null : ctx.response.status;
+    inFlight.delete(form);
     // A proxy's 502 or 504 says no more than silence about whether the form has acted.
-    if (status && status < 500) sessionStorage.removeItem(keyName(ctx.request))
-    if (!status || status >= 400) showStored(form)
-  })
+    if (status && status < 500) sessionStorage.removeItem(keyName(ctx.request));
+    if (!status || status >= 400) showStored(form);
+  });
 
   // A form that saves at each change has no draft: it shows what is stored.
   function showStored(element) {
-    const SAVES_AT_ONCE = "form[hx-trigger=change]"
-    for (const form of element.matches(SAVES_AT_ONCE) ? [element] : element.querySelectorAll(SAVES_AT_ONCE)) form.reset()
+    const SAVES_AT_ONCE = "form[hx-trigger=change]";
+    for (const form of element.matches(SAVES_AT_ONCE) ? [element] : element.querySelectorAll(SAVES_AT_ONCE))
+      form.reset();
   }
 
   // Whoever has pressed Send may well type on.
-  document.addEventListener("submit", ({ target }) => target.matches("form.reply") && target.elements.text.focus(), true)
+  document.addEventListener(
+    "submit",
+    ({ target }) => target.matches("form.reply") && target.elements.text.focus(),
+    true,
+  );
 
   // Opening History counts as a look. With its starting point in the address, a reload shows the same news.
-  const since = document.querySelector("input[name=since]")
-  if (since && !location.search) history.replaceState(null, "", `?since=${since.value}`)
+  const since = document.querySelector("input[name=since]");
+  if (since && !location.search) history.replaceState(null, "", `?since=${since.value}`);
 
-  return { showProblem, showStored }
-})()
+  return { showProblem, showStored };
+})();

@@ -1,137 +1,137 @@
 // The keyboard. A key only ever presses a button that is on the page, and on a card only if the person has focused it.
 (() => {
-  const TEXT_FIELD = "textarea, select, input:not([type=radio], [type=checkbox])"
-  const REST_MS = 400
+  const TEXT_FIELD = "textarea, select, input:not([type=radio], [type=checkbox])";
+  const REST_MS = 400;
   const PAGE_KEYS = {
     g: () => (awaitingPage = true),
     "/": jump,
     n: jump,
     ",": jump,
     r: () => document.querySelector("form.reply textarea")?.focus(),
-  }
+  };
   const MOVE_KEYS = {
     j: () => stepCard(1),
     k: () => stepCard(-1),
     J: () => stepRow(1),
     K: () => stepRow(-1),
     "?": () => document.getElementById("keys").togglePopover(),
-  }
-  let awaitingPage = false
-  let restTimer = null
+  };
+  let awaitingPage = false;
+  let restTimer = null;
 
-  const isLetter = key => [...key].length === 1 || key === "Dead" || key === "Process"
+  const isLetter = (key) => [...key].length === 1 || key === "Dead" || key === "Process";
 
   // The second half of a double press, or the next letter of a word, was not meant for the card that has just got the
   // focus. So the keys rest for a moment, and each one that is pressed too soon starts that moment again.
   function rest() {
-    endRest()
-    cards.focused()?.setAttribute("data-user-resting", "")
-    restTimer = setTimeout(endRest, REST_MS)
+    endRest();
+    cards.focused()?.setAttribute("data-user-resting", "");
+    restTimer = setTimeout(endRest, REST_MS);
   }
 
   function endRest() {
-    clearTimeout(restTimer)
-    restTimer = null
-    document.querySelector("[data-user-resting]")?.removeAttribute("data-user-resting")
+    clearTimeout(restTimer);
+    restTimer = null;
+    document.querySelector("[data-user-resting]")?.removeAttribute("data-user-resting");
   }
 
   function jump(key) {
-    document.querySelector(`[data-jump="${key}"]`).click()
+    document.querySelector(`[data-jump="${key}"]`).click();
   }
 
   function stepCard(direction) {
-    cards.step(direction)
-    rest()
+    cards.step(direction);
+    rest();
   }
 
   function stepRow(direction) {
-    const top = title => title.parentElement.getBoundingClientRect().top
-    const titles = [...document.querySelectorAll(".row .title")].filter(title => title.checkVisibility())
-    titles.sort((a, b) => top(a) - top(b))
-    titles[Math.max(titles.indexOf(document.activeElement) + direction, 0)]?.focus()
+    const top = (title) => title.parentElement.getBoundingClientRect().top;
+    const titles = [...document.querySelectorAll(".row .title")].filter((title) => title.checkVisibility());
+    titles.sort((a, b) => top(a) - top(b));
+    titles[Math.max(titles.indexOf(document.activeElement) + direction, 0)]?.focus();
   }
 
   function onFieldKey(event) {
-    const field = event.target
-    const card = field.closest(".card")
-    if (event.isComposing) return
+    const field = event.target;
+    const card = field.closest(".card");
+    if (event.isComposing) return;
     if (event.key === "Escape") {
-      field.blur()
-      if (card) (questions.after(field) ?? card).focus({ preventScroll: true })
+      field.blur();
+      if (card) (questions.after(field) ?? card).focus({ preventScroll: true });
     }
-    const sends = event.ctrlKey || event.metaKey || (card && field.matches("input"))
-    if (event.key !== "Enter" || !sends || !field.form || field.closest(".settled")) return
+    const sends = event.ctrlKey || event.metaKey || (card && field.matches("input"));
+    if (event.key !== "Enter" || !sends || !field.form || field.closest(".settled")) return;
     // Left alone, Enter would press the form's first button.
-    event.preventDefault()
-    const button = field.dataset.enter ? `[value="${field.dataset.enter}"]` : card ? "[data-send]" : "button"
-    field.form.querySelector(button)?.click()
+    event.preventDefault();
+    const button = field.dataset.enter ? `[value="${field.dataset.enter}"]` : card ? "[data-send]" : "button";
+    field.form.querySelector(button)?.click();
   }
 
   // A card is not decided while part of it is hidden: the first key brings that part into sight.
   function reveal(card) {
-    if (cards.release(card)) return true
-    const buttons = card.querySelector(".buttons")
-    const { top } = buttons.getBoundingClientRect()
-    const hidden = top < 45 || top > innerHeight - 10
-    if (hidden) buttons.scrollIntoView({ block: "center" })
-    return hidden
+    if (cards.release(card)) return true;
+    const buttons = card.querySelector(".buttons");
+    const { top } = buttons.getBoundingClientRect();
+    const hidden = top < 45 || top > innerHeight - 10;
+    if (hidden) buttons.scrollIntoView({ block: "center" });
+    return hidden;
   }
 
   function onCardKey(card, key) {
-    if (key === "o") return card.querySelector(".path a:last-child").click()
-    if (document.body.matches(".viewer")) return
-    if (key === "r") return (questions.ownAnswerField(card) ?? card.querySelector("textarea, [name=text]"))?.focus()
-    const isDigit = /^\d$/.test(key)
-    const selector = key === "Enter" ? "[data-send]" : `button[data-key="${key}"]`
-    const control = isDigit ? questions.option(card, Number(key)) : card.querySelector(selector)
-    if (control?.matches("input")) return questions.tick(control)
-    if (!control || reveal(card)) return
-    const next = cards.neighbour(card, 1) ?? cards.neighbour(card, -1)
-    control.click()
-    if (card.hasAttribute("data-user-sent")) cards.focus(next)
-    rest()
+    if (key === "o") return card.querySelector(".path a:last-child").click();
+    if (document.body.matches(".viewer")) return;
+    if (key === "r") return (questions.ownAnswerField(card) ?? card.querySelector("textarea, [name=text]"))?.focus();
+    const isDigit = /^\d$/.test(key);
+    const selector = key === "Enter" ? "[data-send]" : `button[data-key="${key}"]`;
+    const control = isDigit ? questions.option(card, Number(key)) : card.querySelector(selector);
+    if (control?.matches("input")) return questions.tick(control);
+    if (!control || reveal(card)) return;
+    const next = cards.neighbour(card, 1) ?? cards.neighbour(card, -1);
+    control.click();
+    if (card.hasAttribute("data-user-sent")) cards.focus(next);
+    rest();
   }
 
   // Returns false if the key means nothing here.
   function onShortcut(event) {
-    const { key } = event
-    const card = cards.focused()
+    const { key } = event;
+    const card = cards.focused();
     if (awaitingPage) {
-      awaitingPage = false
-      const link = document.querySelector(`[data-go="${CSS.escape(key)}"]`)
-      link?.click()
-      return Boolean(link)
+      awaitingPage = false;
+      const link = document.querySelector(`[data-go="${CSS.escape(key)}"]`);
+      link?.click();
+      return Boolean(link);
     }
-    const forCard = card && /^([adxor1-9]|Enter)$/.test(key)
-    if (key in MOVE_KEYS) MOVE_KEYS[key]()
-    else if (!forCard && !(key in PAGE_KEYS)) return false
-    else if (restTimer || event.repeat) rest()
-    else if (forCard) onCardKey(card, key)
-    else PAGE_KEYS[key](key)
-    return true
+    const forCard = card && /^([adxor1-9]|Enter)$/.test(key);
+    if (key in MOVE_KEYS) MOVE_KEYS[key]();
+    else if (!forCard && !(key in PAGE_KEYS)) return false;
+    else if (restTimer || event.repeat) rest();
+    else if (forCard) onCardKey(card, key);
+    else PAGE_KEYS[key](key);
+    return true;
   }
 
-  document.addEventListener("keydown", event => {
-    const { key, target } = event
-    if (target.matches(TEXT_FIELD)) return onFieldKey(event)
+  document.addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    if (target.matches(TEXT_FIELD)) return onFieldKey(event);
     if (key === "Escape") {
-      awaitingPage = false
-      cards.blur()
-      return endRest()
+      awaitingPage = false;
+      cards.blur();
+      return endRest();
     }
-    const chord = event.ctrlKey || event.metaKey
-    const sends = key === "Enter" && cards.focused() && (chord || target.matches("input"))
-    const pressesControl = key === " " && target.matches("button, summary, input")
-    if (!sends && (chord || event.altKey || pressesControl || !isLetter(key))) return
-    if (onShortcut(event)) return event.preventDefault()
+    const chord = event.ctrlKey || event.metaKey;
+    const sends = key === "Enter" && cards.focused() && (chord || target.matches("input"));
+    const pressesControl = key === " " && target.matches("button, summary, input");
+    if (!sends && (chord || event.altKey || pressesControl || !isLetter(key))) return;
+    if (onShortcut(event)) return event.preventDefault();
     // The person is typing a sentence that was meant for somewhere else.
-    cards.blur()
-    rest()
-  })
+    cards.blur();
+    rest();
+  });
 
-  document.addEventListener("pointerdown", endRest)
+  document.addEventListener("pointerdown", endRest);
   // Whoever comes back from another window may think that they are still typing there.
-  addEventListener("blur", () => document.activeElement.matches(TEXT_FIELD) || cards.blur())
+  addEventListener("blur", () => document.activeElement.matches(TEXT_FIELD) || cards.blur());
   // What the focused card asks for has changed, so it has to be read again.
-  document.addEventListener("redrawn", ({ target }) => target === cards.focused() && rest())
-})()
+  document.addEventListener("redrawn", ({ target }) => target === cards.focused() && rest());
+})();

@@ -2,87 +2,87 @@
 // localStorage, which ports do not share. A browser cannot add that key when it opens an address, so it is first given
 // only this script, which asks for the same address again with the key.
 (() => {
-  const KEY_HEADER = "X-Sessionsite-Key"
-  const { home } = document.currentScript.dataset
-  const storageName = `sessionsite-key:${home}`
-  const storedKey = () => localStorage.getItem(storageName) ?? ""
-  const isDownload = address => new URL(address).pathname.endsWith(".csv")
-  const isOurs = address => new URL(address, location).origin === location.origin
+  const KEY_HEADER = "X-Sessionsite-Key";
+  const { home } = document.currentScript.dataset;
+  const storageName = `sessionsite-key:${home}`;
+  const storedKey = () => localStorage.getItem(storageName) ?? "";
+  const isDownload = (address) => new URL(address).pathname.endsWith(".csv");
+  const isOurs = (address) => new URL(address, location).origin === location.origin;
 
   // The page is written into this document, so its own requests, and htmx's, go through these two.
-  const plainFetch = window.fetch
+  const plainFetch = window.fetch;
   window.fetch = (resource, options) => {
-    const request = new Request(resource, options)
-    if (isOurs(request.url)) request.headers.set(KEY_HEADER, storedKey())
-    return plainFetch(request)
-  }
+    const request = new Request(resource, options);
+    if (isOurs(request.url)) request.headers.set(KEY_HEADER, storedKey());
+    return plainFetch(request);
+  };
   // A socket can have no header but its list of protocols.
-  window.socketProtocols = () => ["sessionsite", `key.${storedKey()}`]
+  window.socketProtocols = () => ["sessionsite", `key.${storedKey()}`];
 
   // Synchronous, so that the parser waits. Scripts, fragments and scroll positions then work as on any page.
   function requestPage(key) {
-    const request = new XMLHttpRequest()
-    request.open("GET", location.href, false)
-    request.setRequestHeader(KEY_HEADER, key)
-    request.send()
-    return request
+    const request = new XMLHttpRequest();
+    request.open("GET", location.href, false);
+    request.setRequestHeader(KEY_HEADER, key);
+    request.send();
+    return request;
   }
 
   // Signing in leads here with the key in the fragment, which no server sees. Any link could hold a wrong one.
   function requestPageAfterSignIn(given) {
-    history.replaceState(null, "", location.pathname + location.search)
-    const request = requestPage(given.get("key"))
+    history.replaceState(null, "", location.pathname + location.search);
+    const request = requestPage(given.get("key"));
     // A failure other than 401 proves nothing about the key, so it must not replace one that works.
-    if (request.status === 401 || (request.status >= 400 && storedKey())) return requestPage(storedKey())
-    localStorage.setItem(storageName, given.get("key"))
+    if (request.status === 401 || (request.status >= 400 && storedKey())) return requestPage(storedKey());
+    localStorage.setItem(storageName, given.get("key"));
     // Our own address goes first, so that it cannot lead to another site.
-    if (given.has("next")) addEventListener("load", () => location.replace(location.origin + home + given.get("next")))
-    return request
+    if (given.has("next")) addEventListener("load", () => location.replace(location.origin + home + given.get("next")));
+    return request;
   }
 
   function showText(text) {
-    document.write("<title>Sessionsite</title><pre></pre>")
-    const block = document.querySelector("pre")
-    block.style.whiteSpace = "pre-wrap"
-    block.style.overflowWrap = "anywhere"
-    block.textContent = text
+    document.write("<title>Sessionsite</title><pre></pre>");
+    const block = document.querySelector("pre");
+    block.style.whiteSpace = "pre-wrap";
+    block.style.overflowWrap = "anywhere";
+    block.textContent = text;
   }
 
   function showPage() {
-    const given = new URLSearchParams(location.hash.slice(1))
-    const request = given.has("key") ? requestPageAfterSignIn(given) : requestPage(storedKey())
-    history.replaceState(history.state, "", request.responseURL + location.hash) // it may have been redirected
-    if (request.getResponseHeader("Content-Type")?.startsWith("text/html")) document.write(request.responseText)
-    else showText(request.responseText)
+    const given = new URLSearchParams(location.hash.slice(1));
+    const request = given.has("key") ? requestPageAfterSignIn(given) : requestPage(storedKey());
+    history.replaceState(history.state, "", request.responseURL + location.hash); // it may have been redirected
+    if (request.getResponseHeader("Content-Type")?.startsWith("text/html")) document.write(request.responseText);
+    else showText(request.responseText);
   }
 
   async function download(address) {
-    const response = await fetch(address)
-    if (!response.ok) throw new Error(`The download was refused with ${response.status}.`)
-    const link = document.createElement("a")
-    link.download = response.headers.get("Content-Disposition").match(/filename="(.*)"/)[1]
-    link.href = URL.createObjectURL(await response.blob())
-    link.click()
+    const response = await fetch(address);
+    if (!response.ok) throw new Error(`The download was refused with ${response.status}.`);
+    const link = document.createElement("a");
+    link.download = response.headers.get("Content-Disposition").match(/filename="(.*)"/)[1];
+    link.href = URL.createObjectURL(await response.blob());
+    link.click();
   }
 
   // A download leaves its page standing. If it fails, its own address shows why.
-  document.addEventListener("submit", event => {
-    const { target: form, submitter } = event
-    if (!submitter?.hasAttribute("formaction") || !isDownload(submitter.formAction)) return
-    event.preventDefault()
-    const address = `${submitter.formAction}?${new URLSearchParams(new FormData(form))}`
-    download(address).catch(() => location.assign(address))
-  })
+  document.addEventListener("submit", (event) => {
+    const { target: form, submitter } = event;
+    if (!submitter?.hasAttribute("formaction") || !isDownload(submitter.formAction)) return;
+    event.preventDefault();
+    const address = `${submitter.formAction}?${new URLSearchParams(new FormData(form))}`;
+    download(address).catch(() => location.assign(address));
+  });
 
   function open() {
     try {
-      showPage()
+      showPage();
     } catch (error) {
-      if (error.name !== "NetworkError") throw error
-      showText("Sessionsite did not answer. Check that it runs, then reload this page.")
+      if (error.name !== "NetworkError") throw error;
+      showText("Sessionsite did not answer. Check that it runs, then reload this page.");
     }
   }
 
-  if (isDownload(location.href)) download(location.href).then(() => location.replace(home), open)
-  else open()
-})()
+  if (isDownload(location.href)) download(location.href).then(() => location.replace(home), open);
+  else open();
+})();
