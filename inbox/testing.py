@@ -5,38 +5,41 @@ See docs/testing.md.
 
 from contextlib import ExitStack
 from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 from unittest.mock import patch
 
 import httpx2
 from django.test import Client, TestCase, override_settings
 
-from inbox import limits, sources
+from inbox import defaults, limits, sources
 from inbox.accounts import access
+from inbox.client.agent import Agent, Request, Session
 from inbox.lib import threads
 from inbox.store.batch import writing
 from inbox.sync import agents
 from inbox.web.guard import KEY_HEADER, cookie_name
-from sessionsite import throw_away
-from sessionsite.client import Agent, Request, Session
 
-# Yours stay in force for everything else, the database included.
-OUR_SETTINGS = (
-    "DATA",
-    "OPENCODE_FOLDER",
-    "PUBLIC_URL",
-    "SUB_PATH",
-    "ASSETS",
-    "TEAM",
-    "CACHES",
-    "STALL_SECONDS",
-    "NOTIFY_SECONDS",
-    "ROOT_URLCONF",
-    "MIDDLEWARE",
-    "TEMPLATES",
-    "STATIC_URL",
-    "DATA_UPLOAD_MAX_MEMORY_SIZE",
-)
+
+def kit_settings(data: Path) -> dict[str, Any]:
+    """What a kit overrides. Your other settings stay in force, the database included."""
+    return {
+        "DATA": data,
+        "OPENCODE_FOLDER": data / "opencode",
+        "PUBLIC_URL": "",
+        "SUB_PATH": "",
+        "STATIC_URL": "/static/",
+        "TEAM": False,
+        "ASSETS": defaults.ASSETS,
+        "CACHES": defaults.CACHES,
+        "STALL_SECONDS": defaults.STALL_SECONDS,
+        "NOTIFY_SECONDS": defaults.NOTIFY_SECONDS,
+        "ROOT_URLCONF": defaults.ROOT_URLCONF,
+        "MIDDLEWARE": defaults.MIDDLEWARE,
+        "TEMPLATES": defaults.TEMPLATES,
+        "DATA_UPLOAD_MAX_MEMORY_SIZE": defaults.DATA_UPLOAD_MAX_MEMORY_SIZE,
+    }
 
 
 class Kit:
@@ -45,7 +48,8 @@ class Kit:
     def __enter__(self) -> Self:
         self._agents: dict[str, Agent] = {}
         self._undo = ExitStack()
-        self._undo.enter_context(override_settings(**{name: getattr(throw_away, name) for name in OUR_SETTINGS}))
+        data = self._undo.enter_context(TemporaryDirectory(prefix="sessionsite-"))
+        self._undo.enter_context(override_settings(**kit_settings(Path(data))))
         self._undo.enter_context(patch.object(threads, "inline", True))
         self._undo.enter_context(patch.object(limits, "WAIT_SECONDS", 0))
         offline = sources.Unreachable("A test reaches no OpenCode.")

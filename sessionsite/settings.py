@@ -11,7 +11,7 @@ import dj_database_url
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
-from inbox import limits
+from inbox import defaults
 from inbox.lib import addresses
 
 
@@ -40,42 +40,29 @@ OPENCODE_PASSWORD = setting("SESSIONSITE_OPENCODE_PASSWORD")
 # OpenCode uses the XDG folders on every platform.
 XDG_CONFIG = Path(setting("XDG_CONFIG_HOME") or "~/.config")
 OPENCODE_FOLDER = Path(setting("SESSIONSITE_OPENCODE_FOLDER") or XDG_CONFIG / "opencode").expanduser()
-STALL_SECONDS = seconds("SESSIONSITE_STALL_SECONDS", 600)
-NOTIFY_SECONDS = seconds("SESSIONSITE_NOTIFY_SECONDS", 30)
+STALL_SECONDS = seconds("SESSIONSITE_STALL_SECONDS", defaults.STALL_SECONDS)
+NOTIFY_SECONDS = seconds("SESSIONSITE_NOTIFY_SECONDS", defaults.NOTIFY_SECONDS)
 DATABASE_URL = setting("SESSIONSITE_DATABASE_URL")
 REDIS_URL = setting("SESSIONSITE_REDIS_URL")
 TEAM = bool(DATABASE_URL)
 THROW_AWAY = False
 SUB_PATH = urlsplit(PUBLIC_URL).path
 
-# A wheel holds templates/ and static/ inside this package; a checkout holds them beside it.
-PACKAGE = Path(__file__).parent
-ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+ASSETS = defaults.ASSETS
 
 # Nothing is signed: credentials are random and stored hashed, so no key has to outlive the process.
 SECRET_KEY = secrets.token_urlsafe()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *([addresses.host(PUBLIC_URL)] if PUBLIC_URL else [])]
-ROOT_URLCONF = "sessionsite.urls"
+ROOT_URLCONF = defaults.ROOT_URLCONF
 ASGI_APPLICATION = "sessionsite.asgi.application"
 INSTALLED_APPS = ["inbox", "django.contrib.auth", "django.contrib.contenttypes", "django.contrib.staticfiles"]
-MIDDLEWARE = [
-    "django.middleware.gzip.GZipMiddleware",
-    "django.middleware.common.CommonMiddleware",
-    "django_htmx.middleware.HtmxMiddleware",
-    "inbox.web.guard.Guard",
-]
-TEMPLATES = [
-    {
-        "BACKEND": "django.template.backends.jinja2.Jinja2",
-        "DIRS": [ASSETS / "templates"],
-        "OPTIONS": {"environment": "inbox.web.templating.environment"},
-    }
-]
+MIDDLEWARE = defaults.MIDDLEWARE
+TEMPLATES = defaults.TEMPLATES
 STATIC_URL = f"{SUB_PATH}/static/"
 STATIC_ROOT = DATA / "static"
 STATICFILES_DIRS = [ASSETS / "static"]
 STORAGES = {"staticfiles": {"BACKEND": "servestatic.storage.CompressedStaticFilesStorage"}}
-DATA_UPLOAD_MAX_MEMORY_SIZE = limits.BODY_BYTES
+DATA_UPLOAD_MAX_MEMORY_SIZE = defaults.DATA_UPLOAD_MAX_MEMORY_SIZE
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")
@@ -94,14 +81,7 @@ DATABASES: dict[str, Any] = {
         },
     }
 }
-CACHES: dict[str, Any] = {
-    name: {
-        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
-        "LOCATION": name,
-        "OPTIONS": {"MAX_ENTRIES": 10_000},
-    }
-    for name in ("default", "shared")
-}
+CACHES = dict(defaults.CACHES)
 
 if REDIS_URL and not TEAM:
     raise ImproperlyConfigured("SESSIONSITE_REDIS_URL is for several workers, which need SESSIONSITE_DATABASE_URL too.")

@@ -5,7 +5,7 @@ import inbox
 
 # Highest first. A part may import from its own layer and from those below it.
 LAYERS = [
-    {"management", "testing", "server", "demo", "apps"},
+    {"management", "testing", "server", "demo", "apps", "urls"},
     {"web", "api", "workers", "mcp"},
     {"sync", "decisions", "control", "talk", "safeguards", "accounts", "upkeep", "notifications", "waiting"}
     | {"queries", "projection"},

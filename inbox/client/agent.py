@@ -1,4 +1,4 @@
-"""A client with which any Python agent can join a Sessionsite. It needs no Django. See docs/api.md."""
+"""An agent, and the sessions, calls and requests that it reports."""
 
 import itertools
 import math
@@ -16,8 +16,6 @@ import httpx2
 
 from inbox.client.connection import Connection, Refused
 from inbox.client.roster import Roster
-
-__all__ = ["Agent", "Call", "Decision", "Message", "Refused", "Request", "Session", "Stopped"]
 
 HEARTBEAT_SECONDS = 10
 OUTAGE_SECONDS = 600

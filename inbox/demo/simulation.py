@@ -8,7 +8,8 @@ from functools import partial
 
 import httpx2
 
-from sessionsite.client import Agent, Message, Refused, Session, Stopped
+from inbox.client.agent import Agent, Message, Session, Stopped
+from inbox.client.connection import Refused
 
 ABOUT = {"agent": "simulated", "model": "no model"}
 CART_DIFF = """--- shop/cart.py

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Coroutine
 from typing import Any
 
+from channels.routing import get_default_application
 from django.conf import settings
 from django.core.management import CommandError
 from django.template.loader import get_template
@@ -68,7 +69,6 @@ def run(listener: socket.socket, workers: Coroutine[Any, Any, None], ready: Call
 
     from inbox.server.bodies import limit_bodies
     from inbox.server.websocket import UnlimitedSending
-    from sessionsite.asgi import application
 
     class Adopting(Server):
         def adopt(self) -> None:
@@ -91,7 +91,7 @@ def run(listener: socket.socket, workers: Coroutine[Any, Any, None], ready: Call
     waiting.capacity = max(raise_open_files_limit() - RESERVED_FILES, 0)
     # Daphne insists on an endpoint, but the socket is already open.
     server = Adopting(
-        application,
+        get_default_application(),
         ["adopted"],
         websocket_timeout=-1,
         request_buffer_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1,

@@ -11,7 +11,6 @@ from inbox.client import connection
 from inbox.models import Entry, Message
 from inbox.sync import agents
 from inbox.testing import relay
-from sessionsite import client
 from sessionsite.client import Agent, Refused
 from tests.rig.wait import until
 
@@ -108,7 +107,7 @@ def test_a_message_is_sent_again_only_if_it_surely_was_not_taken(line, fault, se
 
 
 def test_an_agent_that_only_waits_sends_no_heartbeat_beside_its_poll(monkeypatch):
-    monkeypatch.setattr(client, "HEARTBEAT_SECONDS", 0.002)
+    monkeypatch.setattr("inbox.client.agent.HEARTBEAT_SECONDS", 0.002)
     batches, polling, decided = [], threading.Event(), threading.Event()
 
     def site(request):
