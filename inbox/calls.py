@@ -1,6 +1,5 @@
-"""What a tool call does, in our own terms. Its source says so, and cards, rows and grants read only this."""
+"""What a tool call does, in our own terms. Its source says so, and the rest of Sessionsite reads only this."""
 
-import json
 import posixpath
 from collections import defaultdict
 from functools import cached_property
@@ -9,21 +8,6 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from inbox.lib import summaries, unified_diffs
-
-# For a call that nobody has described: the arguments that say most about it, best first.
-SUMMARY_ARGUMENTS = (
-    "command",
-    "pattern",
-    "filePath",
-    "path",
-    "url",
-    "query",
-    "description",
-    "question",
-    "title",
-    "message",
-    "answer",
-)
 
 Change = Literal["added", "modified", "moved", "deleted"]
 
@@ -103,21 +87,6 @@ def relative(path: str, directory: str) -> str:
 def relative_file(file: FileChange, directory: str) -> FileChange:
     moved_from = file.moved_from and relative(file.moved_from, directory)
     return file.model_copy(update={"path": relative(file.path, directory), "moved_from": moved_from})
-
-
-def summarize_arguments(arguments: dict[str, Any]) -> str:
-    for name in SUMMARY_ARGUMENTS:
-        if isinstance(value := arguments.get(name), str) and value:
-            return summaries.line(value)
-    return summaries.line(json.dumps(arguments, ensure_ascii=False)) if arguments else ""
-
-
-def from_arguments(arguments: dict[str, Any]) -> CallDescription:
-    """The description of a call whose source gives none."""
-    command = arguments.get("command")
-    if isinstance(command, str) and command:
-        return CallDescription(command=command)
-    return CallDescription(summary=summarize_arguments(arguments))
 
 
 def files_in(diff: str) -> list[FileChange]:

@@ -11,8 +11,8 @@ LAYERS = [
     | {"queries", "projection"},
     {"store"},
     {"models", "migrations"},
-    {"sources"},
     {"items", "permissions"},
+    {"sources"},
     {"events"},
 ]
 

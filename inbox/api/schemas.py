@@ -78,6 +78,7 @@ class ToolCall(Row):
     name: str
     status: Literal["running", "completed", "failed", "interrupted"]
     input: dict[str, Any]
+    command: str | None = Field(description="The whole shell command, if it runs one.")
     output: str
     cut: bool = Field(description="Whether `output` is only the start and the end.")
     child_id: str | None

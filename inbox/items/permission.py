@@ -2,11 +2,11 @@ from typing import Any
 
 from pydantic import Field, model_validator
 
-from inbox import calls
 from inbox.calls import CallDescription
 from inbox.items.choices import Action, Kind, State
 from inbox.items.content import Progress, Request
 from inbox.lib import summaries
+from inbox.sources.arguments import guess_description
 
 
 class Permission(Request):
@@ -25,13 +25,14 @@ class Permission(Request):
     request_input: dict[str, Any] = Field(default={}, description="What the request adds to the call's input.")
     description: CallDescription = CallDescription()
     diff: str = ""
+    is_inner_call: bool = Field(default=False, description="Whether it is for one call that a script makes.")
     is_edit: bool = Field(default=False, description="Whether the request itself is for changing files.")
     inside: bool = Field(default=False, description="Whether a grant for edits in its directory would cover it.")
 
     @model_validator(mode="after")
     def describe_by_default(self) -> "Permission":
         if "description" not in self.model_fields_set:
-            self.description = calls.from_arguments(self.input).with_files(calls.files_in(self.diff), "")
+            self.description = guess_description(self.input, self.diff)
         return self
 
     def open_actions(self, item: Progress) -> list[Action]:
@@ -59,11 +60,6 @@ class Permission(Request):
         return f"{name} {subject or summaries.line(', '.join(self.resources))}".strip()
 
     @property
-    def is_inner_call(self) -> bool:
-        """Whether it is for one call that a script makes, with arguments of its own."""
-        return bool(self.request_input) and self.description.summary == calls.summarize_arguments(self.request_input)
-
-    @property
     def unshown_resources(self) -> list[str]:
         """Those that say more than the call itself does."""
         if self.description.command and self.action == self.tool:
@@ -74,4 +70,4 @@ class Permission(Request):
 
     def identity(self) -> dict[str, Any]:
         """Two requests are the same only if all of this is."""
-        return self.model_dump(exclude={"words", "inside"})
+        return self.model_dump(exclude={"words", "inside", "is_inner_call"})

@@ -3,6 +3,7 @@ from django.db import models
 from inbox import calls
 from inbox.models.session import Session
 from inbox.models.session_bases.run import Run
+from inbox.sources.arguments import guess_command, guess_description
 
 
 class Undo(models.TextChoices):
@@ -87,7 +88,12 @@ class Entry(models.Model):
     def call(self) -> calls.CallDescription:
         if self.description:
             return calls.CallDescription.model_validate(self.description)
-        return calls.from_arguments(self.input).with_files(calls.files_in(self.diff), "")
+        return guess_description(self.input, self.diff)
+
+    @property
+    def command(self) -> str | None:
+        """The same as `call.command`, but it needs no `diff`, which listings defer."""
+        return self.description.get("command") if self.description else guess_command(self.input)
 
     @property
     def run_time(self) -> int:

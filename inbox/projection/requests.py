@@ -7,6 +7,7 @@ from inbox.models.item import OUTCOMES, REQUESTS
 from inbox.permissions import Permission
 from inbox.projection import signals
 from inbox.refusals import Refusal
+from inbox.sources.arguments import guess_description
 from inbox.store.batch import Batch
 
 
@@ -63,7 +64,7 @@ def describe(item: InboxItem, session: Session, event: events.RequestSeen) -> No
         item.summary = " ".join(filter(None, [event.message, *texts]))
         return
     arguments = event.input or {}
-    description = event.description or calls.from_arguments(arguments)
+    description = event.description or guess_description(arguments)
     description = description.with_files(calls.files_in(event.diff), session.directory)
     permission = Permission(
         **event.model_dump(include={"action", "resources", "always", "message", "extra"}),
@@ -92,6 +93,7 @@ def add_call(permission: Permission, call: Entry, directory: str) -> None:
     permission.description = call.call.with_files(requested.files, directory)
     if permission.request_input and requested.summary:
         permission.description.summary = requested.summary
+        permission.is_inner_call = True
 
 
 def quote_step(batch: Batch, session: Session, item: InboxItem) -> None:

@@ -31,7 +31,7 @@ class Hit:
         if self.entry is None or self.entry.kind == "title":
             return ""
         if self.entry.kind == "call":
-            return str(self.entry.input.get("command") or self.entry.summary)
+            return self.entry.command or self.entry.summary
         return self.entry.summary or self.entry.text
 
 

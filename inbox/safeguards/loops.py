@@ -35,12 +35,13 @@ def stop_failing(batch: Batch, session: Session, why: str) -> None:
 
 
 def count_invented_ids(batch: Batch, session: Session, call: Entry) -> None:
-    if call.name not in ID_FIELDS:
+    delegation = call.call.delegation if call.description else None
+    if delegation is None:
         return
     if call.status == "completed" and session.invented_ids:
         session.invented_ids = 0
         alerts.clear(batch, session, "invented-id", "a subagent call has succeeded")
-    elif call.status == "failed" and is_invented(batch, session, call):
+    elif call.status == "failed" and not call.child_id and is_invented(batch, session, delegation.continues):
         session.invented_ids += 1
         if session.invented_ids == limits.FAILURES:
             summary = f"It has called {call.name} {limits.FAILURES} times with a session id that does not exist."
@@ -51,11 +52,10 @@ def count_invented_ids(batch: Batch, session: Session, call: Entry) -> None:
                 alerts.raise_alert(batch, session, "invented-id", summary, ("tell",))
 
 
-def is_invented(batch: Batch, session: Session, call: Entry) -> bool:
-    passed = call.input.get(ID_FIELDS[call.name])
-    if passed is None or call.child_id:
+def is_invented(batch: Batch, session: Session, child_id: str | None) -> bool:
+    if child_id is None:
         return False
-    child = batch.session(str(passed))
+    child = batch.session(child_id)
     return child is None or child.parent_id != session.id
 
 

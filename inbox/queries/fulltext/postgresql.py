@@ -2,7 +2,7 @@
 
 from zlib import crc32
 
-from inbox.queries.fulltext.shared import INDEXES, LETTER, Phrases, Sql, column, unfinished
+from inbox.queries.fulltext.shared import LETTER, Phrases, Sql, column, indexed_text, unfinished
 
 # PostgreSQL would keep a path or a file name as one word. ASCII only, since its own class holds some scripts' vowels.
 PUNCTUATION = "[!-/:-@[-`{-~]+"
@@ -13,8 +13,12 @@ def unaccented(text: str) -> str:
     return rf"normalize(regexp_replace(normalize({text}, NFD), '([A-Za-z])[\u0300-\u036f]+', '\1', 'g'), NFC)"
 
 
+def json_text(column_name: str, key: str) -> str:
+    return f"{column_name} ->> '{key}'"
+
+
 def vector(index: str) -> str:
-    text = INDEXES[index].format(row="", command="input ->> 'command'")
+    text = indexed_text(index, "", json_text)
     plain = unaccented(f"left({text}, 100000)")
     words = f"regexp_replace({plain}, '{PUNCTUATION}', ' ', 'g')"
     return rf"to_tsvector('simple', regexp_replace({words}, '{LETTER.pattern}', ' \1 ', 'g'))"

@@ -1,9 +1,12 @@
 """What is searched, on either database."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from django.db import connection
+
+from inbox.sources import arguments
 
 Phrases = list[list[str]]
 Sql = tuple[str, tuple[Any, ...]]
@@ -23,6 +26,18 @@ HAN, KANA, HANGUL = "\u3005\u3400-\u9fff\U00020000-\U0003ffff", "\u3041-\u3096\u
 THAI, THAI_MARKS = "\u0e01-\u0e30\u0e32\u0e33\u0e40-\u0e46", "\u0e31\u0e34-\u0e3a\u0e47-\u0e4e"
 UNSPACED = f"[{HAN}{KANA}{HANGUL}{THAI}]"
 LETTER = re.compile(f"({UNSPACED}[{THAI_MARKS}]*)")
+
+
+def indexed_text(index: str, row: str, json_text: Callable[[str, str], str]) -> str:
+    """SQL for the text that an index holds of an entry. `json_text` gives the SQL for one key of a JSON column.
+
+    The command is that of `Entry.command`. A row with no description must keep the text that version 0.1.0 indexed:
+    SQLite can remove a row from its index only when given that same text.
+    """
+    described = json_text(f"{row}description", "command")
+    guessed = json_text(f"{row}input", arguments.COMMAND)
+    command = f"CASE WHEN {row}description = '{{}}' THEN {guessed} ELSE {described} END"
+    return INDEXES[index].format(row=row, command=command)
 
 
 def spaced(text: str) -> str:

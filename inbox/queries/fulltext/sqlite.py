@@ -1,6 +1,6 @@
 """FTS5 tables, kept by triggers. They are read from the newest entry back, and only as far as a page needs."""
 
-from inbox.queries.fulltext.shared import INDEXES, Phrases, Sql, column, unfinished
+from inbox.queries.fulltext.shared import Phrases, Sql, column, indexed_text, unfinished
 
 # Starts of these lengths are shared by the most words, so each is indexed as a word of its own.
 STARTS = (3, 4, 5)
@@ -14,12 +14,14 @@ LAST_ID = 2**63 - 1
 WORDS = "unicode61 remove_diacritics 2 categories 'L* N* Mn Mc' separators '\ufe0f'"
 
 
+def json_text(column_name: str, key: str) -> str:
+    return f"json_extract({column_name}, '$.{key}')"
+
+
 def schema(index: str) -> list[str]:
     table = f"search_{index}"
-    new, old = (
-        INDEXES[index].format(row=f"{row}.", command=f"json_extract({row}.input, '$.command')")
-        for row in ("new", "old")
-    )
+    new = indexed_text(index, "new.", json_text)
+    old = indexed_text(index, "old.", json_text)
     add = f"INSERT INTO {table} (rowid, words) SELECT new.id, spaced({new}) WHERE {new} IS NOT NULL;"
     take = (
         f"INSERT INTO {table} ({table}, rowid, words) SELECT 'delete', old.id, spaced({old}) WHERE {old} IS NOT NULL;"

@@ -6,6 +6,7 @@ from typing import Any
 from inbox import calls
 from inbox.calls import CallDescription, Change, Delegation, FileChange
 from inbox.lib import summaries
+from inbox.sources.arguments import guess_summary
 
 SHELLS = ("bash", "shell")
 FILE_EDITORS = ("edit", "write")
@@ -42,8 +43,8 @@ def text(arguments: dict[str, Any], name: str) -> str:
 def summary(tool: str, arguments: dict[str, Any]) -> str:
     match arguments:
         case {"questions": [dict(first), *_]} if tool == "question":
-            return calls.summarize_arguments(first)
-    return summaries.line(text(arguments, SUMMARY_ARGUMENTS.get(tool, ""))) or calls.summarize_arguments(arguments)
+            return guess_summary(first)
+    return summaries.line(text(arguments, SUMMARY_ARGUMENTS.get(tool, ""))) or guess_summary(arguments)
 
 
 def delegation(tool: str, arguments: dict[str, Any]) -> Delegation | None:
@@ -104,7 +105,7 @@ def permission_fields(action: str, metadata: dict[str, Any]) -> dict[str, Any]:
         return {"input": rest, "description": CallDescription(files=files)}
     # OpenCode 2 puts an MCP tool's arguments here. For a call inside a script, they are nowhere else.
     if metadata.keys() == {"input"} and isinstance(arguments := metadata["input"], dict):
-        return {"input": arguments, "description": CallDescription(summary=calls.summarize_arguments(arguments))}
+        return {"input": arguments, "description": CallDescription(summary=guess_summary(arguments))}
     return {"input": metadata, "description": CallDescription()}
 
 
