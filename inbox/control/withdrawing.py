@@ -1,11 +1,12 @@
 """Takes back a message that its session has not read."""
 
 from inbox import sources
-from inbox.decisions import review
+from inbox.items import Decision
 from inbox.models import Message
 from inbox.models.message import UNSENT
 from inbox.refusals import Conflict, NotFound, NotTaken
 from inbox.store.batch import writing
+from inbox.talk import review_decisions
 
 
 def withdraw(message_id: str, by: str) -> None:
@@ -26,7 +27,7 @@ def withdraw(message_id: str, by: str) -> None:
                 "Too late: it is in the session's transcript." if message.order else f"It is {message.state}."
             )
         item = batch.item(message.item_id) if message.item_id else None
-        if item and item.pending and item.detail.get("message_id") == message.id:
-            review.decide(batch, item, "dismiss" if item.awaits_answer else "deny", by, "")
+        if item and item.pending and item.review and item.review.message_id == message.id:
+            review_decisions.decide(batch, item, Decision(action=item.refusal, by=by))
         message.state, message.reason, message.owes_result = "cancelled", f"{by} withdrew it", False
         batch.save(message)

@@ -1,69 +1,91 @@
 """A decision is claimed, stored, and only then sent. The first one wins."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from inbox import clock, limits, sources
 from inbox.decisions import answers as answering
-from inbox.decisions import replies, review
+from inbox.decisions import replies
+from inbox.items import Action, Decision, Kind, Request, State
 from inbox.models import InboxItem
-from inbox.models.item import OUTCOMES, REQUESTS
 from inbox.projection import requests
 from inbox.queries import inbox
 from inbox.refusals import Conflict, NotTaken, Refusal, TooLarge
+from inbox.safeguards import remedies
 from inbox.store.batch import Batch, writing
 from inbox.store.lookups import existing_session
+from inbox.talk import review_decisions
 
 TURN_SECONDS = 12
+
+# What deciding does for each kind that Sessionsite raises itself. No source has to accept it, so it is one write.
+CARRY_OUT: dict[str, Callable[[Batch, InboxItem, Decision], None]] = {
+    Kind.ASK: review_decisions.decide,
+    Kind.MESSAGE: review_decisions.decide,
+    Kind.SPAWN: review_decisions.decide,
+    Kind.ALERT: remedies.decide,
+}
 
 
 def decide(
     id: str, action: str, by: str, text: str = "", answers: list[list[str]] | None = None, also: Sequence[str] = ()
 ) -> InboxItem:
     """`also` names the requests that were shown on the same card, which get the same decision."""
-    if len(text) + sum(len(value) for values in answers or () for value in values) > limits.PERSON_TEXT:
+    typed_answers = [value for values in answers or () for value in values]
+    if len(text) + sum(map(len, typed_answers)) > limits.PERSON_TEXT:
         raise TooLarge(f"A decision holds at most {limits.PERSON_TEXT:,} characters.")
     item = inbox.item(id)
-    action = action.strip().lower()
-    check(item, action)
-    if item.kind not in REQUESTS:
-        with writing() as batch:
-            check(item := replies.to_change(batch, id), action)
-            typed = text or "\n".join(value for values in answers or () for value in values)
-            review.decide(batch, item, action, by, typed.replace("\r\n", "\n").strip())
-        return item
-    decision: dict = {"action": action, "by": by, "text": text.strip()}
-    if action == "answer":
-        if answers is None and len(item.questions) == 1:
-            answers, decision["text"] = [[text]], ""
-        decision["answers"] = answering.clean(item.questions, answers or [])
+    chosen = open_action(item, action.strip().lower())
+    if not item.is_a(Request):
+        text = text or "\n".join(typed_answers)
+        return decide_own_item(id, Decision(action=chosen, by=by, text=text.strip()))
+    if chosen != Action.ANSWER:
+        return decide_request(item, Decision(action=chosen, by=by, text=text.strip()), also)
+    if answers is None and len(item.questions) == 1:
+        answers = [[text]]
+        text = ""
+    cleaned = answering.clean(item.questions, answers or [])
+    return decide_request(item, Decision(action=chosen, by=by, text=text.strip(), answers=cleaned), also)
+
+
+def decide_own_item(id: str, decision: Decision) -> InboxItem:
+    with writing() as batch:
+        item = replies.to_change(batch, id)
+        open_action(item, decision.action)
+        CARRY_OUT[item.kind](batch, item, decision)
+    return item
+
+
+def decide_request(item: InboxItem, decision: Decision, also: Sequence[str]) -> InboxItem:
     if not item.server.up and not item.server.is_agent:
         # Through a proxy a dead server looks like a lost answer, so find out before there is one to lose.
         try:
             item.server.probe()
         except sources.SourceError as error:
             raise NotTaken(f"Nothing was sent. {error}") from None
-    replies.send_all(claim(id, decision, also))
-    return inbox.item(id)
+    replies.send_all(claim(item.id, decision, also))
+    return inbox.item(item.id)
 
 
-def check(item: InboxItem, action: str) -> None:
+def open_action(item: InboxItem, action: str) -> Action:
+    """Refuses an action that the item does not offer now."""
     if not item.pending or item.claimed:
         raise Conflict(f"Too late. {item.outcome}")
-    if action in ("allow", "always") and not item.ready:
+    if action in (Action.ALLOW, Action.ALWAYS) and not item.ready:
         raise Refusal("This cannot be allowed until the whole call has been loaded; try again in a moment.")
     if action not in item.actions:
         raise Refusal(f"“{action[:40]}” is not open for this item; choose one of: {', '.join(item.actions)}.")
+    return Action(action)
 
 
-def claim(id: str, decision: dict, also: Sequence[str]) -> list[InboxItem]:
+def claim(id: str, decision: Decision, also: Sequence[str]) -> list[InboxItem]:
     """Waits its turn in its session, since one reply may settle the session's other requests."""
     deadline = time.monotonic() + TURN_SECONDS
     while True:
         with writing() as batch:
             first = batch.item(id)
             assert first
-            check(first, decision["action"])
+            open_action(first, decision.action)
             items = [first, *alike(batch, first, also)]
             first_in_session = {item.session_id: item for item in reversed(items)}
             batch.load_pending(first_in_session)
@@ -79,10 +101,10 @@ def claim(id: str, decision: dict, also: Sequence[str]) -> list[InboxItem]:
         time.sleep(0.02)
 
 
-def along_with(first: InboxItem, decision: dict) -> dict:
+def along_with(first: InboxItem, decision: Decision) -> Decision:
     """What Always saves, or a grant, is needed only once, so the others are plainly allowed."""
-    action = "allow" if OUTCOMES[decision["action"]] == "allowed" else decision["action"]
-    return decision | {"action": action, "with": first.id}
+    action = Action.ALLOW if decision.action.outcome == State.ALLOWED else decision.action
+    return decision.model_copy(update={"action": action, "along_with": first.id})
 
 
 def alike(batch: Batch, first: InboxItem, ids: Sequence[str]) -> list[InboxItem]:
@@ -96,8 +118,9 @@ def alike(batch: Batch, first: InboxItem, ids: Sequence[str]) -> list[InboxItem]
     return [other for other in others if other.pending and not other.claimed]
 
 
-def take(batch: Batch, item: InboxItem, decision: dict) -> None:
-    item.decision, item.resend_at = decision, clock.now() + replies.CLAIM_LIFE
+def take(batch: Batch, item: InboxItem, decision: Decision) -> None:
+    item.parsed_decision = decision
+    item.resend_at = clock.now() + replies.CLAIM_LIFE
     item.server = batch.server(item.server_id)
     batch.save(item)
     if item.server.is_agent:
@@ -107,6 +130,7 @@ def take(batch: Batch, item: InboxItem, decision: dict) -> None:
 
 def note_cascade(batch: Batch, item: InboxItem) -> None:
     """Marks the requests that the server will settle along with this one."""
-    for other in batch.adopt_items(inbox.also_settled(item, item.decision["action"])):
+    assert item.parsed_decision
+    for other in batch.adopt_items(inbox.also_settled(item, item.parsed_decision.action)):
         other.cause_id = item.id
         batch.save(other)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from inbox.permissions import Permission
+from inbox.items import Permission
 
 # Agents, editors, shells and git take commands from their settings, and nearly all of those are hidden files. So
 # within the directory every hidden name asks, but for these.

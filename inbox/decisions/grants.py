@@ -5,20 +5,17 @@ from hashlib import sha256
 
 from inbox import clock
 from inbox.decisions import edits
+from inbox.items import Action, Decision, Permission, State
 from inbox.lib import addresses, summaries
 from inbox.models import Grant, InboxItem, Server, Session
-from inbox.permissions import Permission
 from inbox.store.batch import Batch
 
-# The decisions that make a grant.
-ACTIONS = ("allow_call", "allow_edits")
 
-
-def create(batch: Batch, item: InboxItem) -> Grant:
+def create(batch: Batch, item: InboxItem, decision: Decision) -> Grant:
     asker = batch.session(item.session_id)
     assert asker
-    grant = Grant(root_id=asker.root_id, created_by=item.decision["by"], expires_at=clock.now() + clock.HOUR)
-    if item.decision["action"] == "allow_call":
+    grant = Grant(root_id=asker.root_id, created_by=decision.by, expires_at=clock.now() + clock.HOUR)
+    if decision.action == Action.ALLOW_CALL:
         grant.description, grant.fingerprint = summaries.line(item.summary, 400), item.fingerprint
     else:
         grant.description, grant.directory = f"edits inside {asker.directory}", asker.directory
@@ -28,20 +25,27 @@ def create(batch: Batch, item: InboxItem) -> Grant:
 
 
 def consider(batch: Batch, server: Server, session: Session, item: InboxItem) -> None:
-    if item.kind != "permission" or not item.ready or item.fingerprint or not item.pending:
+    if not item.is_a(Permission) or not item.ready or item.fingerprint or not item.pending:
         return
-    permission = Permission.model_validate(item.detail)
+    permission = item.content_as(Permission)
     identity = [server.id, session.directory, permission.identity()]
     item.fingerprint = sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
     # Links can be followed only on this machine.
-    item.detail["inside"] = addresses.is_local(server.url) and edits.stay_inside(permission, session.directory)
+    permission.inside = addresses.is_local(server.url) and edits.stay_inside(permission, session.directory)
+    item.content = permission
     batch.save(item)
     grant = covering(batch, session, item)
-    if grant and not item.decision:
-        by, why = f"{grant.created_by}’s grant", grant.description
-        item.decision, item.resend_at = {"action": "allow", "by": by, "text": why, "with": "grant"}, 0
+    if grant and not item.claimed:
+        decision = Decision(
+            action=Action.ALLOW, by=f"{grant.created_by}’s grant", text=grant.description, by_grant=True
+        )
+        item.parsed_decision = decision
+        item.resend_at = 0
         if server.is_agent:
-            item.state, item.decided_by, item.reason, item.decided_at = "allowed", by, why, clock.now()
+            item.state = State.ALLOWED
+            item.decided_by = decision.by
+            item.reason = decision.text
+            item.decided_at = clock.now()
             batch.save(item)
         batch.topics.add("outbox")
 
@@ -56,5 +60,5 @@ def covers(grant: Grant, session: Session, item: InboxItem) -> bool:
     if grant.root_id != session.root_id:
         return False
     if grant.directory is not None:
-        return item.detail["inside"] and grant.directory == session.directory
+        return item.content_as(Permission).inside and grant.directory == session.directory
     return grant.fingerprint == item.fingerprint

@@ -15,5 +15,7 @@ def apply_grants(batch: Batch, server: Server, session: Session, item: InboxItem
 
 @receiver(decision_accepted)
 def create_grant(batch: Batch, item: InboxItem, **kwargs: Any) -> None:
-    if item.decision["action"] in grants.ACTIONS and "grant_id" not in item.decision:
-        item.decision = item.decision | {"grant_id": grants.create(batch, item).id}
+    decision = item.parsed_decision
+    if decision and decision.action.creates_grant and decision.grant_id is None:
+        grant = grants.create(batch, item, decision)
+        item.parsed_decision = decision.model_copy(update={"grant_id": grant.id})

@@ -5,8 +5,8 @@ from itertools import islice
 
 from inbox import clock, projection, sources
 from inbox.decisions import grants
+from inbox.items import Action, State
 from inbox.models import Grant, InboxItem
-from inbox.models.item import OUTCOMES
 from inbox.projection import requests
 from inbox.queries import inbox
 from inbox.refusals import Conflict, NotTaken, Refusal
@@ -15,8 +15,8 @@ from inbox.store.lookups import existing_session
 from inbox.store.rows import having
 
 DEFAULT_REASONS = {
-    "deny": "The user denied this. Do not try it again; carry on another way, or say what you need.",
-    "dismiss": "The user dismissed this question. Carry on with your best judgement.",
+    Action.DENY: "The user denied this. Do not try it again; carry on another way, or say what you need.",
+    Action.DISMISS: "The user dismissed this question. Carry on with your best judgement.",
 }
 # Longer than any one call to a server may take.
 CLAIM_LIFE = 25 * clock.SECOND
@@ -50,15 +50,17 @@ def send_all(items: list[InboxItem]) -> None:
 
 
 def send(item: InboxItem) -> None:
-    action = item.decision["action"]
-    text = item.decision["text"] or DEFAULT_REASONS.get(action, "")
-    reply = "allow" if action in grants.ACTIONS else action
-    decision = sources.Decision(item.id, item.kind, reply, text, item.decision.get("answers", []), item.questions)
-    item.server.source.reply(item.session.ref, decision)
+    decision = item.parsed_decision
+    assert decision
+    text = decision.text or DEFAULT_REASONS.get(decision.action, "")
+    action = Action.ALLOW if decision.action.creates_grant else decision.action
+    reply = sources.Decision(item.id, item.kind, action.value, text, decision.answers, item.questions)
+    item.server.source.reply(item.session.ref, reply)
     with writing() as batch:
         own = to_change(batch, item.id)
-        # The stream may have settled it first.
-        own.decision = own.decision | item.decision
+        # The event stream may have settled it first, and made its grant.
+        grant_id = own.parsed_decision.grant_id if own.parsed_decision else None
+        own.parsed_decision = decision.model_copy(update={"grant_id": grant_id})
         requests.take_effect(batch, own)
 
 
@@ -90,7 +92,7 @@ def release(*ids: str) -> None:
         batch.load_items(ids)
         for id in ids:
             if (item := to_change(batch, id)).pending:
-                item.decision = {}
+                item.parsed_decision = None
         for other in batch.adopt_items(having(InboxItem, "cause_id", ids, inbox.PENDING)):
             other.cause_id = ""
             batch.save(other)
@@ -106,12 +108,13 @@ def lost(id: str) -> InboxItem:
     with writing() as batch:
         item = to_change(batch, id)
         # The stream told of someone else's decision while ours was on its way, and we took it for ours.
-        if grant := Grant.objects.filter(id=item.decision.get("grant_id")).first():
+        grant_id = item.parsed_decision.grant_id if item.parsed_decision else None
+        if grant_id and (grant := Grant.objects.filter(id=grant_id).first()):
             batch.remove(grant)
-        item.decision = {}
+        item.parsed_decision = None
         if item.pending:
-            requests.settle(batch, item, "expired", reason="it was no longer pending in OpenCode")
-        elif item.state != "expired":
+            requests.settle(batch, item, State.EXPIRED, reason="it was no longer pending in OpenCode")
+        elif item.state != State.EXPIRED:
             requests.settle_as_reported(batch, item, item.state, 0)
         return item
 
@@ -127,22 +130,23 @@ def resume(item: InboxItem) -> None:
         live = False
     with writing() as batch:
         item = to_change(batch, item.id)
-        if not item.claimed:
+        decision = item.parsed_decision
+        if not (item.pending and decision):
             return
         call = batch.entry(item.session_id, item.call)
         # OpenCode 1 goes on listing a request whose call was aborted.
         if not live or (call and call.status != "running"):
-            outcome = OUTCOMES[item.decision["action"]]
-            expected = ("failed",) if outcome in ("denied", "dismissed") else ("running", "completed")
+            outcome = decision.action.outcome
+            expected = ("failed",) if outcome in (State.DENIED, State.DISMISSED) else ("running", "completed")
             if call and call.status in expected:
                 requests.settle_as_reported(batch, item, outcome, 0)
             else:
-                requests.settle(batch, item, "expired", reason="outcome unknown")
+                requests.settle(batch, item, State.EXPIRED, reason="outcome unknown")
             return
         asker = existing_session(batch, item.session_id)
         # While the server was out of reach, the grant may have been revoked or have run out.
-        if item.decision.get("with") == "grant" and not grants.covering(batch, asker, item):
-            item.decision = {}
+        if decision.by_grant and not grants.covering(batch, asker, item):
+            item.parsed_decision = None
             return
         item.resend_at = clock.now() + CLAIM_LIFE
     try:

@@ -3,7 +3,7 @@
 import pytest
 
 from inbox.decisions.edits import stay_inside
-from inbox.permissions import Permission
+from inbox.items import Permission
 from inbox.sources.opencode import tool_calls
 
 

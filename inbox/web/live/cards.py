@@ -2,6 +2,7 @@ from collections import Counter, defaultdict
 from functools import partial
 
 from inbox import limits
+from inbox.items import Ask, Permission
 from inbox.models import InboxItem, Server, Session
 from inbox.queries import inbox, site, trees
 from inbox.web.live.frames import Frame
@@ -23,7 +24,7 @@ def update(frame: Frame, changed: list[InboxItem] | None, listed: list[Server], 
         asker = sessions[item.session_id]
         if within is None or within.id in (asker.id, *asker.ancestor_ids):
             groups[(asker.root_id, item.fingerprint) if item.fingerprint and not item.claimed else item.id].append(item)
-    permissions = inbox.permissions_in(item.session_id for item in items if item.kind == "permission")
+    permissions = inbox.permissions_in(item.session_id for item in items if item.is_a(Permission))
     servers = {server.id: server for server in listed}
     servers |= site.servers_by_id({item.server_id for item in items} - servers.keys())
     for group in groups.values():
@@ -36,7 +37,7 @@ def update_one(frame: Frame, item_id: str) -> None:
     if item is None:
         return
     sessions = trees.with_ancestors([item.session_id])
-    if item.pending and "with" not in item.decision:
+    if item.pending and not is_decided_indirectly(item):
         put(frame, [item], sessions, item.server, inbox.permissions_in([item.session_id]), on_own_page=True)
         frame.drop.append("settled-item")
     else:
@@ -50,6 +51,11 @@ def update_one(frame: Frame, item_id: str) -> None:
             path_to(item, sessions),
             limit=limits.OWN_PAGE_CHARACTERS,
         )
+
+
+def is_decided_indirectly(item: InboxItem) -> bool:
+    decision = item.parsed_decision
+    return decision is not None and decision.is_indirect
 
 
 def note_settled(frame: Frame, items: list[InboxItem]) -> None:
@@ -79,17 +85,18 @@ def put(
     item, asker = group[0], sessions[group[0].session_id]
     frame.drop += [f"item-{other.id}" for other in group[1:]]
     if item.awaits_answer:
-        fate = f"but held, because {item.detail['held']}" if item.detail.get("held") else "and on its way"
+        held = item.content_as(Ask).held
+        fate = f"but held, because {held}" if held else "and on its way"
         frame.notes.setdefault("settled", {})[f"item-{item.id}"] = f"Allowed, {fate}."
         frame.draw(f"open-ask-{item.id}", "asks", order(item), macros("talk").open_ask, item, asker)
-    elif "with" in item.decision:
+    elif is_decided_indirectly(item):
         frame.drop.append(f"item-{item.id}")  # it goes with another's decision, or a grant's
     else:
         alike = [(other, sessions[other.session_id]) for other in group[1:]]
         others = sum(asked[id] for id in {each.session_id for each in group}) - len(group)
         settled_too = max(others, 0) if server.source.cascades else 0
         # What stands in for the card denies this request alone, and whatever its server settles with it.
-        cascade = max(asked[asker.id] - 1, 0) if server.source.cascades and item.kind == "permission" else 0
+        cascade = max(asked[asker.id] - 1, 0) if server.source.cascades and item.is_a(Permission) else 0
         frame.draw(
             f"item-{item.id}",
             "cards",

@@ -1,0 +1,36 @@
+"""What a person's decision on an alert does."""
+
+from inbox.control.stop_marks import mark_stopped
+from inbox.items import Action, Alert, Decision, State
+from inbox.items.alert import Subject
+from inbox.lib.summaries import money
+from inbox.models import InboxItem
+from inbox.projection import requests
+from inbox.safeguards import budgets, loops
+from inbox.store.batch import Batch
+from inbox.store.lookups import existing_session
+
+
+def decide(batch: Batch, item: InboxItem, decision: Decision) -> None:
+    session = existing_session(batch, item.session_id)
+
+    def dismiss(reason: str = "") -> None:
+        requests.settle(batch, item, State.DISMISSED, decision.by, reason)
+
+    match decision.action:
+        case Action.RAISE:
+            amount = budgets.raise_and_resume(batch, session, decision.text, decision.by)
+            dismiss(f"the budget was raised to {money(amount)}")
+        case Action.RESUME:
+            budgets.resume(batch, session, decision.by)
+            dismiss("it was resumed")
+        case Action.STOP:
+            dismiss("it was stopped")
+            mark_stopped(batch, session, decision.by)
+        case Action.TELL:
+            dismiss("it was told the way out")
+            loops.show_way_out(batch, session, wake=True)
+        case _:
+            dismiss()
+    if item.content_as(Alert).about == Subject.MESSAGE_LIMIT:
+        loops.reset_message_count(batch, session)
