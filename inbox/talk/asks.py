@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Q
 
 from inbox import clock, limits
+from inbox.items import Ask, Kind, Review, State
 from inbox.models import InboxItem, Message, Session
 from inbox.store.batch import Batch, writing
 from inbox.talk import reviews
@@ -27,17 +28,17 @@ def overdue(ask: InboxItem) -> bool:
 
 def expire_overdue(batch: Batch, items: Iterable[InboxItem]) -> None:
     for item in items:
-        if item.kind == "ask" and item.pending and overdue(item):
+        if item.is_a(Ask) and item.pending and overdue(item):
             reviews.expire(batch, item, f"nobody answered it in {limits.ASK_HOURS} hours")
 
 
 def open_items() -> list[InboxItem]:
-    return list(InboxItem.objects.filter(state="pending", kind__in=("ask", "message")))
+    return list(InboxItem.objects.filter(state=State.PENDING, kind__in=(Kind.ASK, Kind.MESSAGE)))
 
 
 def lost_targets(items: list[InboxItem]) -> dict[str, str]:
     """The ids of those of their targets that can get no message any more, each with the reason."""
-    targets = Session.objects.filter(id__in={item.detail["target_id"] for item in items})
+    targets = Session.objects.filter(id__in={item.content_as(Review).target_id for item in items})
     lost = targets.filter(Q(deleted=True) | Q(server__followed=False))
     return {id: DELETED if deleted else UNFOLLOWED for id, deleted in lost.values_list("id", "deleted")}
 
@@ -46,14 +47,14 @@ def expire_undeliverable(batch: Batch) -> None:
     items = batch.adopt_items(open_items())
     lost = lost_targets(items)
     for item in items:
-        if item.pending and item.detail["target_id"] in lost:
-            reviews.expire(batch, item, lost[item.detail["target_id"]])
+        if item.pending and (why := lost.get(item.content_as(Review).target_id)):
+            reviews.expire(batch, item, why)
 
 
 def sweep() -> None:
     """Expires what has waited too long, or has lost its target."""
     items = open_items()
-    if lost_targets(items) or any(item.kind == "ask" and overdue(item) for item in items):
+    if lost_targets(items) or any(item.is_a(Ask) and overdue(item) for item in items):
         with writing() as batch:
             expire_overdue(batch, batch.adopt_items(open_items()))
             expire_undeliverable(batch)
