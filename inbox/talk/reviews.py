@@ -1,19 +1,19 @@
 """Ends the items that stand for one agent's message to another, and tells the sender what became of it."""
 
+from inbox.items import Ask, Review, Send, Spawn, State
 from inbox.lib import summaries
 from inbox.models import InboxItem, Message, Session
-from inbox.models.item import REVIEWED
 from inbox.models.message import UNSENT
 from inbox.projection import requests
 from inbox.store.batch import Batch
 
-# The name by which a sender knows each kind of item.
-NOUNS = {"ask": "question", "message": "message", "spawn": "request to spawn"}
+# What a note to its sender calls a message of each kind.
+NOUNS: dict[str, str] = {Message.Kind.ASK: Ask.noun, Message.Kind.SPAWN: Spawn.noun}
 
 
 def withdraw(batch: Batch, item: InboxItem, state: str, reason: str) -> None:
     """Takes the item's message back, if it has not gone yet."""
-    message = batch.message(item.detail["message_id"])
+    message = batch.message(item.content_as(Review).message_id)
     if message and message.state in UNSENT:
         message.state, message.reason = state, reason
         batch.save(message)
@@ -23,19 +23,22 @@ def show_hold(batch: Batch, message: Message) -> None:
     """An ask keeps its card after it is allowed, and the card says why its target has not been given it."""
     ask = batch.item(message.item_id) if message.kind == Message.Kind.ASK else None
     if ask and ask.pending and ask.awaits_answer:
-        ask.detail["held"] = message.reason if message.state == "held" else ""
+        content = ask.content_as(Ask)
+        content.held = message.reason if message.state == "held" else ""
+        ask.content = content
         batch.save(ask)
 
 
 def describe_edit(item: InboxItem) -> str:
     """Tells a sender the whole wording that replaced its own. Empty if there was no edit."""
-    if "edited" not in item.detail:
+    review = item.content_as(Review)
+    if not review.edited:
         return ""
-    return f"The user edited your {NOUNS[item.kind]}. This wording replaced yours:\n\n{item.detail['edited']}"
+    return f"The user edited your {review.noun}. This wording replaced yours:\n\n{review.edited}"
 
 
 def tell_sender(batch: Batch, item: InboxItem, what_happened: str) -> None:
-    text = f"Your {NOUNS[item.kind]} {item.id} (“{summaries.line(item.summary, 80)}”) {what_happened}"
+    text = f"Your {item.content_as(Review).noun} {item.id} (“{summaries.line(item.summary, 80)}”) {what_happened}"
     if edit := describe_edit(item):
         text += f"\n\n{edit}"
     batch.save(Message(session_id=item.session_id, kind=Message.Kind.NOTE, text=text, item_id=item.id, wake=False))
@@ -43,9 +46,9 @@ def tell_sender(batch: Batch, item: InboxItem, what_happened: str) -> None:
 
 def expire_silently(batch: Batch, item: InboxItem, why: str) -> None:
     """For an item of any kind."""
-    if item.kind in REVIEWED:
+    if item.is_a(Review):
         withdraw(batch, item, "cancelled", why)
-    requests.settle(batch, item, "expired", reason=why)
+    requests.settle(batch, item, State.EXPIRED, reason=why)
 
 
 def expire(batch: Batch, item: InboxItem, why: str) -> None:
@@ -63,7 +66,7 @@ def fail_delivery(batch: Batch, message: Message, reason: str) -> None:
         if ask and ask.pending:
             expire(batch, ask, f"it {why}")
     elif is_owed_a_note(batch, message):
-        noun = NOUNS.get(message.kind, "message")
+        noun = NOUNS.get(message.kind, Send.noun)
         text = f"Your {noun} (“{summaries.line(message.text, 80)}”) {why}. Carry on without it."
         batch.save(Message(session_id=message.sender_id, kind=Message.Kind.NOTE, text=text, wake=False))
 
