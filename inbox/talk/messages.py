@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from inbox import clock, limits
 from inbox.control import holds
 from inbox.control.stop_marks import mark_stopped
+from inbox.items import Action, Ask, Decision, Review, Send, State
 from inbox.models import InboxItem, Message, Session
 from inbox.projection import requests
 from inbox.queries import rules
@@ -77,17 +78,18 @@ def post(batch: Batch, caller: Session, target_id: str, kind: str, text: str, re
     return message
 
 
-def open_item(batch: Batch, caller: Session, message: Message, summary: str = "") -> InboxItem:
+def open_item(batch: Batch, caller: Session, message: Message, kind: type[Review], **own_fields: str) -> InboxItem:
+    """`own_fields` are those that only this kind has."""
     target = existing_session(batch, message.session_id)
+    review = kind(text=message.text, message_id=message.id, target_id=target.id, target_title=target.name, **own_fields)
     item = InboxItem(
-        id=message.id.replace("msg_", f"{message.kind}_", 1),
-        kind=message.kind,
+        id=message.id.replace("msg_", f"{review.kind}_", 1),
         session_id=caller.id,
         server_id=caller.server_id,
-        summary=summary or message.text,
-        detail={"text": message.text, "message_id": message.id, "target_id": target.id, "target_title": target.name},
+        summary=review.summary,
         awaits_answer=not message.under_review,
     )
+    item.content = review
     message.item_id = item.id
     batch.save(item)
     reviews.show_hold(batch, message)
@@ -102,21 +104,25 @@ def status(message: Message) -> str:
     return f"It is held: {message.reason}." if message.state == "held" else "It is on its way."
 
 
+def open_asks(batch: Batch, caller: Session) -> list[Ask]:
+    return [ask for item in batch.pending(caller.id) if (ask := item.content_if(Ask))]
+
+
 def ask(caller_id: str, session: str, question: str) -> str:
     with speaking(caller_id) as (batch, caller):
         question = checked(question, "question")
         review = needs_review(caller, "ask")
         target_id = peers.resolve(caller, session, "ask")
         asks.expire_overdue(batch, batch.pending(caller.id))
-        unanswered = [i for i in batch.pending(caller.id) if i.kind == "ask" and i.detail["target_id"] == target_id]
-        if any(item.detail["text"].casefold().split() == question.casefold().split() for item in unanswered):
+        unanswered = [ask for ask in open_asks(batch, caller) if ask.target_id == target_id]
+        if any(ask.text.casefold().split() == question.casefold().split() for ask in unanswered):
             raise Refusal("You have asked that already, and it is still unanswered. Call site_wait, or carry on.")
         if len(unanswered) >= limits.OPEN_ASKS:
             raise Refusal(
                 f"That session has {limits.OPEN_ASKS} unanswered questions of yours. Call site_wait, or carry on."
             )
         message = post(batch, caller, target_id, Message.Kind.ASK, question, review)
-        item = open_item(batch, caller, message)
+        item = open_item(batch, caller, message, Ask)
         then = "" if message.over_limit else " The answer comes as a message: carry on, or call site_wait."
         return f"Question {item.id} is for session {target_id}. {status(message)}{then}"
 
@@ -125,17 +131,17 @@ def answer(caller_id: str, reply_to: str, text: str) -> str:
     with speaking(caller_id) as (batch, caller):
         text = checked(text, "answer")
         item = batch.item(reply_to.strip())
-        message = batch.message(item.detail["message_id"]) if item and item.kind == "ask" else None
+        message = batch.message(item.content_as(Ask).message_id) if item and item.is_a(Ask) else None
         if not item or not message or message.session_id != caller.id or message.state in ("held", "declined"):
             raise Refusal("No question to you has that replyTo. Copy it exactly from the question that you received.")
         if not item.pending or asks.overdue(item):
-            by = " by the user" if item.decided_by and item.decision.get("by") else ""
+            by = " by the user" if item.decided_by and item.parsed_decision and item.parsed_decision.by else ""
             ended = "expired" if item.pending else item.state
             raise Refusal(f"That question is closed: it was {ended}{by} already. Do not answer it; carry on.")
         reply = asks.reply(item, text, sender_id=caller.id, sender_title=caller.name, wake=False)
         batch.save(reply)
-        item.decision = {"action": "answer", "answers": [[text]]}
-        requests.settle(batch, item, "answered", caller.name)
+        item.parsed_decision = Decision(action=Action.ANSWER, answers=[[text]])
+        requests.settle(batch, item, State.ANSWERED, caller.name)
         return f"Your answer is for session {item.session_id}, which reads it at its next step."
 
 
@@ -148,7 +154,7 @@ def send(caller_id: str, session: str, text: str) -> str:
             batch, caller, target.id, Message.Kind.SEND, text, review and caller.id not in target.ancestor_ids
         )
         if message.under_review:
-            open_item(batch, caller, message)
+            open_item(batch, caller, message, Send)
         return f"Your message is for session {target.id}. {status(message)}"
 
 
@@ -172,7 +178,7 @@ def begin_wait(caller_id: str) -> bool:
         batch.topics.add("outbox")
         if not over:
             return True
-        asked = [batch.message(item.detail["message_id"]) for item in batch.pending(caller.id) if item.kind == "ask"]
+        asked = [batch.message(ask.message_id) for ask in open_asks(batch, caller)]
         return any(message and message.state != "held" for message in (*asked, *batch.messages(caller.id)))
 
 

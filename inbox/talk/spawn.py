@@ -3,6 +3,7 @@
 from django.db.models import Q
 
 from inbox import clock, limits, projection, sources
+from inbox.items import Spawn
 from inbox.lib import summaries
 from inbox.models import Entry, Message, Server, Session
 from inbox.models.message import UNSENT
@@ -35,7 +36,7 @@ def request(caller: Session, title: str, prompt: str) -> Message:
         # The caller is told the id by message only if its call will not wait for it.
         message.woken = message.state != "held"
         if review:
-            messages.open_item(batch, caller, message, f"{title}: {prompt}").detail["title"] = title
+            messages.open_item(batch, caller, message, Spawn, title=title)
         return message
 
 
