@@ -2,6 +2,7 @@ from typing import NamedTuple
 
 from django.db.models import Max, QuerySet
 
+from inbox.items import Kind
 from inbox.models import InboxItem, Session, Token
 from inbox.queries import trees
 
@@ -19,7 +20,11 @@ class EndedTrees(NamedTuple):
 
 def decisions(since: int = 0, **chosen: str) -> QuerySet[InboxItem]:
     filters = {FILTERS[name]: value for name, value in chosen.items() if value}
-    return InboxItem.objects.filter(decided_at__gt=since, **filters).exclude(kind="").order_by("-decided_at")
+    return (
+        InboxItem.objects.filter(decided_at__gt=since, **filters)
+        .exclude(kind=Kind.UNSEEN_REQUEST)
+        .order_by("-decided_at")
+    )
 
 
 def ended_since(since: int, start: int, count: int) -> EndedTrees:

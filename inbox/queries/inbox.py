@@ -3,6 +3,7 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
+from inbox.items import Action, Kind, Permission, State
 from inbox.models import InboxItem, Message, Session
 from inbox.models.session import RUNNING
 from inbox.queries import trees
@@ -14,8 +15,7 @@ PENDING = "state = 'pending'"
 
 
 def items() -> QuerySet[InboxItem]:
-    """An item with no kind is only the memory that a request we never saw has been settled."""
-    return InboxItem.objects.exclude(kind="").order_by("created_at", "id")
+    return InboxItem.objects.exclude(kind=Kind.UNSEEN_REQUEST).order_by("created_at", "id")
 
 
 def item(id: str) -> InboxItem:
@@ -26,12 +26,12 @@ def item(id: str) -> InboxItem:
 
 
 def pending(root_id: str = "") -> QuerySet[InboxItem]:
-    found = items().filter(state="pending")
+    found = items().filter(state=State.PENDING)
     return found.filter(session__root_id=root_id) if root_id else found
 
 
 def changed(since: int) -> list[InboxItem]:
-    return where(InboxItem, "revision > %s AND kind <> ''", since)
+    return where(InboxItem, "revision > %s AND kind <> %s", since, Kind.UNSEEN_REQUEST.value)
 
 
 def drawn_with(changed: list[InboxItem]) -> list[InboxItem]:
@@ -43,33 +43,38 @@ def drawn_with(changed: list[InboxItem]) -> list[InboxItem]:
 
 def permissions_in(session_ids: Iterable[str]) -> Counter[str]:
     pending = having(InboxItem, "session_id", set(session_ids), PENDING)
-    return Counter(item.session_id for item in pending if item.kind == "permission")
+    return Counter(item.session_id for item in pending if item.is_a(Permission))
 
 
 def count() -> int:
-    return InboxItem.objects.filter(state="pending", awaits_answer=False).count()
+    return InboxItem.objects.filter(state=State.PENDING, awaits_answer=False).count()
 
 
 def count_in(state: str) -> int:
     """As a range of a narrow index, which is counted twice as fast as the list's own."""
-    return InboxItem.objects.filter(state=state, kind__gt="").count()
+    return InboxItem.objects.filter(state=state, kind__gt=Kind.UNSEEN_REQUEST).count()
 
 
-def also_settled(item: InboxItem, action: str) -> list[InboxItem]:
+def also_settled(item: InboxItem, action: Action) -> list[InboxItem]:
     """The other requests that OpenCode will settle along with this reply."""
-    others = InboxItem.objects.filter(state="pending", kind="permission", server_id=item.server_id).exclude(id=item.id)
-    if item.kind != "permission" or action.startswith("allow") or not item.server.source.cascades:
+    others = InboxItem.objects.filter(state=State.PENDING, kind=Kind.PERMISSION, server_id=item.server_id).exclude(
+        id=item.id
+    )
+    allows_only_this = action == Action.ALLOW or action.creates_grant
+    if not item.is_a(Permission) or allows_only_this or not item.server.source.cascades:
         return []
-    if action != "always":
+    if action != Action.ALWAYS:
         return list(others.filter(session_id=item.session_id))
     session: Session = item.session
     reach = {"session__directory": session.directory} if item.server.source.saves_always else {"session": session}
-    return [
-        other
-        for other in others.filter(**reach)
-        if other.detail["action"] == item.detail["action"]
-        and all(any(matches(p, resource) for p in item.detail["always"]) for resource in other.detail["resources"])
-    ]
+    saved = item.content_as(Permission)
+    return [other for other in others.filter(**reach) if is_covered(other.content_as(Permission), saved)]
+
+
+def is_covered(request: Permission, saved: Permission) -> bool:
+    """Whether choosing Always for `saved` also allows `request`."""
+    matched = (any(matches(pattern, resource) for pattern in saved.always) for resource in request.resources)
+    return request.action == saved.action and all(matched)
 
 
 def unread() -> list[Message]:
