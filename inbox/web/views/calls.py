@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.views.decorators.http import require_safe
 
 from inbox.calls import CallDescription
-from inbox.permissions import Permission
+from inbox.items import Permission
 from inbox.queries import inbox, transcripts
 from inbox.refusals import NotFound
 from inbox.web import diffs
@@ -17,10 +17,9 @@ from inbox.web.views.pages import number
 
 @require_safe
 def of_item(request: Request, id: str) -> HttpResponse:
-    item = inbox.item(id)
-    if item.kind != "permission":
+    permission = inbox.item(id).content_if(Permission)
+    if permission is None:
         raise NotFound("This item is not about a call.")
-    permission = Permission.model_validate(item.detail)
     return more_of(request, permission.description, permission.input)
 
 

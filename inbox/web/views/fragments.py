@@ -4,6 +4,7 @@ from django.http import HttpResponse
 from django.views.decorators.http import require_safe
 
 from inbox import sources
+from inbox.items import Action, Permission
 from inbox.queries import inbox, transcripts, trees
 from inbox.refusals import NotFound, NotTaken
 from inbox.web.guard import Request
@@ -48,6 +49,7 @@ def whole_text(request: Request, id: int) -> HttpResponse:
 @require_safe
 def always(request: Request, id: str) -> HttpResponse:
     item = inbox.item(id)
-    if not item.detail.get("always"):
+    permission = item.content_if(Permission)
+    if not (permission and permission.always):
         raise NotFound("This item has nothing that Always could save.")
-    return HttpResponse(macros("cards").always(item, inbox.also_settled(item, "always")))
+    return HttpResponse(macros("cards").always(item, inbox.also_settled(item, Action.ALWAYS)))
