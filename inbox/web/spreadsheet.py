@@ -10,9 +10,9 @@ from itertools import islice
 from django.db.models import QuerySet
 from django.db.models.fields.json import KT
 
+from inbox.items import Decision
 from inbox.lib.characters import spell_out_hidden
 from inbox.models import InboxItem
-from inbox.models.item import answer_text, reach_text
 
 TEXTS = {
     "project": "project",
@@ -23,6 +23,7 @@ TEXTS = {
     "outcome": "state",
 }
 HEADINGS = ("decided", *TEXTS, "by", "why", "answer", "waited s", "reach", "edited to", "let through by", "edited from")
+# Picked out in SQL, since a whole `detail` may hold megabytes of diff.
 REVIEW = (KT("detail__edited"), KT("detail__approved_by"), KT("detail__text"))
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\n]")
 ROWS_AT_ONCE = 1000
@@ -38,10 +39,13 @@ def of_decisions(items: QuerySet[InboxItem]) -> Iterator[str]:
 
 
 def cells(row: tuple) -> list[str]:
-    decided, asked, by, why, decision, always, edited, approver, original, *texts = row
+    decided, asked, by, why, stored_decision, always, edited, approver, original, *texts = row
     when = datetime.fromtimestamp(decided / 1000, UTC).isoformat(timespec="seconds")
     waited = str(max(decided - asked, 0) // 1000)
-    plain = [when, *texts, by, why, answer_text(decision), waited, reach_text(decision, always, by)]
+    decision = Decision.model_validate(stored_decision) if stored_decision else None
+    answer = decision.answer_text if decision else ""
+    side_effect = decision.side_effect_text(always) if decision and by else ""
+    plain = [when, *texts, by, why, answer, waited, side_effect]
     plain += [edited or "", approver or "", original if edited else ""]
     plain = [spell_out_hidden(cell) for cell in plain]
     # A spreadsheet would run it otherwise.
