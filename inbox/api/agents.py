@@ -7,8 +7,9 @@ from ninja import Body, Query, Router
 from pydantic import BaseModel, Field
 
 from inbox import limits, waiting
-from inbox.api.schemas import ItemState, answers
+from inbox.api.schemas import answers
 from inbox.events import Id, Reported, Time
+from inbox.items import State
 from inbox.lib.threads import run, waits
 from inbox.models import Server
 from inbox.sync import agents
@@ -34,7 +35,7 @@ class Poll(BaseModel):
 
 
 class Outcome(Stops):
-    state: ItemState
+    state: State
     action: str | None
     text: str = Field(description="The person's reason, if they gave one.")
     answers: list[list[str]]
@@ -87,13 +88,19 @@ async def get_decision(request: Request, id: str, poll: Query[Poll]) -> Any:
         agents.touch(server, session_id)
         return session_id
 
-    def outcome() -> dict[str, Any]:
+    def outcome() -> Outcome:
         item = agents.request(server, id)
-        decided: dict[str, Any] = {"action": None, "text": "", "answers": []} | ({} if item.pending else item.decision)
-        return decided | {"state": item.state, "stops": agents.stops(server)}
+        decision = None if item.pending else item.parsed_decision
+        return Outcome(
+            state=State(item.state),
+            stops=agents.stops(server),
+            action=decision.action if decision else None,
+            text=decision.text if decision else "",
+            answers=decision.answers if decision else [],
+        )
 
-    def is_news(found: dict[str, Any]) -> bool:
-        return found["state"] != "pending" or session_id in found["stops"]
+    def is_news(found: Outcome) -> bool:
+        return found.state != State.PENDING or session_id in found.stops
 
     session_id = await run(waits, begin)
     return await waiting.poll(request, outcome, is_news, poll.wait, ("session", session_id))

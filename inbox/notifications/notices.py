@@ -9,8 +9,6 @@ from inbox.lib.characters import spell_out_hidden
 from inbox.lib.summaries import counted, line
 from inbox.models import InboxItem, Session, Site
 
-WANTS = {"permission": "needs approval", "question": "has a question", "alert": "needs a look"}
-
 
 class Notice(NamedTuple):
     id: str
@@ -22,7 +20,7 @@ def waiting(item: InboxItem, sessions: dict[str, Session], with_command: bool = 
     asker = sessions[item.session_id]
     root = sessions[asker.root_id]
     names = [root.project_name, root.name] if asker is root else [root.project_name, root.name, asker.name]
-    text = f"{' › '.join(line(name, 60) for name in names)} {WANTS.get(item.kind, 'waits for your review')}"
+    text = f"{' › '.join(line(name, 60) for name in names)} {item.content_class.notification_text}"
     if with_command:
         text += f": {line(item.summary)}"
     return Notice(item.id, spell_out_hidden(text), reverse("item", args=[item.id]))
