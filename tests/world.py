@@ -8,20 +8,60 @@ from django.test import Client
 from inbox import clock, events, projection, sources
 from inbox.decisions import rules
 from inbox.models import Entry, InboxItem, Message, Server, Session
+from inbox.sources import registry
+from inbox.sources.opencode import wildcards
 from inbox.store.batch import writing
 from inbox.testing import Kit
 from inbox.web.live import frames
 
+CAPABILITIES = (
+    sources.ConnectedSource,
+    sources.Snapshots,
+    sources.Transcripts,
+    sources.OutputChecks,
+    sources.Messages,
+    sources.Recalling,
+    sources.Stopping,
+    sources.Starting,
+    sources.Spawning,
+    sources.Always,
+    sources.Cascades,
+    sources.SavedRules,
+    sources.ToolRegistration,
+)
+
+
+def mock_source(*capabilities):
+    """A source that has the methods of these protocols, and no others."""
+    source = Mock(spec=type("MockSource", capabilities, {}))
+    source.configure_mock(name="OpenCode", refusal_effect="", unlisted_rules_note="")
+    source.configure_mock(forks_copy_cost=False, reading_boots=False, permissions_end_with_run=True)
+    source.configure_mock(saves_always=True, cascades=True, goes_on_after_refusal=True, registers_tools=True)
+    source.blocks_tools = sources.ToolBlocking in capabilities
+    defaults = {
+        "sessions_with_commands": Mock(return_value=set()),
+        "transcript": Mock(return_value=[]),
+        "subagent_effect": Mock(return_value="allow"),
+        "always_reach": Mock(return_value=sources.AlwaysReach("every session of the project shop", ".")),
+        "always_scope": Mock(return_value="directory"),
+        "pattern_covers": wildcards.matches,
+    }
+    source.configure_mock(**{name: method for name, method in defaults.items() if hasattr(source, name)})
+    return source
+
 
 class World:
     def __init__(self):
-        self.source = Mock(forks_copy_cost=False, reading_boots=False, saves_always=True, cascades=True)
-        self.source.blocks_tools = False
-        self.source.sessions_with_commands.return_value = set()
-        self.source.transcript.return_value = []
-        self.source.subagent_effect.return_value = "allow"
+        self.change_source()
         self.kit = Kit()
         self.server = self.add_server()
+
+    def change_source(self, add=(), remove=()):
+        self.source = mock_source(*(each for each in (*CAPABILITIES, *add) if each not in remove))
+
+    def connect(self, url, password, username, kind):
+        """Agents that post their events keep their real source."""
+        return registry.connect(url, password, username, kind) if kind == sources.TOKEN_KIND else self.source
 
     def add_server(self):
         with writing() as batch:
@@ -77,7 +117,7 @@ class World:
 def world(db, monkeypatch):
     """One server, whose `source` is a mock: nothing reaches the network."""
     made = World()
-    monkeypatch.setattr(sources, "connect", lambda *server: made.source)
+    monkeypatch.setattr(sources, "connect", made.connect)
     monkeypatch.setattr(sources, "probe", Mock(side_effect=sources.Unreachable("Nothing answers.")))
     monkeypatch.setattr(frames, "report_failure", raise_again)
     return made

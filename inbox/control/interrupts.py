@@ -5,12 +5,15 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import groupby
+from typing import TypeVar
 
 from inbox import clock, sources
 from inbox.control.backoff import Backoff
 from inbox.models import Server, Session
 from inbox.models.session import RUNNING
 from inbox.store.batch import Batch, writing
+
+T = TypeVar("T")
 
 AGAIN_AFTER = 3 * clock.SECOND
 # Long enough for a child's end to have woken its parent, and for us to have heard of that.
@@ -49,8 +52,9 @@ def send(due: list[Session], stopped: list[Session]) -> list[sources.SourceError
     wakeable = claim_wakeable(due, with_commands)
     failures += block(wakeable)
     for level in levels(due):
-        failures += call_each([session for session in level if must_stop(session)], lambda source: source.interrupt)
-    failures += call_each(with_commands, lambda source: source.end_commands)
+        still_running = [session for session in level if must_stop(session)]
+        failures += call_each(still_running, sources.Stopping, lambda source: source.interrupt)
+    failures += call_each(with_commands, sources.BackgroundCommands, lambda source: source.end_commands)
     if wakeable:
         # Again, since a person's prompt may have unblocked them before a slow block had arrived.
         with writing() as batch:
@@ -65,9 +69,9 @@ def find_background_commands(stopped: list[Session]) -> tuple[list[Session], lis
     owner_ids: set[str] = set()
     failures = []
     for server_id, directory in {(session.server_id, session.directory) for session in stopped}:
-        if servers[server_id].source.blocks_tools:
+        if servers[server_id].supports(sources.BackgroundCommands):
             try:
-                owner_ids |= servers[server_id].source.sessions_with_commands(directory)
+                owner_ids |= servers[server_id].require(sources.BackgroundCommands).sessions_with_commands(directory)
             except sources.SourceError as error:
                 failures.append(error)
     return list(Session.objects.filter(id__in=owner_ids, stopped_at__gt=0)), failures
@@ -83,7 +87,7 @@ def claim_wakeable(due: list[Session], with_commands: list[Session]) -> list[Ses
         return []
     with writing() as batch:
         stopped = batch.adopt(Session.objects.filter(id__in=ids, stopped_at__gt=0))
-        wakeable = [session for session in stopped if batch.server(session.server_id).source.blocks_tools]
+        wakeable = [session for session in stopped if batch.server(session.server_id).supports(sources.ToolBlocking)]
         # Stored before they are blocked, so that a crash cannot leave them so.
         note_blocked(batch, wakeable)
     return wakeable
@@ -98,20 +102,22 @@ def note_blocked(batch: Batch, sessions: list[Session]) -> None:
 def block(sessions: list[Session]) -> list[sources.SourceError]:
     """Repeated at once, since the interrupts that follow wake these sessions. A time-out is too slow to repeat."""
     for _ in range(BLOCK_TRIES):
-        failures = call_each(sessions, lambda source: source.block_tools)
+        failures = call_each(sessions, sources.ToolBlocking, lambda source: source.block_tools)
         if not failures or not all(failure.status for failure in failures):
             break
     return failures
 
 
 def call_each(
-    sessions: list[Session], choose: Callable[[sources.Source], Callable[[sources.Ref], None]]
+    sessions: list[Session], capability: Callable[..., T], choose: Callable[[T], Callable[[sources.Ref], None]]
 ) -> list[sources.SourceError]:
+    """Skips the sessions whose source lacks the capability. An agent that polls, say, fetches its own stops."""
     servers = Server.objects.in_bulk({session.server_id for session in sessions})
 
     def call(session: Session) -> sources.SourceError | None:
         try:
-            choose(servers[session.server_id].source)(session.ref)
+            if (server := servers[session.server_id]).supports(capability):
+                choose(server.require(capability))(session.ref)
         except sources.SourceError as error:
             return None if isinstance(error, sources.Gone) else error
         return None
@@ -148,7 +154,7 @@ def unblock_due(server: Server, backoff: Backoff) -> set[str]:
     return left
 
 
-def unblock_for_good(source: sources.Source, blocked: list[Session]) -> None:
+def unblock_for_good(source: sources.ToolBlocking, blocked: list[Session]) -> None:
     """One last try, for a server that we no longer follow. The marks stay, in case it is followed again."""
     for session in blocked:
         with suppress(sources.SourceError):
@@ -173,7 +179,7 @@ def may_have_tools(session: Session) -> bool:
 
 def unblock(server: Server, session: Session) -> None:
     with suppress(sources.Gone):
-        server.source.unblock_tools(session.ref)
+        server.require(sources.ToolBlocking).unblock_tools(session.ref)
     with writing() as batch:
         own = batch.session(session.id)
         if own and own.tools_blocked_at == session.tools_blocked_at:

@@ -8,6 +8,7 @@ def set_kinds(apps: Any, schema_editor: Any) -> None:
     answered = apps.get_model("inbox", "Server").objects.exclude(version="")
     answered.update(kind="opencode2")
     answered.filter(version__startswith="1.").update(kind="opencode1")
+    apps.get_model("inbox", "Server").objects.filter(origin="agent").update(kind="push")
 
 
 class Migration(migrations.Migration):

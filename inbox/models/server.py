@@ -1,15 +1,20 @@
+from collections.abc import Callable
+from typing import Any, TypeVar
+
 from django.db import models
 
 from inbox import clock, sources
 from inbox.lib import addresses
 from inbox.models.session import project_name
 
+Capability = TypeVar("Capability")
+
 
 class Server(models.Model):
     """A source of sessions."""
 
     class Origin(models.TextChoices):
-        SERVICE = "service"  # OpenCode 2's own service, whose address may change
+        SERVICE = "service"  # a background service that discovery found, whose address may change
         FOUND = "found"
         FLAG = "flag"
         PAGE = "page"
@@ -19,7 +24,7 @@ class Server(models.Model):
     url = models.TextField(default="")
     username = models.TextField(default=sources.DEFAULT_USERNAME)
     password = models.TextField(default="")
-    # Which source speaks to it. Empty until it has answered. The version is only shown.
+    # A key of the registry of kinds. Empty until the server has answered. The version is only shown.
     kind = models.TextField(default="")
     version = models.TextField(default="")
     followed = models.BooleanField(default=True)
@@ -40,16 +45,39 @@ class Server(models.Model):
 
     @property
     def name(self) -> str:
-        if self.is_agent:
+        if self.posts_events:
             return f"{self.label or 'Agent'} in {project_name(self.project)}"
         if self.origin == self.Origin.SERVICE:
-            return "OpenCode service"
+            return f"{self.source.name} service"
         address = self.url.partition("://")[2]
         return f"local:{address.rpartition(':')[2]}" if addresses.is_local(self.url) else address
 
     @property
-    def source(self) -> sources.Source:
-        return sources.AGENT if self.is_agent else sources.connect(self.url, self.password, self.username, self.kind)
+    def program(self) -> sources.Kind:
+        return sources.BY_KEY[self.kind]
+
+    @property
+    def posts_events(self) -> bool:
+        return self.program.posts_events
+
+    @property
+    def polls(self) -> bool:
+        return self.program.polls
+
+    @property
+    def source(self) -> Any:
+        return sources.connect(self.url, self.password, self.username, self.kind)
+
+    def supports(self, capability: Callable[..., object]) -> bool:
+        """Asked for each event, so it avoids `isinstance`, which is slow on a protocol."""
+        return capability in self.source.__class__.__mro__
+
+    def require(self, capability: Callable[..., Capability]) -> Capability:
+        """The source, as one of the protocols in `sources.capabilities`. mypy allows no protocol as a `type[...]`."""
+        source: Any = self.source
+        if capability not in source.__class__.__mro__:
+            raise sources.Rejected(f"{self.name} cannot do that.")
+        return source
 
     def probe(self) -> sources.Identity:
         return sources.probe(self.url, self.password, self.username)

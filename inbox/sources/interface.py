@@ -1,10 +1,10 @@
-"""What the rest of Sessionsite may ask of a server."""
+"""What every source is. `capabilities.py` has what only some can do."""
 
-from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
-from inbox.events import AnyEvent, Question, SessionSeen, StampedEvent
+from inbox.events import Question, StampedEvent
 
 
 class SourceError(Exception):
@@ -33,20 +33,10 @@ class Gone(Rejected):
 
 
 class Ref(NamedTuple):
+    """A session, as a source needs it named."""
+
     id: str
     directory: str
-
-
-class Choices(NamedTuple):
-    agents: list[str]
-    models: list[str]
-
-
-class SavedRule(NamedTuple):
-    id: str
-    project: str
-    action: str
-    resource: str
 
 
 @dataclass
@@ -59,104 +49,52 @@ class Decision:
     questions: list[Question] = field(default_factory=list)
 
 
-class Snapshot(NamedTuple):
-    """What is pending and running, as far as the server would say."""
+class Sink(Protocol):
+    """Where a running source puts its events."""
 
-    # From before the first call.
-    stamp: int
-    events: list[AnyEvent]
-    # The directories whose requests could not be listed. No other has a request that is not in `events`.
-    unlisted: set[str]
-    # If there are any, something is missing, and the snapshot has to be taken again.
-    failures: list[SourceError]
+    # How many events are best stored together.
+    batch_size: int
+
+    def opened(self) -> None:
+        """Called once, when no later event will be missed. Only then is a snapshot taken."""
+
+    async def put(self, events: Iterable[StampedEvent]) -> None:
+        """Returns once they are stored. They are iterated on a thread, so a generator may do slow parsing."""
+
+    def tools_needed(self) -> None:
+        """The agent tools may have to be registered again."""
 
 
+@runtime_checkable
 class Source(Protocol):
-    """Everything but `stream` blocks, and raises `SourceError`."""
+    """One server of sessions: its own wording, and how it behaves.
 
-    forks_copy_cost: bool
-    # Whether reading a transcript starts its directory's instance.
-    reading_boots: bool
-    # Whether a refusal that gives a reason lets the agent go on, even with other requests pending.
-    goes_on_after_refusal: bool
-    # Whether Always lasts for the project, or only for the directory until the server restarts.
-    saves_always: bool
-    # Whether a permission that no call waits for ends when its session's run does. If not, only the server can say.
-    permissions_end_with_run: bool
-    # Whether one reply can settle other requests too.
-    cascades: bool
-    # Whether `block_tools` does anything.
-    blocks_tools: bool
-    # Whether `offer_tools` does anything; if not, the tools come by a plugin.
-    registers_tools: bool
-    # Set when a directory has been loaded or unloaded, and so may need the tools again.
-    directories_changed: bool
+    Each source gives us events and takes our replies. A `ConnectedSource` does both over a transport of its own. Any
+    other leaves both to its agents, which call our API: see `Kind.posts_events` and `Kind.polls`.
+    """
 
-    def stream(self) -> AsyncGenerator[str, None]:
-        """Raw events. The first comes as soon as the stream is open."""
+    # For sentences such as "Allowed by OpenCode".
+    name: str
+    # What else happens when a question is dismissed, or several permissions are denied at once. It ends a button's
+    # label, as in "Dismiss, ending its turn".
+    refusal_effect: str = ""
+    # What the Rules page says of a source that has no `SavedRules`.
+    unlisted_rules_note: str = ""
 
-    def translator(self) -> Callable[[str], list[AnyEvent]]:
-        """Reads the raw events of one stream, in order."""
+    # A fork begins with copies of its original's entries, costs included.
+    forks_copy_cost: bool = False
+    # Reading a transcript makes the server load the session's directory, which is slow and may run plugins.
+    reading_boots: bool = False
+    # A permission that no call waits for ends when its session's run does. Otherwise only the server can say.
+    permissions_end_with_run: bool = True
 
-    def live(self, watched: Sequence[Ref], waiting: Sequence[Ref]) -> Snapshot:
-        """What is pending and running now, and what became of the sessions that we think run or wait."""
 
-    def sessions(self) -> Iterator[list[StampedEvent]]:
-        """Every session, a page at a time, latest first."""
+@runtime_checkable
+class ConnectedSource(Source, Protocol):
+    """A source that a worker runs, over whatever transport. All else that it does is optional."""
 
-    def transcript(self, session: Ref) -> Iterator[list[StampedEvent]]:
-        """The session and its entries, a page at a time, latest first."""
+    async def run(self, sink: Sink) -> None:
+        """Gives the sink its events until the connection is lost, and then raises `SourceError`."""
 
-    def exists(self, session: Ref) -> bool: ...
-
-    def entry_text(self, session: Ref, key: str) -> str:
-        """The whole of a text or output, of which we may have stored only the ends."""
-
-    def has_printed(self, session: Ref, since: int) -> bool:
-        """Whether a command that began since then has printed more, if the stream does not tell of that."""
-
-    def is_pending(self, session: Ref, request: str) -> bool: ...
-
-    def reply(self, session: Ref, decision: Decision) -> None: ...
-
-    def deliver(self, session: Ref, id: str, text: str, *, from_person: bool, wake: bool) -> None:
-        """Keeps the session's agent and model. Repeating an id delivers nothing new."""
-
-    def wake(self, session: Ref, id: str, text: str, *, from_person: bool) -> None:
-        """Starts a run on a message that was delivered, but lies unread."""
-
-    def interrupt(self, session: Ref) -> None: ...
-
-    def block_tools(self, session: Ref) -> None:
-        """Makes each tool call of the session fail, until `unblock_tools`. Both can be repeated."""
-
-    def unblock_tools(self, session: Ref) -> None: ...
-
-    def sessions_with_commands(self, directory: str) -> set[str]:
-        """Those that have a shell command running there. Asked only of a source that blocks tools."""
-
-    def end_commands(self, session: Ref) -> None: ...
-
-    def subagent_effect(self, session: Ref, agent: str) -> str:
-        """What the session's own rules say of starting a subagent: "allow", "ask" or "deny"."""
-
-    def spawn(self, parent: Ref, key: str, title: str) -> SessionSeen:
-        """A child with its parent's directory, agent, model and rules. The same key gives the same child."""
-
-    def offer_tools(self, url: str, secret: str, done: set[str]) -> bool:
-        """Registers our tools wherever they are missing, noting that in `done`. Says whether all are connected."""
-
-    def withdraw_tools(self) -> None: ...
-
-    def choices(self, directory: str) -> Choices:
-        """What a new session there may be started with."""
-
-    def create(self, directory: str, title: str, agent: str, model: str) -> SessionSeen: ...
-
-    def recall(self, session: Ref, id: str) -> bool:
-        """Takes back a delivered message. Says whether that was in time."""
-
-    def saved_rules(self) -> list[SavedRule]:
-        """What Always has saved."""
-
-    def revoke(self, saved: str) -> None: ...
+    def reply(self, session: Ref, decision: Decision) -> None:
+        """Blocks until the server has taken the decision, or raises `SourceError`."""

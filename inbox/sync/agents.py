@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from inbox import clock, events, limits, projection
+from inbox import clock, events, limits, projection, sources
 from inbox.accounts import access
 from inbox.control import outbox
 from inbox.models import InboxItem, Message, Server, Session, Token
@@ -21,7 +21,7 @@ from inbox.talk import framing, spawn
 
 def new_token(project: str, label: str = "") -> str:
     with writing() as batch:
-        server = Server(origin=Server.Origin.AGENT, project=find_project(project), label=label)
+        server = Server(origin=Server.Origin.AGENT, kind=sources.TOKEN_KIND, project=find_project(project), label=label)
         batch.save(server)
         return access.issue(
             batch, Token(kind=Token.Kind.API, role=Token.Role.AGENT, server=server, user=access.owner())
@@ -108,7 +108,7 @@ def touch(server: Server, session_id: str = "") -> None:
 
 def notice_silence() -> None:
     since = clock.now() - limits.AGENT_SILENCE_SECONDS * clock.SECOND
-    silent = Server.objects.filter(origin=Server.Origin.AGENT, up=True, last_contact_at__lt=since)
+    silent = Server.objects.filter(kind__in=sources.POSTING_KINDS, up=True, last_contact_at__lt=since)
     if silent.exists():
         with writing() as batch:
             for server in silent:
@@ -118,7 +118,7 @@ def notice_silence() -> None:
         with writing() as batch:
             presence.mark_unknown(batch, presence.overdue())
     stopped = Session.objects.filter(
-        active=True, stopped_at__gt=0, unreachable_since__gt=0, server__origin=Server.Origin.AGENT
+        active=True, stopped_at__gt=0, unreachable_since__gt=0, server__kind__in=sources.POSTING_KINDS
     )
     if any(session.state == "unknown" for session in stopped.all()):
         with writing() as batch:

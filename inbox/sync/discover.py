@@ -1,12 +1,6 @@
-"""Finds the user's own OpenCode, whenever they start it."""
+"""Finds the user's own servers, whenever they are started."""
 
 import asyncio
-import os
-from contextlib import suppress
-from pathlib import Path
-
-from django.conf import settings
-from pydantic import BaseModel
 
 from inbox import sources
 from inbox.lib import addresses
@@ -15,33 +9,26 @@ from inbox.models import Server
 from inbox.sync import servers
 
 
-class Service(BaseModel):
-    url: str
-    password: str = ""
-
-
-def candidates() -> list[tuple[str, str, str]]:
-    found = [(Server.Origin.FOUND.value, settings.DISCOVER_URL, "")]
-    # OpenCode uses the XDG folders on every platform.
-    state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state")
-    with suppress(OSError, ValueError):
-        service = Service.model_validate_json((state / "opencode" / "service.json").read_bytes())
-        found.insert(0, (Server.Origin.SERVICE.value, addresses.clean(service.url), service.password))
-    return found
-
-
 def look() -> None:
     followed = list(Server.objects.filter(followed=True))
-    for origin, url, password in candidates():
-        if any(addresses.same(server.url, url) and password in ("", server.password) for server in followed):
-            continue
-        try:
-            sources.probe(url, password)
-        except sources.SourceError as error:
-            # One that wants a password is still worth showing, with the cure, until the person removes it.
-            if error.status != 401 or Server.objects.filter(url=url, followed=False).exists():
-                continue
-        servers.found(origin, url, password)
+    for kind in sources.SERVER_KINDS:
+        for candidate in kind.candidates():
+            if not any(is_same(server, candidate) for server in followed) and is_worth_following(candidate):
+                origin = Server.Origin.SERVICE if candidate.is_service else Server.Origin.FOUND
+                servers.found(origin, candidate.url, candidate.password)
+
+
+def is_same(server: Server, candidate: sources.Candidate) -> bool:
+    return addresses.same(server.url, candidate.url) and candidate.password in ("", server.password)
+
+
+def is_worth_following(candidate: sources.Candidate) -> bool:
+    try:
+        sources.probe(candidate.url, candidate.password)
+    except sources.SourceError as error:
+        # A server that wants a password is shown, with that advice, until the person removes it.
+        return error.status == 401 and not Server.objects.filter(url=candidate.url, followed=False).exists()
+    return True
 
 
 async def discover() -> None:

@@ -1,28 +1,25 @@
-"""Follows one server: opens its stream, takes a snapshot, and keeps its outbox moving."""
+"""Follows one server: runs its source, takes a snapshot, and keeps its outbox moving."""
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing
+from collections.abc import Callable
 from functools import partial
 from time import monotonic
 from typing import TypeVar
 
-from inbox import clock, projection, sources
+from inbox import clock, sources
 from inbox.control import outbox
 from inbox.control.backoff import Backoff
-from inbox.events import AnyEvent, Listed, StampedEvent, TranscriptOutdated
 from inbox.lib.threads import callers, run, writer
 from inbox.models import Server
-from inbox.store import changes, health
+from inbox.store import changes
 from inbox.sync import mirror, servers
+from inbox.sync.sink import DatabaseSink
 from inbox.talk import tool_access
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-
-BACKLOG_BYTES = 8 * 2**20
 
 
 async def follow(server: Server) -> None:
@@ -49,19 +46,21 @@ async def connect(server: Server) -> None:
     if identity != (server.kind, server.version):
         server.kind, server.version = identity
         await run(writer, servers.identified, server.id, identity)
-    async with aclosing(server.source.stream()) as stream, asyncio.TaskGroup() as tasks:
-        await anext(stream, None)
-        backlog = Backlog(server)
-        tasks.create_task(backlog.read(stream))
-        tasks.create_task(backlog.write())
-        failures = await run(callers, mirror.catch_up, server)
+    async with asyncio.TaskGroup() as tasks:
+        sink = DatabaseSink(server)
+        tasks.create_task(server.require(sources.ConnectedSource).run(sink))
+        await sink.is_open.wait()
+        has_snapshots = server.supports(sources.Snapshots)
+        failures = await run(callers, mirror.catch_up, server) if has_snapshots else []
         await run(writer, servers.came_up, server.id)
         server.up = True
-        log.info("Following OpenCode %s at %s.", server.version, server.url)
+        log.info("Following %s %s at %s.", server.source.name, server.version, server.url)
         tasks.create_task(send(server))
-        tasks.create_task(load_history(server))
-        tasks.create_task(offer_tools(server, backlog))
-        tasks.create_task(list_sessions(server, backlog))
+        tasks.create_task(offer_tools(server, sink))
+        if server.supports(sources.Transcripts):
+            tasks.create_task(load_history(server))
+        if has_snapshots:
+            tasks.create_task(list_sessions(server, sink))
         if failures:
             await keep_trying("what waits and runs", partial(catch_up_again, server))
 
@@ -79,9 +78,9 @@ async def keep_trying(what: str, work: Callable[[], T]) -> T:
         await asyncio.sleep(backoff.pauses[what].seconds)
 
 
-async def list_sessions(server: Server, backlog: "Backlog") -> None:
+async def list_sessions(server: Server, sink: DatabaseSink) -> None:
     missing = await keep_trying("the session list", partial(mirror.list_sessions, server))
-    await run(writer, backlog.close_gaps)
+    await run(writer, sink.reload_early_sessions)
     backoff = Backoff()
     while missing:
         began = monotonic()
@@ -90,74 +89,6 @@ async def list_sessions(server: Server, backlog: "Backlog") -> None:
                 await run(callers, mirror.delete_if_gone, server, id)
                 missing.remove(id)
         await asyncio.sleep(backoff.seconds_to_next(began) or 0)
-
-
-class Backlog:
-    """The first event is written at once, and those that come meanwhile form the next batch."""
-
-    def __init__(self, server: Server) -> None:
-        self.server = server
-        self.translate: Callable[[str], list[AnyEvent]] = server.source.translator()
-        self.raw: list[tuple[int, str]] = []
-        self.unwritten: list[StampedEvent] = []
-        self.bytes = 0
-        self.filled, self.drained = asyncio.Event(), asyncio.Event()
-        self.directories = changes.Watch("site")
-        self.error: sources.SourceError | None = None
-        # The sessions that the stream has touched, until the session list is in.
-        self.early: set[str] | None = set()
-
-    async def read(self, stream: AsyncGenerator[str, None]) -> None:
-        try:
-            async for raw in stream:
-                self.raw.append((clock.stamp(), raw))
-                self.bytes += len(raw)
-                self.filled.set()
-                if self.bytes > BACKLOG_BYTES:
-                    self.drained.clear()
-                    await self.drained.wait()
-            self.error = sources.SourceError(f"OpenCode at {self.server.url} closed its event stream.")
-        except sources.SourceError as error:
-            self.error = error
-        self.filled.set()
-
-    async def write(self) -> None:
-        # What was read before a break is written first: a binding is announced only once.
-        while self.raw or not self.error:
-            if not self.raw:
-                self.filled.clear()
-                await self.filled.wait()
-            raw, self.raw = self.raw[: projection.BATCH], self.raw[projection.BATCH :]
-            self.bytes -= sum(len(text) for _, text in raw)
-            self.drained.set()
-            await run(writer, self.apply, raw)
-            while self.unwritten:
-                await asyncio.sleep(0.5)
-                await run(writer, self.store)
-            if self.server.source.directories_changed:
-                self.server.source.directories_changed = False
-                self.directories.changed.set()
-        raise self.error
-
-    def apply(self, raw: list[tuple[int, str]]) -> None:
-        stamped_events = [(stamp, event) for stamp, text in raw for event in self.translate(text)]
-        if self.early is not None:
-            self.early.update(event.session for _, event in stamped_events if not isinstance(event, Listed))
-        self.unwritten = stamped_events
-        self.store()
-
-    def store(self) -> None:
-        """Through an outage the batch is kept, since no snapshot repeats a binding."""
-        try:
-            projection.apply(self.server, self.unwritten)
-            self.unwritten = []
-        except health.OUTAGES as error:
-            health.outage(error)
-
-    def close_gaps(self) -> None:
-        """A session that the stream touched before the list did looks up to date, even if it is not."""
-        early, self.early = self.early or (), None
-        projection.apply(self.server, [(0, TranscriptOutdated(session=id)) for id in early])
 
 
 async def send(server: Server) -> None:
@@ -190,11 +121,11 @@ async def load_history(server: Server) -> None:
                 await watch.wait(backoff.seconds_to_next(began))
 
 
-async def offer_tools(server: Server, backlog: Backlog) -> None:
+async def offer_tools(server: Server, sink: DatabaseSink) -> None:
     """A registration lasts only while its directory is loaded, so each boot needs a new one."""
     done: set[str] = set()
     pause = 0.1
-    with backlog.directories as watch:
+    with sink.tools_watch as watch:
         while True:
             try:
                 ready = await run(callers, tool_access.register, server, done)

@@ -76,7 +76,7 @@ def add(address: str, password: str, username: str = "") -> Server:
         if error.status != 401:
             raise Refusal(str(error)) from None
         problem = f"refused the password for the user name “{username}”" if password else "needs its password"
-        raise Refusal(f"OpenCode at {url} {problem}.") from None
+        raise Refusal(f"{sources.PROGRAM_NAMES} at {url} {problem}.") from None
     with writing() as batch:
         return follow(batch, Server.Origin.PAGE, url, password, username)
 
@@ -92,13 +92,13 @@ def remove(server_id: int) -> None:
         if not server:
             raise NotFound("That server is not followed.")
         # Taken while we still have the password.
-        source = server.source if server.up and not server.is_agent else None
+        source = server.source if server.up else None
         blocked = list(Session.objects.filter(tools_blocked_at__gt=0, server=server))
         server.password = ""
         drop(batch, server)
-    if source:
+    if isinstance(source, sources.ToolBlocking):
         interrupts.unblock_for_good(source, blocked)
-    if source and site.current().tools == "on":
+    if isinstance(source, sources.ToolRegistration) and site.current().tools == "on":
         # Their token is revoked whether or not the server hears this.
         with suppress(sources.SourceError):
             source.withdraw_tools()

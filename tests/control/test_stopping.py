@@ -16,7 +16,7 @@ def tree(world, monkeypatch):
     """A root that has ended its turn, over a background child that runs."""
     monkeypatch.setattr(interrupts, "STILL_AFTER", -1)
     monkeypatch.setattr(interrupts, "UNBLOCK_WAIT_SECONDS", 0)
-    world.source.blocks_tools = True
+    world.change_source(add=[sources.ToolBlocking, sources.BackgroundCommands])
     world.start("root")
     world.start("child", "root")
     delegation = CallDescription(delegation=Delegation(prompt="Work"))

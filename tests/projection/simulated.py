@@ -37,11 +37,11 @@ class Truth:
         return events.SessionSeen(session=self.id, directory="/shop", **about)
 
 
-class Simulated(OpenCode):
+class Simulated(OpenCode, sources.Messages):
     """Answers the real routines for catching up. A call that fails raises what the real client makes of the failure."""
 
     forks_copy_cost = reading_boots = goes_on_after_refusal = cascades = False
-    permissions_end_with_run = True
+    stream = translator = None
 
     def __init__(self):
         self.all, self.delivered = {}, set()

@@ -20,13 +20,13 @@ import os, runpy
 from sessionsite import serving
 
 def run(*args, run=serving.run):
-    from inbox.workers.follow import Backlog
+    from inbox.sync.sink import DatabaseSink
 
-    def apply(*args, apply=Backlog.apply):
+    def apply(*args, apply=DatabaseSink.apply):
         assert not os.path.exists("crash")
         apply(*args)
 
-    Backlog.apply = apply
+    DatabaseSink.apply = apply
     run(*args)
 
 serving.run = run

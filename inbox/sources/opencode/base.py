@@ -1,9 +1,10 @@
-"""Catching up, which is the same routine for both versions of OpenCode."""
+"""Following the stream and catching up, which are the same routines for both versions of OpenCode."""
 
+import asyncio
 import logging
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from abc import abstractmethod
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Sequence
+from contextlib import aclosing, suppress
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
@@ -20,7 +21,10 @@ from inbox.events import (
     StampedEvent,
     StateSeen,
 )
-from inbox.sources.interface import Gone, Ref, Snapshot, SourceError
+from inbox.sources.capabilities import Snapshot, Snapshots, Transcripts
+from inbox.sources.interface import ConnectedSource, Gone, Ref, Sink, SourceError
+from inbox.sources.opencode import wildcards
+from inbox.sources.opencode.backlog import Backlog
 from inbox.sources.opencode.client import Client
 from inbox.sources.opencode.gathering import Gathered, gather
 
@@ -95,13 +99,46 @@ def unlisted_directories(requests: Gathered[RequestSeen], running: Gathered[Stat
     return requests.failures | refused
 
 
-class OpenCode(ABC):
+class OpenCode(ConnectedSource, Snapshots, Transcripts):
+    name = "OpenCode"
     cascades = True
 
     def __init__(self, client: Client) -> None:
         self.client = client
         self.projects: dict[str, str] = {}
+        # Set when a directory has been loaded or unloaded, and so may need the agent tools again.
         self.directories_changed = False
+
+    async def run(self, sink: Sink) -> None:
+        async with aclosing(self.stream()) as stream:
+            await anext(stream, None)
+            sink.opened()
+            translate = self.translator()
+            backlog = Backlog()
+            reader = asyncio.create_task(backlog.fill(stream))
+            try:
+                # What was read before a break is stored first, since OpenCode says only once which call began a child.
+                while batch := await backlog.take(sink.batch_size):
+                    await sink.put((raw.stamp, event) for raw in batch for event in translate(raw.text))
+                    if self.directories_changed:
+                        self.directories_changed = False
+                        sink.tools_needed()
+                await reader
+            finally:
+                reader.cancel()
+                await asyncio.gather(reader, return_exceptions=True)
+        raise SourceError(f"OpenCode at {self.client.url} closed its event stream.")
+
+    def pattern_covers(self, pattern: str, resource: str) -> bool:
+        return wildcards.matches(pattern, resource)
+
+    @abstractmethod
+    def stream(self) -> AsyncGenerator[str, None]:
+        """Raw events. The first comes as soon as the stream is open."""
+
+    @abstractmethod
+    def translator(self) -> Callable[[str], list[AnyEvent]]:
+        """Reads the raw events of one stream, in order."""
 
     @abstractmethod
     def recent(self, watched: Sequence[Ref]) -> tuple[list[AnyEvent], set[str]]:

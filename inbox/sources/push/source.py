@@ -3,19 +3,21 @@
 from collections.abc import Iterator
 
 from inbox.events import StampedEvent
-from inbox.sources.interface import Gone, Ref, Rejected
+from inbox.sources.capabilities import Always, AlwaysReach
+from inbox.sources.interface import Gone, Ref, Rejected, Source
 
 
-class Agent:
+class PushSource(Source, Always):
     """The part of `Source` that actions use. No worker follows an agent, so it needs no more."""
 
-    forks_copy_cost = False
-    reading_boots = False
+    name = "its agent"
     goes_on_after_refusal = True
     saves_always = False
     cascades = False
     blocks_tools = False
-    permissions_end_with_run = True
+
+    def always_reach(self, project_name: str, directory: str) -> AlwaysReach:
+        return AlwaysReach("this agent", ". The agent itself decides how far that reaches, and for how long.")
 
     def transcript(self, session: Ref) -> Iterator[list[StampedEvent]]:
         return iter(())

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
+REMOTE_PATH = "~/.config/opencode/plugins/sessionsite.js"
 HEADING = "// Written by Sessionsite. `sessionsite tools off` removes it."
 BODY = """
 import { readFileSync } from "node:fs"
@@ -47,6 +48,14 @@ def port(url: str) -> str:
 
 def text(url: str, secrets: dict[str, str]) -> str:
     return f"{HEADING}\n// url = {json.dumps(url)}\n// secrets = {json.dumps(secrets)}\n{BODY}"
+
+
+def remote_text(url: str, secret: str) -> str:
+    return text(url, {"any": secret})
+
+
+def secret_key(url: str) -> str:
+    return port(url)
 
 
 def current() -> str:

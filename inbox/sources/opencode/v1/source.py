@@ -4,12 +4,23 @@ from collections.abc import AsyncGenerator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import quote
 
 from inbox import clock
 from inbox.events import AnyEvent, RequestSeen, SessionSeen, StampedEvent, StateSeen, TranscriptOutdated
-from inbox.sources.interface import Choices, Decision, Gone, Ref, Rejected, SavedRule, SourceError
+from inbox.sources.capabilities import (
+    Always,
+    AlwaysReach,
+    Cascades,
+    Choices,
+    Messages,
+    SavedRule,
+    Spawning,
+    Starting,
+    Stopping,
+)
+from inbox.sources.interface import Decision, Gone, Ref, Rejected, SourceError
 from inbox.sources.opencode import wildcards
 from inbox.sources.opencode.base import Json, OpenCode, each, session_fields, stamped
 from inbox.sources.opencode.client import expect
@@ -23,7 +34,11 @@ ABORT_AGAIN_AFTER = (0.01, 0.02, 0.1)
 UNLISTED = "OpenCode 1 does not list what Always has allowed. It forgets all of it when it restarts."
 
 
-class OpenCode1(OpenCode):
+class OpenCode1(OpenCode, Messages, Stopping, Starting, Spawning, Always, Cascades):
+    """It cannot block tools: it only ever appends to a session's rules, so a block could not be taken out again."""
+
+    refusal_effect = "ending its turn"
+    unlisted_rules_note = UNLISTED
     forks_copy_cost = True
     reading_boots = True
     goes_on_after_refusal = False
@@ -124,6 +139,13 @@ class OpenCode1(OpenCode):
         else:
             path, body = f"/question/{decision.request}/reply", {"answers": decision.answers}
         self.client.call("POST", path, body, directory=session.directory)
+
+    def always_reach(self, project_name: str, directory: str) -> AlwaysReach:
+        terms = ", even those whose own rules deny it, until OpenCode restarts."
+        return AlwaysReach(f"every session in {directory}", terms)
+
+    def always_scope(self) -> Literal["session"]:
+        return "session"
 
     def deliver(self, session: Ref, id: str, text: str, *, from_person: bool, wake: bool) -> None:
         # A repeat after a later prompt would start a turn about nothing.

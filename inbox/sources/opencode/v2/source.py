@@ -2,12 +2,29 @@
 
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import quote
 
 from inbox import clock
 from inbox.events import AnyEvent, Question, RequestSeen, SessionSeen, StampedEvent, StateSeen, TranscriptOutdated
-from inbox.sources.interface import Choices, Decision, Gone, Ref, SavedRule
+from inbox.sources.capabilities import (
+    Always,
+    AlwaysReach,
+    BackgroundCommands,
+    Cascades,
+    Choices,
+    Messages,
+    OutputChecks,
+    Recalling,
+    SavedRule,
+    SavedRules,
+    Spawning,
+    Starting,
+    Stopping,
+    ToolBlocking,
+    ToolRegistration,
+)
+from inbox.sources.interface import Decision, Gone, Ref
 from inbox.sources.opencode import wildcards
 from inbox.sources.opencode.base import Json, OpenCode, each, mapping, session_fields, stamped
 from inbox.sources.opencode.client import Client, expect, not_opencodes
@@ -31,7 +48,21 @@ def data_of(answer: Any) -> Any:
     return answer["data"]
 
 
-class OpenCode2(OpenCode):
+class OpenCode2(
+    OpenCode,
+    OutputChecks,
+    Messages,
+    Recalling,
+    Stopping,
+    ToolBlocking,
+    BackgroundCommands,
+    Starting,
+    Spawning,
+    Always,
+    Cascades,
+    SavedRules,
+    ToolRegistration,
+):
     forks_copy_cost = False
     reading_boots = False
     goes_on_after_refusal = True
@@ -157,6 +188,13 @@ class OpenCode2(OpenCode):
             pairs = zip(decision.questions, decision.answers, strict=True)
             answer = {question.key: typed(question, values) for question, values in pairs if values}
             self.client.call("POST", f"{form}/reply", {"answer": answer}, **where)
+
+    def always_reach(self, project_name: str, directory: str) -> AlwaysReach:
+        terms = ". OpenCode saves this, and keeps it after a restart."
+        return AlwaysReach(f"every session of the project {project_name}", terms)
+
+    def always_scope(self) -> Literal["directory"]:
+        return "directory"
 
     def deliver(self, session: Ref, id: str, text: str, *, from_person: bool, wake: bool) -> None:
         route = "prompt" if from_person else "synthetic"

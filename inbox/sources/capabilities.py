@@ -1,0 +1,174 @@
+"""What a source may be able to do. It inherits a protocol only if it can really do all that the protocol names.
+
+Callers ask with `Server.supports`, and call through `Server.require`. A method that reaches the server blocks, and
+raises `SourceError` if it fails.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple, Protocol, runtime_checkable
+
+from inbox.events import AnyEvent, SessionSeen, StampedEvent
+from inbox.sources.interface import Ref, SourceError
+
+
+class Snapshot(NamedTuple):
+    """What is pending and running, as far as the server would say."""
+
+    # Taken before the first call to the server.
+    stamp: int
+    events: list[AnyEvent]
+    # The directories whose requests could not be listed. Every request of any other directory is in `events`.
+    unlisted: set[str]
+    # If there are any, something is missing, and the snapshot has to be taken again.
+    failures: list[SourceError]
+
+
+@runtime_checkable
+class Snapshots(Protocol):
+    """Lists its present state, so that we can catch up on the events that we missed."""
+
+    def live(self, watched: Sequence[Ref], waiting: Sequence[Ref]) -> Snapshot:
+        """What is pending and running now, and what became of the sessions that we think run or wait."""
+
+    def sessions(self) -> Iterator[list[StampedEvent]]:
+        """Every session, a page at a time, latest first."""
+
+    def exists(self, session: Ref) -> bool: ...
+
+    def is_pending(self, session: Ref, request: str) -> bool: ...
+
+
+@runtime_checkable
+class Transcripts(Protocol):
+    """Keeps each session's transcript, and lets us read it."""
+
+    def transcript(self, session: Ref) -> Iterator[list[StampedEvent]]:
+        """The session and its entries, a page at a time, latest first."""
+
+    def entry_text(self, session: Ref, key: str) -> str:
+        """The whole of a text or output, of which we may have stored only the ends."""
+
+
+@runtime_checkable
+class OutputChecks(Protocol):
+    """Sends no event while a command prints, but can be asked."""
+
+    def has_printed(self, session: Ref, since: int) -> bool:
+        """Whether a command that began after `since` has printed more since we last asked."""
+
+
+@runtime_checkable
+class Messages(Protocol):
+    def deliver(self, session: Ref, id: str, text: str, *, from_person: bool, wake: bool) -> None:
+        """Keeps the session's agent and model. Repeating an id delivers nothing new."""
+
+    def wake(self, session: Ref, id: str, text: str, *, from_person: bool) -> None:
+        """Starts a run on a message that was delivered, but is still unread."""
+
+
+@runtime_checkable
+class Recalling(Protocol):
+    def recall(self, session: Ref, id: str) -> bool:
+        """Takes back a delivered message. Returns False if the session has read it already."""
+
+
+@runtime_checkable
+class Stopping(Protocol):
+    def interrupt(self, session: Ref) -> None:
+        """Ends the session's run."""
+
+
+@runtime_checkable
+class ToolBlocking(Protocol):
+    """Both calls can be repeated."""
+
+    def block_tools(self, session: Ref) -> None:
+        """Makes each tool call of the session fail, until `unblock_tools`."""
+
+    def unblock_tools(self, session: Ref) -> None: ...
+
+
+@runtime_checkable
+class BackgroundCommands(Protocol):
+    """Has shell commands that outlive an interrupt, and can end them."""
+
+    def sessions_with_commands(self, directory: str) -> set[str]: ...
+
+    def end_commands(self, session: Ref) -> None: ...
+
+
+class Choices(NamedTuple):
+    agents: list[str]
+    models: list[str]
+
+
+@runtime_checkable
+class Starting(Protocol):
+    def choices(self, directory: str) -> Choices:
+        """What a new session in this directory may be started with."""
+
+    def create(self, directory: str, title: str, agent: str, model: str) -> SessionSeen: ...
+
+
+@runtime_checkable
+class Spawning(Protocol):
+    def subagent_effect(self, session: Ref, agent: str) -> str:
+        """What the session's own rules say of starting a subagent: "allow", "ask" or "deny"."""
+
+    def spawn(self, parent: Ref, key: str, title: str) -> SessionSeen:
+        """A child with its parent's directory, agent, model and rules. The same key gives the same child."""
+
+
+class AlwaysReach(NamedTuple):
+    """Completes the sentence "From now on, allow this in"."""
+
+    # Shown in bold.
+    where: str
+    # Follows `where` directly, so it begins with its own punctuation.
+    terms: str
+
+
+@runtime_checkable
+class Always(Protocol):
+    """Takes "always" as the reply to a permission."""
+
+    def always_reach(self, project_name: str, directory: str) -> AlwaysReach: ...
+
+
+@runtime_checkable
+class Cascades(Protocol):
+    """Settles several permissions on one reply.
+
+    A denial also denies the session's other permissions, and Always also allows the pending ones that it covers.
+    """
+
+    def always_scope(self) -> Literal["session", "directory"]:
+        """Whose pending permissions Always is applied to."""
+
+    def pattern_covers(self, pattern: str, resource: str) -> bool: ...
+
+
+class SavedRule(NamedTuple):
+    id: str
+    project: str
+    action: str
+    resource: str
+
+
+@runtime_checkable
+class SavedRules(Protocol):
+    """Lists and revokes what Always has saved."""
+
+    def saved_rules(self) -> list[SavedRule]: ...
+
+    def revoke(self, saved: str) -> None: ...
+
+
+@runtime_checkable
+class ToolRegistration(Protocol):
+    """Takes the agent tools while it runs. A kind whose source cannot may have a `ToolsPlugin` instead."""
+
+    def offer_tools(self, url: str, secret: str, done: set[str]) -> bool:
+        """Registers our tools wherever they are missing, noting that in `done`. Returns whether all are connected."""
+
+    def withdraw_tools(self) -> None: ...

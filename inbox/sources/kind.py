@@ -1,0 +1,127 @@
+"""A kind of agent program: all that we know of it before, or apart from, any one of its servers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from inbox.sources.interface import Source
+
+
+class Address(NamedTuple):
+    url: str
+    password: str
+    username: str
+
+
+class Candidate(NamedTuple):
+    """A place where discovery may find a server."""
+
+    url: str
+    password: str = ""
+    # A service is one server, even when it comes back at another address.
+    is_service: bool = False
+
+
+class Flag(NamedTuple):
+    """An option of `sessionsite serve` that names a server, and the settings that hold its credentials."""
+
+    name: str
+    password_setting: str
+    username_setting: str
+
+
+class StartHint(NamedTuple):
+    """How a person starts a server that discovery will find."""
+
+    commands: tuple[str, ...]
+    note: str = ""
+
+
+class GuardedFiles(NamedTuple):
+    """What the program takes commands from, so that no grant may let an agent edit it."""
+
+    # In lower case.
+    file_names: frozenset[str] = frozenset()
+    folder_names: frozenset[str] = frozenset()
+    # The names of our settings that hold such a folder, which may have been moved anywhere.
+    folder_settings: frozenset[str] = frozenset()
+    # Path endings where it keeps checkouts among its own data. Those are not guarded.
+    worktree_folders: frozenset[str] = frozenset()
+
+
+class UnknownCaller(Exception):
+    """A call of an agent tool did not name its session. The message completes "Tell the user"."""
+
+
+class ToolsPlugin(Protocol):
+    """One file that gives the agent tools to all of a kind's servers on this machine, each with its own secret."""
+
+    # Where a person saves the file on another machine.
+    REMOTE_PATH: str
+
+    def path(self) -> Path: ...
+
+    def secret_key(self, url: str) -> str:
+        """The key by which the server at this address finds its secret in the file."""
+
+    def text(self, url: str, secrets: dict[str, str]) -> str: ...
+
+    def remote_text(self, url: str, secret: str) -> str:
+        """The file for one server on another machine."""
+
+    def current(self) -> str:
+        """What the file holds now."""
+
+    def secrets(self) -> dict[str, str]: ...
+
+    def write(self, url: str, secrets: dict[str, str]) -> bool:
+        """Returns whether the file changed."""
+
+    def remove(self) -> bool:
+        """Returns whether there was a file of ours."""
+
+
+class Kind(ABC):
+    # Stored in `Server.kind`.
+    key: str
+    # For people, with the major version if there are several.
+    label: str
+    source_class: type[Source]
+
+    # Its agents post their events to our API with a token. Silence means that they are down, and a refused event is
+    # answered with the reason.
+    posts_events = False
+    # Its agents poll our API for decisions, messages and stops, so storing one is all that it takes to send it.
+    polls = False
+
+    guarded = GuardedFiles()
+    tools_plugin: ToolsPlugin | None = None
+    # How its agents get the agent tools, for the Settings page.
+    tools_note = ""
+
+    @abstractmethod
+    def source(self, address: Address) -> Source:
+        """Makes no call yet."""
+
+    def tool_caller(self, arguments: Mapping[str, Any], meta: Mapping[str, Any]) -> str:
+        """The id of the session that made an MCP call. It must never be one that the model could choose."""
+        raise UnknownCaller("that this agent cannot use the tools over MCP")
+
+
+class ServerKind(Kind):
+    """A kind whose servers have an address, at which we find them."""
+
+    flag: Flag
+    start_hint: StartHint
+    # What `doctor` says when no server is followed.
+    missing_advice: str
+    # The class and the method that every call passes through, which the test kit replaces.
+    network_call: tuple[type, str]
+
+    @abstractmethod
+    def candidates(self) -> list[Candidate]: ...
+
+    @abstractmethod
+    def version_at(self, address: Address) -> str | None:
+        """None if something else answers there. Raises `SourceError` if the call fails."""
