@@ -9,19 +9,15 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
 
 from inbox.accounts import revocations
+from inbox.management import upgrade
 from inbox.models import Site
 from inbox.refusals import Refusal
-from inbox.store import health, schema
+from inbox.store import health
 from inbox.workers.team import LEADING
 
 PREPARING = 0x5E55_0002
-TOO_NEW = (
-    "A newer version of Sessionsite has used this database; "
-    "upgrade to that version, or run `sessionsite restore` on a backup from before it."
-)
 
 
 class SiteCommand(BaseCommand):
@@ -69,11 +65,7 @@ def prepare(static_files: bool = False) -> None:
     make_folder()
     try:
         with one_at_a_time():
-            executor = MigrationExecutor(connection)
-            if schema.is_newer(executor.loader.applied_migrations):
-                raise CommandError(TOO_NEW)
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                call_command("migrate", verbosity=0)
+            upgrade.migrate()
             Site.objects.get_or_create(id=1)
             revocations.apply_waiting()
             if static_files:

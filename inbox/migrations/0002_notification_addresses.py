@@ -31,6 +31,8 @@ def move_addresses(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
+    step = "Moving notification addresses"
+
     dependencies = [
         ("inbox", "0001_initial"),
     ]

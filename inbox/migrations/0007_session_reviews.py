@@ -3,6 +3,8 @@ from typing import Any
 from django.db import migrations, models
 from django.db.models import Count, F
 
+from inbox.migrations._operations import AddColumn
+
 REVIEWED = ("ask", "message", "spawn")
 
 
@@ -27,12 +29,14 @@ def summarise_edits(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
+    step = "Counting what waits for review"
+
     dependencies = [
         ("inbox", "0006_server_kind_and_username"),
     ]
 
     operations = [
-        migrations.AddField(
+        AddColumn(
             model_name="session",
             name="reviews",
             field=models.IntegerField(default=0),

@@ -22,6 +22,8 @@ def split_rules(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
+    step = "Moving policies, grants and budgets"
+
     dependencies = [
         ("inbox", "0009_agent_presence_and_times"),
     ]

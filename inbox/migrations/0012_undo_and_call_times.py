@@ -1,5 +1,7 @@
 from django.db import migrations, models
 
+from inbox.migrations._operations import AddColumn
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -7,32 +9,32 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
-        migrations.AddField(
+        AddColumn(
             model_name="entry",
             name="cut_off_at",
             field=models.BigIntegerField(null=True),
         ),
-        migrations.AddField(
+        AddColumn(
             model_name="entry",
             name="started_at",
             field=models.BigIntegerField(null=True),
         ),
-        migrations.AddField(
+        AddColumn(
             model_name="entry",
             name="undo",
             field=models.TextField(choices=[("", "None"), ("staged", "Staged"), ("removed", "Removed")], default=""),
         ),
-        migrations.AddField(
+        AddColumn(
             model_name="entry",
             name="unseen_from",
             field=models.BigIntegerField(null=True),
         ),
-        migrations.AddField(
+        AddColumn(
             model_name="entry",
             name="unseen_until",
             field=models.BigIntegerField(null=True),
         ),
-        migrations.AddField(
+        AddColumn(
             model_name="session",
             name="undone_from",
             field=models.TextField(default=""),

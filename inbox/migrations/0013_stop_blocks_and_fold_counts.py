@@ -3,6 +3,8 @@ from typing import Any
 
 from django.db import migrations, models
 
+from inbox.migrations._operations import AddColumn
+
 
 def count_whole_branches(apps: Any, schema_editor: Any) -> None:
     """A fold counted only its parent's own children. Now it counts every session in their branches."""
@@ -23,17 +25,19 @@ def count_whole_branches(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
+    step = "Counting finished subagents"
+
     dependencies = [
         ("inbox", "0012_undo_and_call_times"),
     ]
 
     operations = [
-        migrations.AddField(
+        AddColumn(
             model_name="session",
             name="done_stopped",
             field=models.IntegerField(default=0),
         ),
-        migrations.AddField(
+        AddColumn(
             model_name="session",
             name="tools_blocked_at",
             field=models.BigIntegerField(default=0),

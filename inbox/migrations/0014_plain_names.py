@@ -2,6 +2,8 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
+    step = "Indexing sessions and decisions"
+
     dependencies = [
         ("inbox", "0013_stop_blocks_and_fold_counts"),
     ]
