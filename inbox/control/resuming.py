@@ -15,7 +15,11 @@ def resume(entry_id: int, by: str) -> None:
         parent, child = existing_session(batch, call.session_id), batch.session(call.child_id)
         if call.name not in ID_FIELDS or not child or child.parent_id != parent.id:
             raise Refusal("Only a call to a subagent can be resumed.")
-        if parent.running or child.running or any(child.id in message.text for message in batch.messages(parent.id)):
+        if (
+            parent.running
+            or child.running
+            or any(message.resumes_id == child.id for message in batch.messages(parent.id))
+        ):
             raise Conflict("It is running again already, or about to.")
         if not call.was_cut_off(child):
             raise Refusal("Only a subagent that was cut off or stopped can be resumed.")
@@ -24,6 +28,6 @@ def resume(entry_id: int, by: str) -> None:
             f'{call.name} with {ID_FIELDS[call.name]} set to "{child.id}", and tell it to carry on. '
             "Do not start a new one."
         )
-        prompts.queue(batch, parent, text, by)
+        prompts.queue(batch, parent, text, by).resumes_id = child.id
         # It may have been stopped by itself, and the word to its parent lifts only the parent's stop.
         prompts.lift_restrictions(batch, child)

@@ -39,6 +39,8 @@ class Message(models.Model):
     # A spawn's title; the question that an answer is to; how a result's run ended.
     subject = models.TextField(default="")
     item_id = models.TextField(default="")
+    # The subagent that it asks its session to continue.
+    resumes_id = models.TextField(default="")
     wake = models.BooleanField(default=True)
 
     state = models.TextField(choices=State, default=State.QUEUED.value)
@@ -59,6 +61,7 @@ class Message(models.Model):
         indexes = [
             models.Index(fields=["session", "revision"], name="message_changes"),
             models.Index(fields=["revision"], name="message_revision"),
+            models.Index(fields=["sender_id"], name="message_sender"),
             models.Index(fields=["state", "session"], name="message_state"),
             models.Index(fields=["state", "created_at"], condition=models.Q(state="delivered"), name="message_unread"),
             models.Index(fields=["owes_result"], condition=models.Q(owes_result=True), name="message_owed"),

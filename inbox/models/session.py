@@ -49,6 +49,8 @@ class Session(RunFields, TranscriptFields, TreeFields, StopFields, TalkFields, S
     reported_cost = models.FloatField(default=0)
     # The part of `reported_cost` that a fork copied from its original.
     copied_cost = models.FloatField(default=0)
+    # What all of its own steps cost, the undone ones too. Null until a step is removed: see `projection/costs.py`.
+    cost_of_steps = models.FloatField(null=True)
 
     created_at = models.BigIntegerField(default=0)
     updated_at = models.BigIntegerField(default=0)
@@ -104,7 +106,7 @@ class Session(RunFields, TranscriptFields, TreeFields, StopFields, TalkFields, S
 
     @property
     def cost(self) -> float:
-        return round(max(self.reported_cost - self.copied_cost, 0), 9)
+        return round(max(self.reported_cost - self.copied_cost, self.cost_of_steps or 0), 9)
 
     @property
     def tree_cost(self) -> float:

@@ -5,7 +5,7 @@ from operator import attrgetter
 from inbox import clock, events, limits
 from inbox.lib import summaries
 from inbox.models import Entry, Server, Session
-from inbox.projection import requests, signals, undo
+from inbox.projection import costs, requests, signals, undo
 from inbox.store.batch import Batch
 
 RECENT = 5
@@ -35,9 +35,7 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
     if event.child and not entry.child_id and not (settled and event.status == "running"):
         entry.child_id = event.child
     if event.cost > entry.cost:
-        if entry.at < session.created_at and server.source.forks_copy_cost:
-            session.copied_cost = round(session.copied_cost + event.cost - entry.cost, 9)
-        entry.cost = event.cost
+        costs.step_cost_rose(batch, server, session, entry, event.cost)
     if before != progress(entry):
         session.updated_at = max(session.updated_at, entry.at, entry.ended_at, event.at or 0)
         session.progress_at = clock.now()

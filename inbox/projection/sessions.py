@@ -3,7 +3,7 @@
 from inbox import clock, events, limits
 from inbox.models import Entry, InboxItem, Server, Session
 from inbox.models.session import RUNNING
-from inbox.projection import entries, requests, sharing, signals, undo
+from inbox.projection import costs, entries, requests, sharing, signals, undo
 from inbox.refusals import Refusal
 from inbox.store.batch import Batch
 
@@ -58,9 +58,8 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         session.title_stamp = stamp
     if session.title != label[0]:
         index_title(batch, session)
-    if event.cost and event.cost > session.reported_cost:
-        session.reported_cost = event.cost
-        batch.spenders.append(session)
+    if event.cost:
+        costs.total_reported(batch, session, event.cost)
     session.updated_at = max(session.updated_at, event.updated_at or 0, session.created_at)
     batch.save(session)
     if label != (session.title, session.project, session.path) and (session.requests or session.below_active):
@@ -148,6 +147,7 @@ def deleted(batch: Batch, server: Server, stamp: int, session: Session, event: e
     signals.deleting_sessions.send(None, batch=batch, sessions=members)
     for member in members:
         batch.drop_transcript(member.id)
+        member.cost_of_steps = None
         member.deleted, member.needs_transcript, member.run, member.run_stamp = True, False, "stopped", stamp
         member.open_entries, member.recent, member.last_words, member.last_words_order = {}, [], "", 0
         member.copied_cost, member.title_stamp, member.other_runs = 0, 0, {}

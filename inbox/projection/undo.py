@@ -12,6 +12,7 @@ from inbox import events, limits
 from inbox.lib import summaries
 from inbox.models import Entry, Server, Session
 from inbox.models.entry import Undo, message_of
+from inbox.projection import costs
 from inbox.store.batch import Batch
 
 
@@ -26,6 +27,9 @@ def entry_added(batch: Batch, session: Session, entry: Entry) -> None:
 
 
 def boundary_moved(batch: Batch, session: Session) -> None:
+    if session.undone_from and session.pruned:
+        # The source is about to forget what the undone steps cost.
+        session.needs_transcript = True
     affected = Q(undo=Undo.STAGED)
     if session.undone_from and (first := batch.entry(session.id, message_of(session.undone_from))):
         affected |= Q(order__gte=first.order)
@@ -90,6 +94,8 @@ def mark(batch: Batch, session: Session, marks: list[tuple[Entry, Undo]]) -> Non
             entry.undo = undo
             batch.save(entry)
             batch.save(session)
+    if session.cost_of_steps is None and any(entry.cost and undo == Undo.REMOVED for entry, undo in marks):
+        costs.start_adding_steps(batch, session, loaded(batch, session, Q(cost__gt=0)))
     if words_changed:
         find_last_words(batch, session)
 

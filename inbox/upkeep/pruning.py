@@ -43,8 +43,10 @@ def prune(days: int) -> tuple[int, int]:
         ids, roots = zip(*candidates[start : start + PRUNED_AT_ONCE], strict=True)
         with writing() as batch:
             still = batch.adopt(Session.objects.filter(id__in=ids, root_id__in=old.filter(id__in=roots).values("id")))
-            # A fork's steps say how much of its cost it only copied.
-            kept = Q(kind="title") | Q(kind="step", session_id__in=[s.id for s in still if s.copied_cost])
+            # A fork's steps say how much of its cost it only copied, and undone steps what the source no longer counts.
+            kept = Q(kind="title") | Q(
+                kind="step", session_id__in=[s.id for s in still if s.copied_cost or s.cost_of_steps is not None]
+            )
             entries += Entry.objects.filter(session__in=still).exclude(kept).delete()[0]
             for session in still:
                 session.pruned, session.needs_transcript, session.recent = True, False, []
