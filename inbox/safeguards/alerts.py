@@ -1,26 +1,40 @@
-"""An alert is an inbox item that we raise ourselves. A session has at most one of each kind pending."""
+"""An alert is an inbox item that we raise ourselves. A session has at most pending for each subject."""
 
 import secrets
 
+from django.db.models import QuerySet
+
 from inbox import clock
+from inbox.items import Action, Alert, Kind, State
+from inbox.items.alert import Subject
 from inbox.models import InboxItem, Session
 from inbox.store.batch import Batch
 
 
-def pending(batch: Batch, session: Session, about: str) -> InboxItem | None:
-    return next((item for item in batch.pending(session.id) if item.detail.get("about") == about), None)
+def pending(batch: Batch, session: Session, about: Subject) -> InboxItem | None:
+    alerts = (item for item in batch.pending(session.id) if item.is_a(Alert))
+    return next((item for item in alerts if item.content_as(Alert).about == about), None)
 
 
-def raise_alert(batch: Batch, session: Session, about: str, summary: str, cures: tuple[str, ...] = ()) -> InboxItem:
+def all_pending(about: Subject) -> QuerySet[InboxItem]:
+    return InboxItem.objects.filter(state=State.PENDING, kind=Kind.ALERT, detail__about=about.value)
+
+
+def raise_alert(
+    batch: Batch, session: Session, about: Subject, summary: str, remedies: tuple[Action, ...] = ()
+) -> InboxItem:
     item = pending(batch, session, about) or InboxItem(
-        id=f"alert_{secrets.token_hex(10)}", kind="alert", session_id=session.id, server_id=session.server_id
+        id=f"alert_{secrets.token_hex(10)}", session_id=session.id, server_id=session.server_id
     )
-    item.summary, item.detail = summary, {"about": about, "cures": list(cures)}
+    item.summary = summary
+    item.content = Alert(about=about, remedies=list(remedies))
     batch.save(item)
     return item
 
 
-def clear(batch: Batch, session: Session, about: str, reason: str) -> None:
+def clear(batch: Batch, session: Session, about: Subject, reason: str) -> None:
     if item := pending(batch, session, about):
-        item.state, item.reason, item.decided_at = "expired", reason, clock.now()
+        item.state = State.EXPIRED
+        item.reason = reason
+        item.decided_at = clock.now()
         batch.save(item)

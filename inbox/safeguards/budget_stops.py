@@ -3,6 +3,8 @@
 from collections.abc import Collection
 
 from inbox.control.stop_marks import mark_stopped
+from inbox.items import Action
+from inbox.items.alert import Subject
 from inbox.lib.summaries import money
 from inbox.models import Budget, Session
 from inbox.safeguards import alerts
@@ -30,7 +32,7 @@ def enforce(batch: Batch) -> None:
         if root.id in spending and budget is not None and root.tree_cost > budget and root.active:
             mark_stopped(batch, root, "its budget")
             write_alert(batch, root)
-        elif root.id in late and alerts.pending(batch, root, "budget"):
+        elif root.id in late and alerts.pending(batch, root, Subject.BUDGET):
             write_alert(batch, root)
 
 
@@ -48,4 +50,6 @@ def write_alert(batch: Batch, root: Session) -> None:
         summary = f"This tree was stopped by its budget, which is now {money(budget)}. It has spent {spent}."
     else:
         summary = f"This tree has spent {spent}, past its budget of {money(budget)}, so it was stopped."
-    alerts.raise_alert(batch, root, "budget", summary, ("resume",) if has_room(batch, root) else ("raise",))
+    alerts.raise_alert(
+        batch, root, Subject.BUDGET, summary, (Action.RESUME,) if has_room(batch, root) else (Action.RAISE,)
+    )

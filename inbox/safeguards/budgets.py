@@ -2,8 +2,9 @@ import re
 
 from inbox.control import prompts
 from inbox.decisions import answers
+from inbox.items.alert import Subject
 from inbox.lib.summaries import money
-from inbox.models import Budget, InboxItem, Session
+from inbox.models import Budget, Session
 from inbox.queries import rules, trees
 from inbox.refusals import NotFound, Refusal
 from inbox.safeguards import alerts, budget_stops
@@ -44,10 +45,10 @@ def store(
         # Not in SQL, where it would start from every tree that the project has ever had.
         return session.id == root_id if root_id else session.project == project and not session.parent_id
 
-    flagged = InboxItem.objects.filter(state="pending", kind="alert", detail__about="budget")
+    flagged = alerts.all_pending(Subject.BUDGET)
     for root in batch.adopt(filter(covered, Session.objects.filter(id__in=flagged.values("session_id")))):
         if budget_stops.has_room(batch, root) and not root.stopped_at:
-            alerts.clear(batch, root, "budget", f"{by} changed the budget")
+            alerts.clear(batch, root, Subject.BUDGET, f"{by} changed the budget")
         else:
             budget_stops.write_alert(batch, root)
     batch.spenders += batch.adopt(filter(covered, trees.active(root_id or "")))

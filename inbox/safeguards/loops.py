@@ -4,6 +4,8 @@ import json
 from hashlib import sha256
 
 from inbox import limits
+from inbox.items import Action
+from inbox.items.alert import Subject
 from inbox.models import Entry, Message, Session, Site
 from inbox.safeguards import alerts
 from inbox.store.batch import Batch
@@ -25,12 +27,12 @@ def call_ended(batch: Batch, session: Session, call: Entry, exit: int) -> None:
     session.failing, session.failures = digest, session.failures + 1
     if session.failures == limits.FAILURES:
         summary = f"The same call has failed {limits.FAILURES} times in a row: {call.name} {call.summary}"
-        alerts.raise_alert(batch, session, "repeating", summary, ("stop",))
+        alerts.raise_alert(batch, session, Subject.REPEATED_FAILURE, summary, (Action.STOP,))
 
 
 def stop_failing(batch: Batch, session: Session, why: str) -> None:
     if session.failures >= limits.FAILURES:
-        alerts.clear(batch, session, "repeating", why)
+        alerts.clear(batch, session, Subject.REPEATED_FAILURE, why)
     session.failing, session.failures = "", 0
 
 
@@ -40,16 +42,18 @@ def count_invented_ids(batch: Batch, session: Session, call: Entry) -> None:
         return
     if call.status == "completed" and session.invented_ids:
         session.invented_ids = 0
-        alerts.clear(batch, session, "invented-id", "a subagent call has succeeded")
+        alerts.clear(batch, session, Subject.INVENTED_ID, "a subagent call has succeeded")
     elif call.status == "failed" and not call.child_id and is_invented(batch, session, delegation.continues):
         session.invented_ids += 1
         if session.invented_ids == limits.FAILURES:
             summary = f"It has called {call.name} {limits.FAILURES} times with a session id that does not exist."
             if Site.objects.get().tools == "on":
                 show_way_out(batch, session, wake=False)
-                alerts.raise_alert(batch, session, "invented-id", f"{summary} It has been told to leave the id out.")
+                alerts.raise_alert(
+                    batch, session, Subject.INVENTED_ID, f"{summary} It has been told to leave the id out."
+                )
             else:
-                alerts.raise_alert(batch, session, "invented-id", summary, ("tell",))
+                alerts.raise_alert(batch, session, Subject.INVENTED_ID, summary, (Action.TELL,))
 
 
 def is_invented(batch: Batch, session: Session, child_id: str | None) -> bool:
@@ -68,7 +72,7 @@ def show_way_out(batch: Batch, session: Session, wake: bool) -> None:
 def reset_message_count(batch: Batch, root: Session) -> None:
     """A person has stepped in, so the tree's agents may talk again."""
     if root.agent_messages > limits.TREE_MESSAGES:
-        alerts.clear(batch, root, "talk", "a person wrote to the tree")
+        alerts.clear(batch, root, Subject.MESSAGE_LIMIT, "a person wrote to the tree")
         senders = [member.id for member in batch.subtree(root)]
         for message in batch.adopt_messages(Message.objects.filter(state="held", sender_id__in=senders)):
             message.over_limit = False

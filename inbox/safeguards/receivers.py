@@ -5,6 +5,7 @@ from django.dispatch import receiver
 from inbox import events
 from inbox.control import typed_prompts
 from inbox.control.signals import person_stepped_in, stop_lifted
+from inbox.items.alert import Subject
 from inbox.models import Entry, Session
 from inbox.projection.signals import call_ended, events_applied, prompt_seen, run_ended
 from inbox.safeguards import alerts, budget_stops, loops
@@ -18,7 +19,7 @@ def enforce_budgets(batch: Batch, **kwargs: Any) -> None:
 
 @receiver(stop_lifted)
 def clear_budget_alert(batch: Batch, session: Session, **kwargs: Any) -> None:
-    alerts.clear(batch, session, "budget", "a person wrote to the tree")
+    alerts.clear(batch, session, Subject.BUDGET, "a person wrote to the tree")
 
 
 @receiver(call_ended)

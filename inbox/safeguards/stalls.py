@@ -7,7 +7,9 @@ from django.db.models import F
 
 from inbox import clock, projection, sources
 from inbox.events import Progressed
-from inbox.models import Entry, InboxItem, Session
+from inbox.items import Action
+from inbox.items.alert import Subject
+from inbox.models import Entry, Session
 from inbox.safeguards import alerts
 from inbox.store.batch import Batch, writing
 
@@ -54,7 +56,7 @@ def sweep() -> None:
         for session in quiet.filter(run="working").exclude(stall_alerted_for=F("progress_at"))
         if is_stalled(session)
     ]
-    flagged = InboxItem.objects.filter(state="pending", kind="alert", detail__about="stalled").select_related("session")
+    flagged = alerts.all_pending(Subject.STALLED).select_related("session")
     over = [item.session_id for item in flagged if not is_stalled(item.session)]
     if not new and not over:
         return
@@ -64,6 +66,6 @@ def sweep() -> None:
                 # Remembered, so that a dismissed alert stays away until it has moved again.
                 session.stall_alerted_for = session.progress_at
                 batch.save(session)
-                alerts.raise_alert(batch, session, "stalled", stall_summary(batch, session), ("stop",))
+                alerts.raise_alert(batch, session, Subject.STALLED, stall_summary(batch, session), (Action.STOP,))
             else:
-                alerts.clear(batch, session, "stalled", "it is no longer stalled")
+                alerts.clear(batch, session, Subject.STALLED, "it is no longer stalled")

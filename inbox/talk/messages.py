@@ -7,6 +7,7 @@ from inbox import clock, limits
 from inbox.control import holds
 from inbox.control.stop_marks import mark_stopped
 from inbox.items import Action, Ask, Decision, Review, Send, State
+from inbox.items.alert import Subject
 from inbox.models import InboxItem, Message, Session
 from inbox.projection import requests
 from inbox.queries import rules
@@ -52,11 +53,14 @@ def count(batch: Batch, caller: Session) -> bool:
         "so further ones are held."
     )
     if root.agent_messages == limits.TREE_MESSAGES + 1:
-        alerts.raise_alert(batch, root, "talk", f"{summary} Dismiss this to let them through.")
+        alerts.raise_alert(batch, root, Subject.MESSAGE_LIMIT, f"{summary} Dismiss this to let them through.")
     elif root.agent_messages >= 2 * limits.TREE_MESSAGES and not root.stopped_at:
         mark_stopped(batch, root, "the limit on messages")
         alerts.raise_alert(
-            batch, root, "talk", f"{summary} They kept on, so the tree was stopped. Write to it to go on."
+            batch,
+            root,
+            Subject.MESSAGE_LIMIT,
+            f"{summary} They kept on, so the tree was stopped. Write to it to go on.",
         )
     return root.agent_messages > limits.TREE_MESSAGES
 
