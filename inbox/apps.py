@@ -7,7 +7,7 @@ from django.db.models.signals import post_migrate
 from inbox.queries import fulltext
 
 # The features that subscribe to signals. Those that share a signal receive it in this order.
-SUBSCRIBERS = ("control", "safeguards", "talk", "decisions")
+SUBSCRIBERS = ("control", "safeguards", "talk", "decisions", "sync")
 
 
 class InboxConfig(AppConfig):

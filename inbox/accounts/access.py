@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.urls import reverse
 
 from inbox import clock
+from inbox.accounts import signals
 from inbox.models import Site, Token
 from inbox.queries import site
 from inbox.refusals import Conflict, Forbidden, NotFound, Unauthorized
@@ -112,7 +113,7 @@ def sign_in(batch: Batch, user: User | None, role: str) -> tuple[str, str]:
     return issue(batch, token), key
 
 
-def revoke(token_id: int, by: Token) -> Token:
+def revoke(token_id: int, by: Token) -> None:
     """Anyone may revoke their own, and an operator anyone's."""
     with writing() as batch:
         token = site.credentials(by).filter(id=token_id).first()
@@ -120,7 +121,7 @@ def revoke(token_id: int, by: Token) -> Token:
             raise NotFound("That credential is no longer in force, or is not yours.")
         token.revoked_at = clock.now()
         batch.save(token)
-        return token
+    signals.token_revoked.send(None, token=token)
 
 
 def revoke_all(batch: Batch, tokens: QuerySet[Token]) -> None:

@@ -1,4 +1,4 @@
-"""Revoking a credential, and keeping it revoked.
+"""Keeps revoked credentials revoked through a restore.
 
 A restore carries revoked credentials, and each person's role and password, from the database to the backup that
 replaces it. They wait in a file meanwhile. Every command applies that file when it opens the database, so a restore
@@ -21,19 +21,8 @@ from inbox.models import Token
 from inbox.refusals import Refusal
 from inbox.store import health
 from inbox.store.batch import writing
-from inbox.sync import servers
-from inbox.talk import tool_access
 
 Rows = list[dict[str, Any]]
-
-
-def revoke(token_id: int, by: Token) -> None:
-    token = access.revoke(token_id, by)
-    # While the tools are on, every server must have a token, and would be given a new one.
-    if token.kind == Token.Kind.TOOLS:
-        tool_access.switch(False)
-    elif token.role == Token.Role.AGENT:
-        servers.drop_cut_off()
 
 
 def waiting_file() -> Path:

@@ -2,11 +2,12 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from inbox.accounts.signals import token_revoked
 from inbox.control.signals import sessions_stopped
-from inbox.models import Session
+from inbox.models import Session, Token
 from inbox.projection.signals import deleting_sessions
 from inbox.store.batch import Batch
-from inbox.talk import reviews
+from inbox.talk import reviews, tool_access
 
 
 @receiver(sessions_stopped)
@@ -17,3 +18,10 @@ def end_reviews(batch: Batch, sessions: list[Session], by: str, **kwargs: Any) -
 @receiver(deleting_sessions)
 def abandon_items_and_messages(batch: Batch, sessions: list[Session], **kwargs: Any) -> None:
     reviews.abandon(batch, sessions, "its session was deleted")
+
+
+@receiver(token_revoked)
+def switch_tools_off(token: Token, **kwargs: Any) -> None:
+    # While the tools are on, every server must have a token, and would be given a new one.
+    if token.kind == Token.Kind.TOOLS:
+        tool_access.switch(False)

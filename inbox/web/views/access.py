@@ -7,7 +7,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from django_htmx.http import HttpResponseClientRefresh
 
 from inbox import clock, limits
-from inbox.accounts import access, people, revocations
+from inbox.accounts import access, people
 from inbox.queries import site
 from inbox.refusals import Refusal
 from inbox.store import health
@@ -70,5 +70,5 @@ def page(request: Request) -> HttpResponse:
 @for_viewers
 @require_POST
 def revoke(request: Request, id: int) -> HttpResponse:
-    revocations.revoke(id, request.token)
+    access.revoke(id, request.token)
     return HttpResponseClientRefresh()
