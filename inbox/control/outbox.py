@@ -102,7 +102,6 @@ def deliver(server: Server, message: Message) -> None:
 def give_up(message: Message, error: sources.Rejected) -> None:
     with writing() as batch:
         if (own := batch.message(message.id)) and own.state in UNSENT:
-            own.delivered_at = clock.now()
             reviews.fail_delivery(batch, own, str(error))
 
 
@@ -122,12 +121,13 @@ def too_late(message: Message) -> bool:
 
 def wake_stranded(server: Server, backoff: Backoff) -> bool:
     """A run can end without reading what it was sent. Each message wakes it once. Says whether any may yet need to."""
-    unread = Message.objects.filter(state="delivered", wake=True, woken=False, session__server=server)
+    unread = Message.objects.filter(state="delivered", wake=True, wake_attempted=False, session__server=server)
     unread = unread.filter(session__stopped_at=0, session__needs_transcript=False).exclude(session__run__in=RUNNING)
     latest = {message.session_id: message for message in unread.select_related("session").order_by("created_at")}
     settled = clock.now() - STRANDED_AFTER
     for message in latest.values():
-        stranded = max(message.delivered_at, message.session.run_stamp // 1000) < settled
+        delivery_settled = message.wake_requested or message.delivered_at < settled
+        stranded = delivery_settled and message.session.run_stamp // 1000 < settled
         if stranded and not backoff.is_paused(message.id):
             with backoff.attempt(message.id):
                 wake(server, message)
@@ -139,5 +139,6 @@ def wake(server: Server, message: Message) -> None:
         server.source.wake(message.session.ref, message.id, framing.body(message), from_person=message.from_person)
     with writing() as batch:
         for own in batch.messages(message.session_id):
-            own.woken = own.state == "delivered"
+            own.wake_attempted = own.state == Message.State.DELIVERED
+            own.wake_requested = False
             batch.save(own)

@@ -46,5 +46,7 @@ def wake(message_id: str) -> None:
         if message is None or message.state != "delivered":
             raise Conflict("That message no longer lies unread.")
         lift_restrictions(batch, existing_session(batch, message.session_id))
-        message.wake, message.woken, message.delivered_at = True, False, 1
+        message.wake = True
+        message.wake_requested = True
+        message.wake_attempted = False
         batch.save(message)

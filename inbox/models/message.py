@@ -14,8 +14,8 @@ class Message(models.Model):
         SEND = "message"
         REPORT = "report"
         RESULT = "result"
-        SPAWN = "spawn"  # addressed to the parent, until there is a child
-        TASK = "task"  # what a spawn then becomes
+        SPAWN = "spawn"  # a request for a child, which is queued under the parent
+        TASK = "task"  # the child's first prompt, which a spawn becomes once the child exists
 
     class State(models.TextChoices):
         HELD = "held"  # `reason` says why
@@ -30,30 +30,44 @@ class Message(models.Model):
     id = models.TextField(primary_key=True, default=sources.message_id)
     session = models.ForeignKey("Session", models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
     kind = models.TextField(choices=Kind, default=Kind.PROMPT)
-    # The session that sent it, with its title then.
+    # The session that sent it, and that session's title at the time.
     sender_id = models.TextField(default="")
     sender_title = models.TextField(default="")
     # The person who wrote or edited it.
     author = models.TextField(default="")
     text = models.TextField()
-    # A spawn's title; the question that an answer is to; how a result's run ended.
-    subject = models.TextField(default="")
     item_id = models.TextField(default="")
+
     # The subagent that it asks its session to continue.
     resumes_id = models.TextField(default="")
-    wake = models.BooleanField(default=True)
+    # For an answer: the question that was asked.
+    question = models.TextField(default="")
+    # For a result: how the child's run ended.
+    outcome = models.TextField(default="")
+    # For a spawn or task.
+    child_title = models.TextField(default="")
+    # For a spawn: the parent's tool call is still waiting, and will itself return the child's id or the failure.
+    caller_waits = models.BooleanField(default=False)
+    # It starts a run in a child, whose parent has yet to be sent the result.
+    owes_result = models.BooleanField(default=False)
 
     state = models.TextField(choices=State, default=State.QUEUED.value)
     reason = models.TextField(default="")
-    # What only a person can lift. The outbox also holds messages for a session that cannot take them now.
+    # Holds that only a person can lift. The outbox also holds messages for a session that cannot take them now.
     under_review = models.BooleanField(default=False)
     over_limit = models.BooleanField(default=False)
-    # When the server took it, and its place in the transcript once it is there.
+    # When the source accepted it.
     delivered_at = models.BigIntegerField(default=0)
+    # The `order` of its entry, once it is in the transcript.
     order = models.BigIntegerField(default=0)
-    woken = models.BooleanField(default=False)
-    # It starts a run in a child, whose parent has yet to hear how that ended.
-    owes_result = models.BooleanField(default=False)
+
+    # Whether it should start a run in an idle session.
+    wake = models.BooleanField(default=True)
+    # A run ended without reading it, and the outbox has made its one attempt to wake the session.
+    wake_attempted = models.BooleanField(default=False)
+    # A person has pressed Wake, so the outbox need not wait to see whether the delivery starts a run.
+    wake_requested = models.BooleanField(default=False)
+
     created_at = models.BigIntegerField(default=clock.now)
     revision = models.BigIntegerField(default=0)
 

@@ -84,7 +84,7 @@ def unread() -> list[Message]:
         " AND (SELECT followed FROM inbox_server WHERE id = s.server_id)"
     )
     # What became of an agent's own ask, message or spawn does not wake it.
-    stranded = f"state = 'delivered' AND (woken OR item_id <> '' AND NOT wake) AND EXISTS ({idle})"
+    stranded = f"state = 'delivered' AND (wake_attempted OR item_id <> '' AND NOT wake) AND EXISTS ({idle})"
     messages = where(Message, f"{stranded} ORDER BY created_at DESC LIMIT 20")
     readers = trees.by_id(message.session_id for message in messages)
     for message in messages:

@@ -32,9 +32,9 @@ def body(message: Message) -> str:
         case "ask":
             attributes["replyTo"] = message.item_id
         case "answer":
-            attributes |= {"answers": message.item_id, "question": summaries.line(message.subject, 80)}
+            attributes |= {"answers": message.item_id, "question": summaries.line(message.question, 80)}
         case "result":
-            attributes["outcome"] = message.subject
+            attributes["outcome"] = message.outcome
         case "task":
             text, closing = REPORTING_BACK.sub("reporting", text), reporting_back(message)
             attributes["title"] = REPORTING_BACK.sub("reporting", message.sender_title)

@@ -76,8 +76,7 @@ def is_owed_a_note(batch: Batch, message: Message) -> bool:
     if sender is None or sender.deleted or not batch.server(sender.server_id).followed:
         return False
     if message.kind == Message.Kind.SPAWN:
-        # While `woken` is set, the call that asked for the child still waits, and reports the failure itself.
-        return not message.woken
+        return not message.caller_waits
     # A task's failure comes back as its child's result, and no agent wrote a result.
     return message.kind not in (Message.Kind.TASK, Message.Kind.RESULT)
 
@@ -95,7 +94,7 @@ def end_for_stop(batch: Batch, sessions: list[Session], by: str) -> None:
             if message.kind in (Message.Kind.SPAWN, Message.Kind.TASK) and message.state in UNSENT:
                 message.state, message.reason, message.owes_result = "cancelled", why, False
                 batch.save(message)
-                text = f"Your child “{message.subject}” did not start: it was stopped by {by}."
+                text = f"Your child “{message.child_title}” did not start: it was stopped by {by}."
                 batch.save(Message(session_id=message.sender_id, kind=Message.Kind.NOTE, text=text, wake=False))
 
 

@@ -32,9 +32,9 @@ def request(caller: Session, title: str, prompt: str) -> Message:
         if running_children(caller.root_id) >= limits.SPAWNED:
             raise Refusal(f"Your tree has {limits.SPAWNED} spawned children running. Call site_wait, then try again.")
         message = messages.post(batch, caller, caller.id, Message.Kind.SPAWN, prompt, review)
-        message.subject = title
+        message.child_title = title
         # The caller is told the id by message only if its call will not wait for it.
-        message.woken = message.state != "held"
+        message.caller_waits = message.state != "held"
         if review:
             messages.open_item(batch, caller, message, Spawn, title=title)
         return message
@@ -54,7 +54,7 @@ def stop_waiting(message_id: str) -> Message:
         message = batch.message(message_id)
         assert message
         if message.kind == Message.Kind.SPAWN:
-            message.woken = False
+            message.caller_waits = False
             batch.save(message)
         return message
 
@@ -62,17 +62,19 @@ def stop_waiting(message_id: str) -> Message:
 def create_child(server: Server, spawn: Message) -> None:
     """The source finds the child of an earlier attempt, so a retry makes no second one."""
     stamp, parent = clock.stamp(), spawn.session
-    child = server.source.spawn(parent.ref, spawn.id, spawn.subject)
+    child = server.source.spawn(parent.ref, spawn.id, spawn.child_title)
     with writing() as batch:
         projection.apply_in(batch, server, [(stamp, child)])
         session, message = existing_session(batch, child.session), batch.message(spawn.id)
         assert message
         session.spawned = True
         batch.save(session)
-        if not message.woken:
-            text = f"Your child “{spawn.subject}” has started. Its session id is {session.id}."
+        if not message.caller_waits:
+            text = f"Your child “{spawn.child_title}” has started. Its session id is {session.id}."
             batch.save(Message(session_id=parent.id, kind=Message.Kind.NOTE, text=text, wake=False))
-        message.kind, message.session_id, message.woken = Message.Kind.TASK, session.id, False
+        message.kind = Message.Kind.TASK
+        message.session_id = session.id
+        message.caller_waits = False
         batch.save(message)
 
 
@@ -112,4 +114,4 @@ def relay(batch: Batch, child: Session, debts: list[Message]) -> None:
         words = f"The subagent {outcome}: {why}" + (f"\n\nIts last words: {words}" if words else "")
     text = summaries.head_and_tail(words, limits.SPAWN_PROMPT) or "The subagent finished without a word."
     sender = {"sender_id": child.id, "sender_title": child.name}
-    batch.save(Message(session_id=parent.id, kind=Message.Kind.RESULT, text=text, subject=outcome, **sender))
+    batch.save(Message(session_id=parent.id, kind=Message.Kind.RESULT, text=text, outcome=outcome, **sender))
