@@ -13,7 +13,7 @@ from inbox.store.lookups import existing_session
 def server_of(project: str, server_id: int | None) -> Server:
     found = [server for server, known in trees.places() if known == project and server_id in (None, server.id)]
     if not found:
-        raise NotFound("No OpenCode server that we follow has a session in that project.")
+        raise NotFound("No server that we follow has a session in that project.")
     if len(found) > 1:
         raise Refusal(f"Several servers have that project; pass one as server: {', '.join(str(s.id) for s in found)}.")
     return found[0]
@@ -21,7 +21,7 @@ def server_of(project: str, server_id: int | None) -> Server:
 
 def choices(project: str, server_id: int | None) -> sources.Choices:
     try:
-        return server_of(project, server_id).source.choices(project)
+        return server_of(project, server_id).require(sources.Starting).choices(project)
     except sources.SourceError as error:
         raise NotTaken(str(error)) from None
 
@@ -30,10 +30,12 @@ def start(project: str, server_id: int | None, text: str, by: str, agent: str = 
     project = project.strip().rstrip("/") or "/"
     prompts.check_text(text)
     server, known = server_of(project, server_id), choices(project, server_id)
-    # OpenCode would accept an unknown name, and fail only when the session runs.
+    # A source may accept an unknown name, and fail only when the session runs.
     agent, model = one_of(known.agents, agent, "agent"), one_of(known.models, model, "model")
     try:
-        created = server.source.create(project, summaries.line(text.strip().partition("\n")[0], 60), agent, model)
+        created = server.require(sources.Starting).create(
+            project, summaries.line(text.strip().partition("\n")[0], 60), agent, model
+        )
     except sources.SourceError as error:
         raise NotTaken(f"No session was started. {error}") from None
     with writing() as batch:

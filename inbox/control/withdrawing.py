@@ -14,9 +14,9 @@ def withdraw(message_id: str, by: str) -> None:
     if message is None:
         raise NotFound("There is no such message.")
     try:
-        recalled = message.state == "delivered" and message.session.server.source.recall(
-            message.session.ref, message.id
-        )
+        server = message.session.server
+        recallable = message.state == "delivered" and server.supports(sources.Recalling)
+        recalled = recallable and server.require(sources.Recalling).recall(message.session.ref, message.id)
     except sources.SourceError as error:
         raise NotTaken(f"It was not withdrawn. {error}") from None
     with writing() as batch:

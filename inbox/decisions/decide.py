@@ -57,7 +57,7 @@ def decide_own_item(id: str, decision: Decision) -> InboxItem:
 
 
 def decide_request(item: InboxItem, decision: Decision, also: Sequence[str]) -> InboxItem:
-    if not item.server.up and not item.server.is_agent:
+    if not item.server.up and not item.server.polls:
         # Through a proxy a dead server looks like a lost answer, so find out before there is one to lose.
         try:
             item.server.probe()
@@ -123,7 +123,7 @@ def take(batch: Batch, item: InboxItem, decision: Decision) -> None:
     item.resend_at = clock.now() + replies.CLAIM_LIFE
     item.server = batch.server(item.server_id)
     batch.save(item)
-    if item.server.is_agent:
+    if item.server.polls:
         # It fetches the decision, so storing it is all that there is to do.
         requests.take_effect(batch, item)
 

@@ -6,17 +6,27 @@ from pathlib import Path
 
 from django.conf import settings
 
+from inbox import sources
 from inbox.items import Permission
 
 # Agents, editors, shells and git take commands from their settings, and nearly all of those are hidden files. So
 # within the directory every hidden name asks, but for these.
 HARMLESS_HIDDEN = {".", ".gitignore", ".gitkeep", ".dockerignore"}
 # Such settings that are not hidden. A file called HEAD makes git take its folder for a repository.
-GUARDED_NAME = re.compile(r"opencode\.jsonc?|(lefthook|mise)\b.*\.(ya?ml|toml|json)|git-?hooks|head|.*\.code-workspace")
+GUARDED_NAME = re.compile(r"(lefthook|mise)\b.*\.(ya?ml|toml|json)|git-?hooks|head|.*\.code-workspace")
 # The directory itself may lie in a hidden folder, but not in one of these.
-SETTINGS_FOLDERS = {".git", ".opencode", ".claude", ".codex", ".config", ".local", ".ssh", ".vscode", ".idea", ".husky"}
+SETTINGS_FOLDERS = {".git", ".claude", ".codex", ".config", ".local", ".ssh", ".vscode", ".idea", ".husky"}
 # Agents keep checkouts among their own data.
-WORKTREES = re.compile(r".*/(\.local/share/opencode/worktree|\.claude/worktrees|\.codex/worktrees)/")
+WORKTREE_FOLDERS = {".claude/worktrees", ".codex/worktrees"}
+
+# Each kind of source adds its own.
+GUARDED = [kind.guarded for kind in sources.KINDS]
+AGENT_FILE_NAMES = {name for guarded in GUARDED for name in guarded.file_names}
+SETTINGS_FOLDERS |= {name for guarded in GUARDED for name in guarded.folder_names}
+WORKTREE_FOLDERS |= {folder for guarded in GUARDED for folder in guarded.worktree_folders}
+# The settings of ours that name a folder, which may have been moved to where no name gives it away.
+FOLDER_SETTINGS = {"DATA"} | {name for guarded in GUARDED for name in guarded.folder_settings}
+WORKTREES = re.compile(f".*/({'|'.join(map(re.escape, sorted(WORKTREE_FOLDERS)))})/")
 
 
 def stay_inside(permission: Permission, directory: str) -> bool:
@@ -36,7 +46,7 @@ def names_in(path: str) -> set[str]:
 
 def is_plain(relative_path: str) -> bool:
     names = names_in(relative_path) - HARMLESS_HIDDEN
-    guarded = any(name.startswith(".") or GUARDED_NAME.fullmatch(name) for name in names)
+    guarded = any(name.startswith(".") or name in AGENT_FILE_NAMES or GUARDED_NAME.fullmatch(name) for name in names)
     return not guarded and not relative_path.startswith("~")
 
 
@@ -45,7 +55,7 @@ def lies_in_settings(folder: Path) -> bool:
 
 
 def is_inside(path: str, directory: str) -> bool:
-    # OpenCode may trim a path, or expand it, and so reach another file than the one that we check.
+    # A source may trim a path, or expand it, and so reach another file than the one that we check.
     if not (path and path.isprintable() and path == path.strip() and "://" not in path and os.path.isabs(directory)):
         return False
     try:
@@ -56,8 +66,7 @@ def is_inside(path: str, directory: str) -> bool:
         as_written = path.removeprefix(f"{directory.rstrip('/')}/")
         plain = is_plain(as_written) and is_plain(str(target.relative_to(top)))
         among_settings = lies_in_settings(Path(directory)) or lies_in_settings(top)
-        # These two may have been moved to where no name gives them away.
-        own = any(target.is_relative_to(folder.resolve()) for folder in (settings.DATA, settings.OPENCODE_FOLDER))
+        own = any(target.is_relative_to(getattr(settings, name).resolve()) for name in FOLDER_SETTINGS)
         return plain and not (linked or among_settings or own)
     except (OSError, ValueError, RuntimeError):
         return False

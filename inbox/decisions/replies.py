@@ -46,7 +46,8 @@ def send_all(items: list[InboxItem]) -> None:
             raise NotTaken(f"Nothing was sent. {error}") from None
         except sources.SourceError as error:
             check_again(*(unconfirmed.id for unconfirmed in items[index:]))
-            raise NotTaken(f"OpenCode did not confirm it; it is sent again if it is still needed. {error}") from None
+            name = item.server.source.name
+            raise NotTaken(f"{name} did not confirm it; it is sent again if it is still needed. {error}") from None
 
 
 def send(item: InboxItem) -> None:
@@ -55,7 +56,7 @@ def send(item: InboxItem) -> None:
     text = decision.text or DEFAULT_REASONS.get(decision.action, "")
     action = Action.ALLOW if decision.action.creates_grant else decision.action
     reply = sources.Decision(item.id, item.kind, action.value, text, decision.answers, item.questions)
-    item.server.source.reply(item.session.ref, reply)
+    item.server.require(sources.ConnectedSource).reply(item.session.ref, reply)
     with writing() as batch:
         own = to_change(batch, item.id)
         # The event stream may have settled it first, and made its grant.
@@ -113,7 +114,12 @@ def lost(id: str) -> InboxItem:
             batch.remove(grant)
         item.parsed_decision = None
         if item.pending:
-            requests.settle(batch, item, State.EXPIRED, reason="it was no longer pending in OpenCode")
+            requests.settle(
+                batch,
+                item,
+                State.EXPIRED,
+                reason=f"it was no longer pending in {batch.server(item.server_id).source.name}",
+            )
         elif item.state != State.EXPIRED:
             requests.settle_as_reported(batch, item, item.state, 0)
         return item
@@ -121,11 +127,14 @@ def lost(id: str) -> InboxItem:
 
 def resume(item: InboxItem) -> None:
     """Finishes a claim whose sender timed out or crashed."""
-    source, session = item.server.source, item.session.ref
+    server = item.server
+    session = item.session.ref
     try:
-        live = source.is_pending(session, item.id)
-        for page in islice(source.transcript(session), 1):
-            projection.apply(item.server, page)
+        # Where we cannot ask, the decision is sent again. A reply to a request that has ended does no harm.
+        live = not server.supports(sources.Snapshots) or server.require(sources.Snapshots).is_pending(session, item.id)
+        if server.supports(sources.Transcripts):
+            for page in islice(server.require(sources.Transcripts).transcript(session), 1):
+                projection.apply(item.server, page)
     except sources.Gone:
         live = False
     with writing() as batch:
@@ -134,7 +143,7 @@ def resume(item: InboxItem) -> None:
         if not (item.pending and decision):
             return
         call = batch.entry(item.session_id, item.call)
-        # OpenCode 1 goes on listing a request whose call was aborted.
+        # A source may go on listing a request whose call was aborted.
         if not live or (call and call.status != "running"):
             outcome = decision.action.outcome
             expected = ("failed",) if outcome in (State.DENIED, State.DISMISSED) else ("running", "completed")

@@ -39,15 +39,18 @@ def revoke(kind: str, id: int, by: str) -> None:
 
 def saved() -> list[tuple[Server, list[sources.SavedRule], str]]:
     """For each server, what Always has saved there, or why we cannot say."""
-    found: list[tuple[Server, list[sources.SavedRule], str]] = []
-    for server in site.servers():
-        try:
-            found.append(
-                (server, server.source.saved_rules(), "") if server.up else (server, [], "It is out of reach.")
-            )
-        except sources.SourceError as error:
-            found.append((server, [], str(error)))
-    return found
+    return [(server, *saved_on(server)) for server in site.servers() if server.supports(sources.Always)]
+
+
+def saved_on(server: Server) -> tuple[list[sources.SavedRule], str]:
+    if not server.up:
+        return [], "It is out of reach."
+    if not server.supports(sources.SavedRules):
+        return [], server.source.unlisted_rules_note
+    try:
+        return server.require(sources.SavedRules).saved_rules(), ""
+    except sources.SourceError as error:
+        return [], str(error)
 
 
 def revoke_saved(server_id: int, id: str) -> None:
@@ -55,6 +58,6 @@ def revoke_saved(server_id: int, id: str) -> None:
     if server is None or not id.strip("."):
         raise NotFound("There is no such rule.")
     try:
-        server.source.revoke(id)
+        server.require(sources.SavedRules).revoke(id)
     except sources.SourceError as error:
         raise NotTaken(f"It was not revoked. {error}") from None

@@ -79,5 +79,21 @@ class Server(models.Model):
             raise sources.Rejected(f"{self.name} cannot do that.")
         return source
 
+    @property
+    def takes_tools(self) -> bool:
+        return self.supports(sources.ToolRegistration) or self.program.tools_plugin is not None
+
+    @property
+    def takes_messages(self) -> bool:
+        return self.polls or self.supports(sources.Messages)
+
+    @property
+    def can_stop(self) -> bool:
+        return self.polls or self.supports(sources.Stopping)
+
+    @property
+    def offers_always(self) -> bool:
+        return self.supports(sources.Always)
+
     def probe(self) -> sources.Identity:
         return sources.probe(self.url, self.password, self.username)

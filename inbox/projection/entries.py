@@ -2,7 +2,7 @@
 
 from operator import attrgetter
 
-from inbox import clock, events, limits
+from inbox import clock, events, limits, sources
 from inbox.lib import summaries
 from inbox.models import Entry, Server, Session
 from inbox.projection import costs, requests, signals, undo
@@ -26,7 +26,9 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
     settled = entry.status not in ("", "running") and entry.ended_at > 0
     if not settled:
         # An agent keeps no transcript from which we could fetch the rest.
-        limit = limits.STORED_OUTPUT if entry.kind == "call" and not server.is_agent else limits.STORED_TEXT
+        # Less of an output is kept where the rest can be fetched.
+        refetchable = entry.kind == "call" and server.supports(sources.Transcripts)
+        limit = limits.STORED_OUTPUT if refetchable else limits.STORED_TEXT
         advance(entry, event, stamp, session, limit)
     entry.started_at = entry.started_at or event.started_at
     entry.name = entry.name or event.name[:200]

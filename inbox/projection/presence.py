@@ -59,7 +59,7 @@ def mark_unknown(batch: Batch, session_ids: list[str]) -> None:
 def end_silent(batch: Batch, stopped: list[Session]) -> None:
     """No process is there to report that these have stopped. If one comes back, it is still told to stop."""
     for session in stopped:
-        if session.state == "unknown" and batch.server(session.server_id).is_agent:
+        if session.state == "unknown" and batch.server(session.server_id).posts_events:
             end_unconfirmed(batch, session)
 
 
@@ -69,7 +69,7 @@ def end_unconfirmed(batch: Batch, session: Session) -> None:
     if session.running:
         ended = events.StateSeen(session=session.id, state="stopped")
         sessions.state_seen(batch, server, max(clock.stamp(), session.run_stamp), session, ended)
-        session.detail, session.end_unconfirmed = UNCONFIRMED, server.is_agent
+        session.detail, session.end_unconfirmed = UNCONFIRMED, server.polls
         batch.save(session)
     expire_requests(batch, session)
 

@@ -1,6 +1,6 @@
 """Permissions and questions. Only the server that listed one can end it, and a decision is never undone."""
 
-from inbox import calls, clock, events
+from inbox import calls, clock, events, sources
 from inbox.items import REQUESTS, Action, Decision, Kind, Permission, Questions, Request, State
 from inbox.lib import summaries
 from inbox.models import Entry, InboxItem, Server, Session
@@ -11,7 +11,7 @@ from inbox.store.batch import Batch
 
 
 def elsewhere(batch: Batch, item: InboxItem) -> str:
-    return "its agent" if batch.server(item.server_id).is_agent else "OpenCode"
+    return batch.server(item.server_id).source.name
 
 
 def find(batch: Batch, server: Server, session: Session, id: str) -> InboxItem:
@@ -29,7 +29,7 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
     # Expiry is our inference, drawn from events that a slow stream may have delivered late.
     revived = item.state == State.EXPIRED and stamp > item.stamp and session.running and not (call and call.ended_at)
     outdated = is_outdated(item) and item.server_id == server.id
-    if not unseen and (server.is_agent or not (revived or outdated)):
+    if not unseen and not ((revived or outdated) and server.supports(sources.Snapshots)):
         return
     if outdated:
         describe(item, session, event)
@@ -49,7 +49,7 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         read_call(batch, stamp, session, item, call)
     elif not item.call:
         quote_step(batch, session, item)
-    elif not server.is_agent:
+    elif server.supports(sources.Transcripts):
         session.needs_transcript = True
     if item.pending and ends_with_run(server, item) and stamp <= session.run_stamp and not session.running:
         settle(batch, item, State.EXPIRED, reason="its run has ended", stamp=session.run_stamp)
@@ -118,7 +118,7 @@ def quote_step(batch: Batch, session: Session, item: InboxItem) -> None:
 def settled(batch: Batch, server: Server, stamp: int, session: Session, event: events.RequestSettled) -> None:
     # One that we never saw is stored too, so that an older snapshot cannot bring it back.
     item = find(batch, server, session, event.id)
-    # OpenCode 2 cancels a form when its run is interrupted, as it does when a person dismisses it.
+    # A source may cancel a question when its run is interrupted, as it does when a person dismisses it.
     state = (
         State.EXPIRED
         if event.state == State.DISMISSED and session.stopped_at and not item.parsed_decision

@@ -1,6 +1,6 @@
 """Sessions: what they are, where they stand in their tree, and whether they run."""
 
-from inbox import clock, events, limits
+from inbox import clock, events, limits, sources
 from inbox.models import Entry, InboxItem, Server, Session
 from inbox.models.session import RUNNING
 from inbox.projection import costs, entries, requests, sharing, signals, undo
@@ -16,7 +16,7 @@ def find(batch: Batch, server: Server, id: str) -> Session:
     session = batch.session(id)
     if session is None:
         session = Session(id=id, root_id=id, server_id=server.id, project=server.project, opened_at=server.created_at)
-        session.needs_transcript = not server.is_agent
+        session.needs_transcript = server.supports(sources.Transcripts)
         batch.save(session)
     return session
 
@@ -32,11 +32,14 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         try:
             join(batch, session, find(batch, server, event.parent))
         except Refusal:
-            # An agent is told. OpenCode cannot be, so its session stands as a tree of its own.
-            if server.is_agent:
+            # Only an agent that posts can be answered with a refusal. Any other's session becomes a root.
+            if server.posts_events:
                 raise
     if not session.known and (
-        event.created_at is not None or event.title is not None or event.parent or server.is_agent
+        event.created_at is not None
+        or event.title is not None
+        or event.parent
+        or not server.supports(sources.Transcripts)
     ):
         # Announced before anything else was heard of it, so there is no transcript to fetch.
         session.needs_transcript = session.needs_transcript and session.updated_at > 0

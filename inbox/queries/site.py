@@ -1,7 +1,7 @@
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from inbox import clock
+from inbox import clock, sources
 from inbox.models import Server, Site, Token
 from inbox.store.rows import where
 
@@ -11,8 +11,10 @@ def current() -> Site:
 
 
 def servers() -> list[Server]:
-    """The OpenCode servers that we follow."""
-    return list(Server.objects.filter(followed=True).exclude(origin=Server.Origin.AGENT).order_by("id"))
+    """The followed servers whose sources our workers run."""
+    return list(
+        Server.objects.filter(followed=True, kind__in=sources.kinds_with(sources.ConnectedSource)).order_by("id")
+    )
 
 
 def tokens(ids: list[int]) -> list[Token]:
@@ -25,7 +27,9 @@ def latest_tokens(count: int) -> list[Token]:
 
 def listed_servers() -> list[Server]:
     """An agent that has finished and gone is not a server that is down."""
-    return where(Server, "followed AND (origin <> 'agent' OR up OR problem <> '') ORDER BY id")
+    placeholders = ", ".join(["%s"] * len(sources.POSTING_KINDS))
+    listed = f"followed AND (kind NOT IN ({placeholders}) OR up OR problem <> '')"
+    return where(Server, f"{listed} ORDER BY id", *sources.POSTING_KINDS)
 
 
 def all_servers() -> QuerySet[Server]:

@@ -2,6 +2,7 @@ from collections.abc import Iterable
 
 from django.db.models import Q, QuerySet
 
+from inbox import sources
 from inbox.models import Entry, Message
 from inbox.models.message import OPEN
 from inbox.refusals import NotFound
@@ -61,6 +62,6 @@ def message(id: str) -> Message:
 
 
 def has_unseen(session_id: str) -> bool:
-    """Whether a message is ready for its next step. An agent fetches its own, so for it queued is enough."""
-    ready = Q(state="delivered") | Q(state="queued", session__server__origin="agent")
+    """Whether a message is ready for its next step. For an agent that polls, queued is enough."""
+    ready = Q(state="delivered") | Q(state="queued", session__server__kind__in=sources.POLLING_KINDS)
     return Message.objects.filter(ready, session_id=session_id).exists()

@@ -2,6 +2,7 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
+from inbox import sources
 from inbox.models import Project, Server, Session
 from inbox.refusals import NotFound
 from inbox.store.rows import having, where
@@ -59,6 +60,6 @@ def announced_since(since: int) -> list[Session]:
 
 
 def places() -> list[tuple[Server, str]]:
-    """Each project, with each OpenCode server that has had a session in it."""
-    found = Project.objects.filter(server__followed=True).exclude(server__origin=Server.Origin.AGENT)
+    """Each project, with each server that has had a session in it and can start another."""
+    found = Project.objects.filter(server__followed=True, server__kind__in=sources.kinds_with(sources.Starting))
     return [(project.server, project.path) for project in found.select_related("server").order_by("path", "server")]

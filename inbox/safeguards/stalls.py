@@ -42,9 +42,9 @@ def ask_about_output() -> None:
     quiet = Session.objects.filter(active=True, run="working", progress_at__lt=lately).select_related("server")
     for session in quiet:
         starts = [order // Entry.PLACES for order, _, _, child_id in session.running_calls if not child_id]
-        if starts and session.state == "working":
+        if starts and session.state == "working" and session.server.supports(sources.OutputChecks):
             with suppress(sources.SourceError):
-                if session.server.source.has_printed(session.ref, min(starts)):
+                if session.server.require(sources.OutputChecks).has_printed(session.ref, min(starts)):
                     projection.apply(session.server, [(clock.stamp(), Progressed(session=session.id))])
 
 

@@ -2,7 +2,7 @@
 
 from django.db.models import F
 
-from inbox import clock
+from inbox import clock, sources
 from inbox.models import InboxItem, Server
 from inbox.models.session import RUNNING
 from inbox.projection import requests
@@ -11,7 +11,7 @@ from inbox.store.batch import writing
 
 def in_doubt(server: Server) -> list[InboxItem]:
     """Those whose session's run has ended since the server last listed them."""
-    if server.source.permissions_end_with_run:
+    if server.source.permissions_end_with_run or not server.supports(sources.Snapshots):
         return []
     items = InboxItem.objects.filter(state="pending", server=server, kind="permission", call="", decision={})
     items = items.filter(stamp__lt=F("session__run_stamp")).exclude(session__run__in=RUNNING)
@@ -20,7 +20,7 @@ def in_doubt(server: Server) -> list[InboxItem]:
 
 def expire_unless_listed(server: Server, item: InboxItem) -> None:
     stamp = clock.stamp()
-    listed = server.source.is_pending(item.session.ref, item.id)
+    listed = server.require(sources.Snapshots).is_pending(item.session.ref, item.id)
     with writing() as batch:
         own = batch.item(item.id)
         if not own or not own.pending or own.claimed:

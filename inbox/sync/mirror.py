@@ -25,7 +25,8 @@ def catch_up(server: Server, *opened: Session, again: bool = False) -> list[sour
     """What waits and what runs. The rest of history follows behind. Returns the failures that left it incomplete."""
     watched = list(Session.objects.filter(server=server, active=True).only("id", "directory", "run", "requests"))
     watched = [session for session in watched if session.running or session.requests]
-    snapshot = server.source.live([s.ref for s in (*watched, *opened)], [s.ref for s in watched if s.requests])
+    source = server.require(sources.Snapshots)
+    snapshot = source.live([s.ref for s in (*watched, *opened)], [s.ref for s in watched if s.requests])
     # Their transcripts may have a gap, which the stream's newer events would hide from the session list.
     transcript_gaps = {event.session for event in snapshot.events if isinstance(event, StateSeen)}
     watched_ids = {session.id for session in watched}
@@ -48,14 +49,14 @@ def events_of(server: Server, snapshot: sources.Snapshot) -> list[StampedEvent]:
 def list_sessions(server: Server) -> set[str]:
     """Returns the sessions that we hold and the list lacks. Paging can miss one that was updated meanwhile."""
     missing = set(Session.objects.filter(server=server, deleted=False).values_list("id", flat=True))
-    for page in server.source.sessions():
+    for page in server.require(sources.Snapshots).sessions():
         projection.apply(server, page)
         missing -= {event.session for _, event in page if isinstance(event, SessionSeen)}
     return missing
 
 
 def delete_if_gone(server: Server, id: str) -> None:
-    if not server.source.exists(sources.Ref(id, "")):
+    if not server.require(sources.Snapshots).exists(sources.Ref(id, "")):
         projection.apply(server, [(clock.stamp(), SessionDeleted(session=id))])
 
 
@@ -70,7 +71,7 @@ def load_transcript(server: Server, session: Session) -> None:
     stamped_events: list[StampedEvent] = []
     keys: set[str] = set()
     try:
-        for page in server.source.transcript(session.ref):
+        for page in server.require(sources.Transcripts).transcript(session.ref):
             projection.apply(server, stamped_events)
             stamped_events = page
             keys.update(event.key for _, event in page if isinstance(event, EntrySeen))
@@ -98,7 +99,7 @@ def open_session(session: Session) -> None:
     """A person is looking, so the newest entries cannot wait for their turn."""
     if session.needs_transcript and session.server.up:
         with suppress(sources.SourceError):
-            for page in islice(session.server.source.transcript(session.ref), 1):
+            for page in islice(session.server.require(sources.Transcripts).transcript(session.ref), 1):
                 projection.apply(session.server, page)
             if session.server.source.reading_boots and session.updated_at < clock.now() - WEEK:
                 catch_up(session.server, session)
@@ -108,7 +109,7 @@ def want_transcript(id: str) -> None:
     """Has it loaded, even if it is old or was pruned."""
     with writing() as batch:
         if session := batch.session(id):
-            if session.pruned and not session.server.is_agent:
+            if session.pruned and session.server.supports(sources.Transcripts):
                 session.pruned, session.needs_transcript = False, True
             session.transcript_wanted = True
             batch.save(session)
@@ -123,6 +124,10 @@ def mark_opened(id: str) -> None:
 
 
 def whole_transcript(session: Session) -> None:
-    if (session.needs_transcript or session.pruned) and session.server.up and not session.server.is_agent:
+    if (
+        (session.needs_transcript or session.pruned)
+        and session.server.up
+        and session.server.supports(sources.Transcripts)
+    ):
         with suppress(sources.SourceError):
             load_transcript(session.server, session)

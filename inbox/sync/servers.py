@@ -17,14 +17,14 @@ from inbox.store.batch import Batch, writing
 from inbox.sync import unfollow
 
 
-def start(local_url: str, named: Sequence[str], password: str, username: str) -> None:
+def start(local_url: str, named: Sequence[sources.Address]) -> None:
     with writing() as batch:
         Site.objects.filter(local_url="").update(local_url=local_url)
         Site.objects.update(url=settings.PUBLIC_URL or local_url)
         # Beside other workers, what this one was not told of may still be wanted, and claims may still be alive.
         if not settings.TEAM:
             for server in site.servers():
-                listed = any(addresses.same(server.url, address) for address in named)
+                listed = any(addresses.same(server.url, address.url) for address in named)
                 replaced = server.origin == Server.Origin.FLAG or (named and server.origin != Server.Origin.PAGE)
                 if replaced and not listed:
                     drop(batch, server)
@@ -32,7 +32,7 @@ def start(local_url: str, named: Sequence[str], password: str, username: str) ->
                 item.resend_at = 0
                 batch.save(item)
         for address in named:
-            follow(batch, Server.Origin.FLAG, address, password, username)
+            follow(batch, Server.Origin.FLAG, address.url, address.password, address.username)
     if not settings.TEAM:
         take_over(local_url)
 

@@ -11,7 +11,7 @@ from inbox.sync import agents
 
 
 class Command(serve.Command):
-    help = "Serves the site with simulated agents and throw-away data. It looks for no OpenCode."
+    help = "Serves the site with simulated agents and throw-away data. It looks for no server."
     discovers = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -20,7 +20,7 @@ class Command(serve.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         if not settings.THROW_AWAY:
             raise CommandError("The demo would write to your real data; run it as `sessionsite demo`.")
-        super().handle(*args, **options, opencode=[])
+        super().handle(*args, **options)
 
     def started(self, local_url: str) -> None:
         def play() -> None:

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.db import connection
 
+from inbox import sources
 from inbox.accounts import access
 from inbox.lib import addresses
 from inbox.management.base import SiteCommand, make_folder, prepare, sole_site
@@ -16,10 +17,20 @@ from inbox.sync import servers
 from inbox.workers.supervisor import supervise
 
 LOOPBACK = "127.0.0.1"
+# Several kinds may share one.
+FLAGS = list(dict.fromkeys(kind.flag for kind in sources.SERVER_KINDS))
+
+
+def flagged_address(flag: sources.Flag, typed: str) -> sources.Address:
+    try:
+        url = addresses.clean(typed)
+    except ValueError as error:
+        raise CommandError(f"--{flag.name}: {error}") from None
+    return sources.Address(url, getattr(settings, flag.password_setting), getattr(settings, flag.username_setting))
 
 
 class Command(SiteCommand):
-    help = "Serves the site and follows your OpenCode servers."
+    help = f"Serves the site and follows your {sources.PROGRAM_NAMES} servers."
     discovers = True
 
     def add_address_arguments(self, parser: ArgumentParser) -> None:
@@ -29,15 +40,17 @@ class Command(SiteCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         self.add_address_arguments(parser)
-        parser.add_argument(
-            "--opencode", action="append", default=[], metavar="URL", help="follow this server, and look for no other"
-        )
+        for flag in FLAGS:
+            parser.add_argument(
+                f"--{flag.name}",
+                action="append",
+                default=[],
+                metavar="URL",
+                help="follow this server, and look for no other",
+            )
 
-    def handle(self, *args: Any, host: str, port: int, no_browser: bool, opencode: list[str], **options: Any) -> None:
-        try:
-            named = [addresses.clean(address) for address in opencode]
-        except ValueError as error:
-            raise CommandError(f"--opencode: {error}") from None
+    def handle(self, *args: Any, host: str, port: int, no_browser: bool, **options: Any) -> None:
+        named = [flagged_address(flag, typed) for flag in FLAGS for typed in options.get(flag.name, ())]
         # To a socket, a blank host means every network.
         listener = serving.listen(host.strip().strip("[]") or LOOPBACK, port)
         make_folder()
@@ -45,10 +58,10 @@ class Command(SiteCommand):
             prepare(static_files=True)
             self.serve(listener, host, named, no_browser)
 
-    def serve(self, listener: socket.socket, host: str, named: list[str], no_browser: bool) -> None:
+    def serve(self, listener: socket.socket, host: str, named: list[sources.Address], no_browser: bool) -> None:
         local_url = serving.local_url(listener)
         settings.ALLOWED_HOSTS += [addresses.host(local_url), host.strip(), socket.gethostname()]
-        servers.start(local_url, named, settings.OPENCODE_PASSWORD, settings.OPENCODE_USERNAME)
+        servers.start(local_url, named)
         link = access.new_link()
         connection.close()
 
