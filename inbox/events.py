@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from inbox import limits
 from inbox.calls import CallDescription
 from inbox.lib import nesting
 
@@ -205,7 +206,7 @@ def loads(text: str) -> Any:
 
     What is nested too deeply to be handled becomes a string.
     """
-    value = _decode(nesting.flatten(text))
+    value = _decode(nesting.flatten(text, limits.JSON_DEPTH))
     return storable(value) if SUSPECT.search(text) else value
 
 

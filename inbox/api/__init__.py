@@ -20,7 +20,7 @@ from inbox.web import errors
 class StorableJson(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
         text = request.body.decode("utf-8-sig")
-        if nesting.is_too_deep(text):
+        if nesting.is_too_deep(text, limits.JSON_DEPTH):
             raise Refusal(f"The body's arrays and objects may be nested at most {limits.JSON_DEPTH} levels deep.")
         return events.loads(text)
 
