@@ -1,14 +1,14 @@
 """What a person's decision on an ask, a message or a spawn does."""
 
 from inbox.control import holds
-from inbox.decisions import rules
 from inbox.items import Action, Ask, Decision, Review, State
 from inbox.models import InboxItem, Message
+from inbox.models.policy import Effect
 from inbox.projection import requests
 from inbox.refusals import Refusal, TooLarge
 from inbox.store.batch import Batch
 from inbox.store.lookups import existing_session
-from inbox.talk import asks, reviews
+from inbox.talk import asks, policies, reviews
 
 
 def decide(batch: Batch, item: InboxItem, decision: Decision) -> None:
@@ -21,7 +21,7 @@ def decide(batch: Batch, item: InboxItem, decision: Decision) -> None:
     decision = Decision(action=decision.action, by=decision.by)
     match decision.action:
         case Action.ALWAYS:
-            rules.set_policy(batch, session.project, review.tool, "allow", decision.by)
+            policies.set_policy(batch, session.project, review.tool, Effect.ALLOW, decision.by)
             approve(batch, item, decision, text)
         case Action.ALLOW:
             approve(batch, item, decision, text)
