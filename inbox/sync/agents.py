@@ -10,7 +10,7 @@ from inbox.models import InboxItem, Message, Server, Session, Token
 from inbox.models.item import REQUESTS
 from inbox.models.session import project_name
 from inbox.projection import agent_times, presence
-from inbox.queries import rules
+from inbox.queries import projects
 from inbox.refusals import Forbidden, NotFound, Refusal
 from inbox.safeguards import budget_stops
 from inbox.store.batch import Batch, writing
@@ -35,7 +35,7 @@ def find_project(typed: str) -> str:
         raise Refusal("An agent's token needs --project: the project's folder, or its name.")
     if len(name.encode()) > limits.PROJECT_BYTES:
         raise Refusal(f"A project's name or folder holds at most {limits.PROJECT_BYTES:,} bytes.")
-    known = rules.projects()
+    known = projects.paths()
     alike = [name] if name in known else [p for p in known if project_name(p).casefold() == name.casefold()]
     if len(alike) > 1:
         raise Refusal(f"Several projects are called {name}; pass one of: {', '.join(alike)}.")
