@@ -6,11 +6,11 @@ import pytest
 from django.test import Client
 
 from inbox import clock, events, projection, sources
-from inbox.decisions import rules
 from inbox.models import Entry, InboxItem, Message, Server, Session
 from inbox.sources import registry
 from inbox.sources.opencode import wildcards
 from inbox.store.batch import writing
+from inbox.talk import policies
 from inbox.testing import Kit
 from inbox.web.live import frames
 
@@ -87,7 +87,7 @@ class World:
         self.tell(events.RequestSeen(session=id, id=request, kind="permission", call=request, always=["touch *"]))
 
     def allow(self, *tools):
-        rules.set_policies("/shop", dict.fromkeys(tools, "allow"), "owner")
+        policies.set_policies("/shop", dict.fromkeys(tools, "allow"), "owner")
 
     def messages(self, id, **match):
         return list(Message.objects.filter(session_id=id, **match).order_by("revision"))
