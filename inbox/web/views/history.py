@@ -5,7 +5,7 @@ from django.utils.text import compress_sequence
 from django.views.decorators.http import require_safe
 
 from inbox.accounts import access
-from inbox.queries import history, rules, site
+from inbox.queries import history, projects, site
 from inbox.web import spreadsheet
 from inbox.web.guard import Request
 from inbox.web.live.page import Page
@@ -36,7 +36,7 @@ def page(request: Request) -> HttpResponse:
         "more": len(items) > PAGE,
         "number": start // PAGE + 1,
         "filters": filters,
-        "projects": rules.projects(),
+        "projects": projects.paths(),
         "tokens": site.latest_tokens(10),
     }
     if request.method == "GET" and not request.GET:
