@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
 from inbox.control import archiving, resuming, starting, withdrawing
-from inbox.queries import fulltext, rules, search, site, timeline, trees, unloaded
+from inbox.queries import fulltext, projects, search, site, timeline, trees, unloaded
 from inbox.sync import backfill, mirror
 from inbox.web.guard import Request
 from inbox.web.live.page import Page
@@ -23,7 +23,7 @@ def search_page(request: Request) -> HttpResponse:
     hits, more = search.find(typed, project, server, state.lower(), page)
     context = {"hits": hits, "more": more, "number": page, "phrases": fulltext.phrases(typed), "states": search.STATES}
     filters = {"q": typed, "project": project, "server": server or "", "state": state.lower()}
-    lists = {"projects": rules.projects(), "servers": site.all_servers()}
+    lists = {"projects": projects.paths(), "servers": site.all_servers()}
     context["unloaded"] = unloaded.summary(project, server) if typed else unloaded.Unloaded(0, loadable=False)
     return show(request, Page("search"), filters=filters, **context, **lists)
 

@@ -2,12 +2,11 @@ from django.http import HttpResponse
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST, require_safe
 
-from inbox.decisions import rules
 from inbox.lib import addresses
 from inbox.models.policy import GOVERNED
 from inbox.notifications import addresses as notification_addresses
 from inbox.queries import site
-from inbox.talk import tool_access
+from inbox.talk import policies, tool_access
 from inbox.web.guard import Request
 from inbox.web.live.page import Page
 from inbox.web.views.acts import done, field
@@ -33,5 +32,5 @@ def plugin(request: Request, id: int) -> HttpResponse:
 @require_POST
 def set_policies(request: Request) -> HttpResponse:
     chosen = {tool: field(request, tool) for tool in GOVERNED if tool in request.POST}
-    rules.set_policies(field(request, "project"), chosen, request.token.person)
+    policies.set_policies(field(request, "project"), chosen, request.token.person)
     return HttpResponse("Saved.")
