@@ -8,7 +8,8 @@ from inbox.decisions import edits
 from inbox.items import Action, Decision, Permission, State
 from inbox.lib import addresses, summaries
 from inbox.models import Grant, InboxItem, Server, Session
-from inbox.store.batch import Batch
+from inbox.refusals import NotFound
+from inbox.store.batch import Batch, writing
 
 
 def create(batch: Batch, item: InboxItem, decision: Decision) -> Grant:
@@ -22,6 +23,18 @@ def create(batch: Batch, item: InboxItem, decision: Decision) -> Grant:
     Grant.objects.filter(expires_at__lt=clock.now()).delete()
     batch.save(grant)
     return grant
+
+
+def in_force() -> list[Grant]:
+    return list(Grant.objects.filter(expires_at__gt=clock.now()))
+
+
+def revoke(id: int) -> None:
+    with writing() as batch:
+        grant = Grant.objects.filter(id=id).first()
+        if grant is None:
+            raise NotFound("There is no such rule.")
+        batch.remove(grant)
 
 
 def consider(batch: Batch, server: Server, session: Session, item: InboxItem) -> None:

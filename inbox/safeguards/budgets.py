@@ -1,11 +1,13 @@
 import re
 
+from django.db.models import Q
+
 from inbox.control import prompts
 from inbox.decisions import answers
 from inbox.items.alert import Subject
 from inbox.lib.summaries import money
 from inbox.models import Budget, Session
-from inbox.queries import rules, trees
+from inbox.queries import projects, trees
 from inbox.refusals import NotFound, Refusal
 from inbox.safeguards import alerts, budget_stops
 from inbox.store.batch import Batch, writing
@@ -22,7 +24,7 @@ def dollars(typed: str) -> float:
 def set_budget(typed: str, by: str, *, session_id: str = "", project: str = "") -> float | None:
     """For a session's tree, or for each tree of a project. An empty amount removes it."""
     amount = dollars(typed) if typed.strip() else None
-    if not session_id and project not in rules.projects():
+    if not session_id and project not in projects.paths():
         raise NotFound("There is no such project.")
     with writing() as batch:
         if session_id:
@@ -30,6 +32,23 @@ def set_budget(typed: str, by: str, *, session_id: str = "", project: str = "") 
         else:
             store(batch, amount, by, project=project)
     return amount
+
+
+def in_force() -> list[Budget]:
+    return list(Budget.objects.all())
+
+
+def applying_to(root: Session) -> list[Budget]:
+    """The tree's own budget and its project's, where they are set."""
+    return list(Budget.objects.filter(Q(root_id=root.id) | Q(project=root.project)))
+
+
+def revoke(id: int, by: str) -> None:
+    with writing() as batch:
+        budget = Budget.objects.filter(id=id).first()
+        if budget is None:
+            raise NotFound("There is no such rule.")
+        store(batch, None, by, root_id=budget.root_id, project=budget.project)
 
 
 def store(

@@ -4,7 +4,7 @@ import pytest
 
 from inbox import clock, sources
 from inbox.calls import CallDescription, FileChange
-from inbox.decisions import decide, replies, rules
+from inbox.decisions import decide, grants, replies
 from inbox.events import RequestSeen
 from inbox.models import Grant
 from inbox.refusals import NotTaken, Refusal
@@ -74,7 +74,7 @@ def test_revoking_a_grant_also_takes_back_what_it_has_not_yet_sent(world):
     ask(world, "a", "first")
     decide.decide("first", "allow_call", "ann")
     assert ask(world, "b", "unsent")
-    rules.revoke("grant", Grant.objects.get().id, "owner")
+    grants.revoke(Grant.objects.get().id)
     assert not ask(world, "c", "later")
     world.source.reply.reset_mock()
     replies.resume(world.item("unsent"))

@@ -4,7 +4,6 @@ import pytest
 
 from inbox import events
 from inbox.control import outbox, prompts
-from inbox.decisions import rules
 from inbox.models import Budget, InboxItem
 from inbox.refusals import Refusal
 from inbox.safeguards import budgets
@@ -65,9 +64,9 @@ def test_a_tree_whose_budget_is_revoked_falls_back_on_its_projects(world):
     budgets.set_budget("5", "owner", project="/shop")
     budgets.set_budget("10", "owner", session_id="root")
     spend(world, "root", 6)
-    rules.revoke("budget", Budget.objects.get(root_id="root").id, "owner")
+    budgets.revoke(Budget.objects.get(root_id="root").id, "owner")
     assert flagged() == ["root"]
-    rules.revoke("budget", Budget.objects.get().id, "owner")
+    budgets.revoke(Budget.objects.get().id, "owner")
     assert (flagged(), flagged("resume")) == ([], ["root"])
 
 

@@ -7,7 +7,8 @@ from django.views.decorators.http import require_safe
 
 from inbox import limits
 from inbox.models import Token
-from inbox.queries import inbox, rules, trees
+from inbox.queries import inbox, trees
+from inbox.safeguards import budgets
 from inbox.safeguards.budget_stops import budget_of
 from inbox.store import health
 from inbox.sync import mirror
@@ -58,7 +59,7 @@ def session(request: Request, id: str) -> HttpResponse:
             if (found.needs_transcript or found.your_turn) and request.token.role == Token.Role.OPERATOR:
                 mirror.mark_opened(id)
     root = trees.by_id([found.root_id])[found.root_id] if found.parent_id else found
-    budget = budget_of(rules.budgets(root), root)
+    budget = budget_of(budgets.applying_to(root), root)
     return show(request, Page("session", id), session=found, budget=budget)
 
 
