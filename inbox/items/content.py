@@ -23,6 +23,7 @@ class Content(BaseModel):
     notification_text: ClassVar[str]
     # What a person can still do when the card cannot be shown.
     refusal: ClassVar[Action]
+    summary_is_code: ClassVar[bool] = False
 
     def open_actions(self, item: Progress) -> list[Action]:
         raise NotImplementedError

@@ -15,6 +15,7 @@ class Permission(Request):
     kind = Kind.PERMISSION
     notification_text = "needs approval"
     refusal = Action.DENY
+    summary_is_code = True
     outcome_if_call_completes = State.ALLOWED
 
     action: str = Field(default="", description="What the source asks to be allowed.")

@@ -13,7 +13,6 @@ from jinja2 import Environment, StrictUndefined
 
 from inbox.decisions import answers
 from inbox.lib import summaries
-from inbox.permissions import Permission
 from inbox.web import diffs, text, words
 from inbox.web.cache import drawn_once
 
@@ -34,7 +33,7 @@ def environment(**options: Any) -> Environment:
     options |= {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     templates = Templates(**options)
     templates.globals |= {"url": url, "static": static, "words": words, "answers": answers}
-    templates.globals["permission_of"] = lambda item: Permission.model_validate(item.detail)
+    templates.globals["macros_of"] = lambda item: macros(f"items/{item.kind}")
     templates.globals["drawn_once"] = drawn_once
     templates.filters |= {
         "markdown": text.markdown,

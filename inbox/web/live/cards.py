@@ -61,7 +61,7 @@ def is_decided_indirectly(item: InboxItem) -> bool:
 def note_settled(frame: Frame, items: list[InboxItem]) -> None:
     frame.notes["settled"] = {f"item-{item.id}": item.outcome for item in items}
     answered = [item for item in items if item.state == "answered"]
-    frame.notes["answers"] = {f"item-{item.id}": macros("record").answered(item) for item in answered}
+    frame.notes["answers"] = {f"item-{item.id}": macros("items/question").answered(item) for item in answered}
     frame.drop += [f"open-ask-{item.id}" for item in items if item.awaits_answer]
 
 

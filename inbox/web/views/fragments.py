@@ -52,4 +52,4 @@ def always(request: Request, id: str) -> HttpResponse:
     permission = item.content_if(Permission)
     if not (permission and permission.always):
         raise NotFound("This item has nothing that Always could save.")
-    return HttpResponse(macros("cards").always(item, inbox.also_settled(item, Action.ALWAYS)))
+    return HttpResponse(macros("items/permission").always(item, inbox.also_settled(item, Action.ALWAYS)))
