@@ -1,8 +1,9 @@
 // The inbox: moving the focus between cards, and keeping cards still while someone is aiming or typing.
 const cards = (() => {
   const OPEN = "#cards > [data-item]:not([data-user-sent])";
+  const HEADER_HEIGHT = 45;
   const list = document.getElementById("cards");
-  let pointing = false;
+  let pointerIsOver = false;
   let pointerY = 0;
   let touchedAt = 0;
   // Cards whose decision awaits its response, and those whose decision may have arrived though no response came.
@@ -14,7 +15,7 @@ const cards = (() => {
 
   function focus(card) {
     card?.focus({ preventScroll: true });
-    if (!aiming()) card?.scrollIntoView({ block: "nearest" });
+    if (!isAiming()) card?.scrollIntoView({ block: "nearest" });
   }
 
   function blur() {
@@ -23,42 +24,44 @@ const cards = (() => {
 
   function neighbour(card, direction) {
     const sibling = direction > 0 ? "nextElementSibling" : "previousElementSibling";
-    do card = card[sibling];
-    while (card && !(card.matches(OPEN) && card.checkVisibility()));
-    return card;
+    let found = card[sibling];
+    while (found && !(found.matches(OPEN) && found.checkVisibility())) found = found[sibling];
+    return found;
   }
 
   function step(direction) {
     const current = document.activeElement.closest("#cards > *");
     const open = [...document.querySelectorAll(OPEN)];
-    const firstInSight = () => open.find((card) => card.getBoundingClientRect().bottom > 45) ?? open[0];
+    const firstInSight = () => open.find((card) => card.getBoundingClientRect().bottom > HEADER_HEIGHT) ?? open[0];
     const card = (current && neighbour(current, direction)) ?? focused() ?? firstInSight();
     focus(card);
     card?.scrollIntoView({ block: "nearest" });
   }
 
-  const aiming = () => pointing || Date.now() - touchedAt < 4000;
-  const busy = () => aiming() || list.querySelector("[data-item] :focus");
-  const inTheWay = (card) => aiming() && card.nextElementSibling && card.getBoundingClientRect().bottom < pointerY;
+  // The person may be about to press something: the pointer is over the cards, or they were touched just now.
+  const isAiming = () => pointerIsOver || Date.now() - touchedAt < 4000;
+  const isInUse = () => isAiming() || list.querySelector("[data-item] :focus");
+  const isAbovePointer = (card) =>
+    isAiming() && card.nextElementSibling && card.getBoundingClientRect().bottom < pointerY;
   const isEdited = (field) => field.value !== field.defaultValue || field.checked !== field.defaultChecked;
-  const askedOn = (card) => card.querySelector("form")?.textContent;
+  const requestText = (card) => card.querySelector("form")?.textContent;
   const hasDraft = (card) => [...card.querySelectorAll("textarea, input")].some(isEdited);
 
-  // A card that changes must not move another's button under the pointer. It is held at its size meanwhile.
+  // A card that changes size would move another card's button under the pointer. So it is "held" at its old size.
   function redraw(card, draw) {
     const { height } = card.getBoundingClientRect();
-    const above = inTheWay(card);
-    const asked = askedOn(card);
+    const wasAbovePointer = isAbovePointer(card);
+    const textBefore = requestText(card);
     card.removeAttribute("style");
     draw();
     const resized = card.getBoundingClientRect().height !== height;
-    if (above && resized && !card.matches(".claimed")) card.classList.add("held");
+    if (wasAbovePointer && resized && !card.matches(".claimed")) card.classList.add("held");
     if (card.matches(".claimed, .held")) card.style.height = `${height}px`;
-    if (askedOn(card) !== asked) card.dispatchEvent(new Event("redrawn", { bubbles: true }));
+    if (requestText(card) !== textBefore) card.dispatchEvent(new Event("redrawn", { bubbles: true }));
   }
 
-  // It may have appeared under a finger that was on its way to something else.
-  function arrive(card) {
+  // A new card ignores presses for a moment: it may have appeared under a finger that was aimed at something else.
+  function markNew(card) {
     card.setAttribute("data-user-new", "");
     setTimeout(() => card.removeAttribute("data-user-new"), 600);
   }
@@ -70,8 +73,8 @@ const cards = (() => {
     return true;
   }
 
-  function drop(card) {
-    if (aiming() || hasDraft(card)) settle(card, "This goes with another request, or with a grant.");
+  function remove(card) {
+    if (isAiming() || hasDraft(card)) settle(card, "This is decided with another request, or by a grant.");
     else card.remove();
   }
 
@@ -91,18 +94,18 @@ const cards = (() => {
     card.append(paragraph("verdict", outcome));
     // Someone else's decision stays long enough to be read.
     card.dataset.until = Date.now() + (card.hasAttribute("data-user-sent") ? 0 : 2500);
-    showLoss(card);
+    showIfUnsent(card);
   }
 
-  // The socket's news and the response to our own decision come in either order, so both call this.
-  function showLoss(card) {
+  // The websocket's update and the response to this tab's decision come in either order, so both call this.
+  function showIfUnsent(card) {
     const lost = refused.has(card) || hasDraft(card);
     if (!lost || !card.matches(".settled:not(.lost)") || perhapsSent.has(card)) return;
-    const own = questions.answersOn(card);
-    const words = own ? `Your answer was not sent: ${own}` : "Yours came too late, and was not sent.";
-    card.querySelector(".verdict").append(" ", Object.assign(document.createElement("b"), { textContent: words }));
+    const answers = questions.answersOn(card);
+    const message = answers ? `Your answer was not sent: ${answers}` : "Yours came too late, and was not sent.";
+    card.querySelector(".verdict").append(" ", Object.assign(document.createElement("b"), { textContent: message }));
     card.classList.add("lost");
-    card.dataset.until = Date.now() + (own || hasDraft(card) ? 60000 : 8000);
+    card.dataset.until = Date.now() + (answers || hasDraft(card) ? 60000 : 8000);
   }
 
   function onSubmit({ target }) {
@@ -117,11 +120,11 @@ const cards = (() => {
     const card = target.closest(".card");
     if (!sending.delete(card)) return;
     card.removeAttribute("data-user-sent");
-    card.dataset.until &&= Date.now() + 8000;
+    if (card.dataset.until) card.dataset.until = Date.now() + 8000;
     if (detail.ctx.response?.status < 500) {
       perhapsSent.delete(card);
       refused.add(card);
-      showLoss(card);
+      showIfUnsent(card);
     }
     // The next key may be meant to try again, so it must not land on the card that the focus has moved on to.
     if (document.activeElement === focused()) blur();
@@ -135,12 +138,16 @@ const cards = (() => {
     active.focus({ preventScroll: true });
   }
 
+  // Does what had to wait until the person had finished with the cards.
   function tidy() {
     if (!list) return;
-    for (const card of list.querySelectorAll(".held")) if (!inTheWay(card)) release(card);
-    if (!busy() || !list.querySelector("[data-item]")) {
-      for (const card of list.querySelectorAll(".settled:not(:has(textarea:focus, input:focus))"))
+    for (const card of list.querySelectorAll(".held")) {
+      if (!isAbovePointer(card)) release(card);
+    }
+    if (!isInUse() || !list.querySelector("[data-item]")) {
+      for (const card of list.querySelectorAll(".settled:not(:has(textarea:focus, input:focus))")) {
         if (card.dataset.until <= Date.now() && !sending.has(card)) card.remove();
+      }
       sort();
     }
     const dependent = [...list.querySelectorAll("[data-when]")];
@@ -148,7 +155,7 @@ const cards = (() => {
   }
 
   function onPointer(event) {
-    pointing = event.pointerType !== "touch";
+    pointerIsOver = event.pointerType !== "touch";
     pointerY = event.clientY;
   }
 
@@ -156,9 +163,9 @@ const cards = (() => {
     const area = list.parentElement;
     area.addEventListener("pointermove", onPointer);
     area.addEventListener("pointerdown", onPointer);
-    area.addEventListener("pointerleave", () => (pointing = false));
+    area.addEventListener("pointerleave", () => (pointerIsOver = false));
     area.addEventListener("touchstart", () => (touchedAt = Date.now()), { passive: true });
-    list.addEventListener("submit", onSubmit, true);
+    list.addEventListener("submit", onSubmit, { capture: true });
     list.addEventListener("done", ({ target }) => sending.delete(target.closest(".card")));
     list.addEventListener("htmx:response:error", onFailure);
     list.addEventListener("htmx:error", onFailure);
@@ -166,5 +173,20 @@ const cards = (() => {
     tidy();
   }
 
-  return { list, arrive, blur, busy, drop, focus, focused, neighbour, redraw, release, settle, step, tidy };
+  return {
+    HEADER_HEIGHT,
+    list,
+    blur,
+    focus,
+    focused,
+    isInUse,
+    markNew,
+    neighbour,
+    redraw,
+    release,
+    remove,
+    settle,
+    step,
+    tidy,
+  };
 })();

@@ -12,9 +12,10 @@ const drafts = (() => {
   const isUntouched = (field) => field.value === field.defaultValue && field.checked === field.defaultChecked;
 
   function save(form) {
-    for (const field of form.querySelectorAll(FIELDS))
+    for (const field of form.querySelectorAll(FIELDS)) {
       if (isUntouched(field)) sessionStorage.removeItem(storageName(field));
       else sessionStorage.setItem(storageName(field), field.value);
+    }
   }
 
   function restoreField(field, draft) {
@@ -23,7 +24,8 @@ const drafts = (() => {
     } else if (isUntouched(field)) {
       if (isOption(field)) field.checked = !field.defaultChecked;
       else field.value = draft;
-      field.closest("details")?.setAttribute("open", ""); // Allow would send it, so it must be seen
+      // Allow would send the draft, so the person must see it.
+      field.closest("details")?.setAttribute("open", "");
     }
   }
 
@@ -36,7 +38,9 @@ const drafts = (() => {
   }
 
   restore(document);
-  document.addEventListener("input", ({ target }) => target.form && save(target.form));
+  document.addEventListener("input", ({ target }) => {
+    if (target.form) save(target.form);
+  });
   document.addEventListener("htmx:after:swap", ({ detail }) => restore(detail.ctx.target));
 
   // A draft stays until the server says that it was taken. If the form has gone by then, the target is the document.

@@ -24,10 +24,8 @@ const forms = (() => {
   });
 
   document.addEventListener("htmx:config:request", (event) => {
-    const {
-      target: form,
-      detail: { ctx },
-    } = event;
+    const form = event.target;
+    const { ctx } = event.detail;
     if (!form.matches("form")) return;
     if (inFlight.has(form)) return event.preventDefault();
     outputOf(form)?.replaceChildren();
@@ -37,15 +35,16 @@ const forms = (() => {
   });
 
   document.addEventListener("htmx:error", ({ target }) => {
-    if (target.matches?.("form"))
+    if (target.matches?.("form")) {
       showProblem(target, "Sessionsite did not answer. Check that it runs, then try again.");
+    }
   });
 
   document.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
     const form = ctx.sourceElement;
     const status = ctx.text === undefined ? null : ctx.response.status;
     inFlight.delete(form);
-    // A proxy's 502 or 504 says no more than silence about whether the form has acted.
+    // After no response, or a proxy's 502 or 504, the form may have acted. So its key is kept for the next try.
     if (status && status < 500) sessionStorage.removeItem(keyName(ctx.request));
     if (!status || status >= 400) showStored(form);
   });
@@ -53,18 +52,18 @@ const forms = (() => {
   // A form that saves at each change has no draft: it shows what is stored.
   function showStored(element) {
     const SAVES_AT_ONCE = "form[hx-trigger=change]";
-    for (const form of element.matches(SAVES_AT_ONCE) ? [element] : element.querySelectorAll(SAVES_AT_ONCE))
-      form.reset();
+    const found = element.matches(SAVES_AT_ONCE) ? [element] : element.querySelectorAll(SAVES_AT_ONCE);
+    for (const form of found) form.reset();
   }
 
-  // Whoever has pressed Send may well type on.
-  document.addEventListener(
-    "submit",
-    ({ target }) => target.matches("form.reply") && target.elements.text.focus(),
-    true,
-  );
+  // After Send, the person is likely to type another message.
+  function refocusReply({ target }) {
+    if (target.matches("form.reply")) target.elements.text.focus();
+  }
 
-  // Opening History counts as a look. With its starting point in the address, a reload shows the same news.
+  document.addEventListener("submit", refocusReply, { capture: true });
+
+  // Opening History marks all in it as seen. With its starting point in the address, a reload shows the same as new.
   const since = document.querySelector("input[name=since]");
   if (since && !location.search) history.replaceState(null, "", `?since=${since.value}`);
 

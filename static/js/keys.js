@@ -1,12 +1,12 @@
 // The keyboard. A key only ever presses a button that is on the page, and on a card only if the person has focused it.
 (() => {
   const TEXT_FIELD = "textarea, select, input:not([type=radio], [type=checkbox])";
-  const REST_MS = 400;
+  const PAUSE_MS = 400;
   const PAGE_KEYS = {
-    g: () => (awaitingPage = true),
-    "/": jump,
-    n: jump,
-    ",": jump,
+    g: () => (awaitingPageKey = true),
+    "/": openPage,
+    n: openPage,
+    ",": openPage,
     r: () => document.querySelector("form.reply textarea")?.focus(),
   };
   const MOVE_KEYS = {
@@ -16,32 +16,33 @@
     K: () => stepRow(-1),
     "?": () => document.getElementById("keys").togglePopover(),
   };
-  let awaitingPage = false;
-  let restTimer = null;
+  // After g, the next key names a page.
+  let awaitingPageKey = false;
+  let pauseTimer = null;
 
   const isLetter = (key) => [...key].length === 1 || key === "Dead" || key === "Process";
 
   // The second half of a double press, or the next letter of a word, was not meant for the card that has just got the
-  // focus. So the keys rest for a moment, and each one that is pressed too soon starts that moment again.
-  function rest() {
-    endRest();
+  // focus. So keys are ignored for a moment, and each one that is pressed too soon starts that moment again.
+  function pauseKeys() {
+    resumeKeys();
     cards.focused()?.setAttribute("data-user-resting", "");
-    restTimer = setTimeout(endRest, REST_MS);
+    pauseTimer = setTimeout(resumeKeys, PAUSE_MS);
   }
 
-  function endRest() {
-    clearTimeout(restTimer);
-    restTimer = null;
+  function resumeKeys() {
+    clearTimeout(pauseTimer);
+    pauseTimer = null;
     document.querySelector("[data-user-resting]")?.removeAttribute("data-user-resting");
   }
 
-  function jump(key) {
+  function openPage(key) {
     document.querySelector(`[data-jump="${key}"]`).click();
   }
 
   function stepCard(direction) {
     cards.step(direction);
-    rest();
+    pauseKeys();
   }
 
   function stepRow(direction) {
@@ -57,22 +58,24 @@
     if (event.isComposing) return;
     if (event.key === "Escape") {
       field.blur();
-      if (card) (questions.after(field) ?? card).focus({ preventScroll: true });
+      if (card) (questions.questionAfter(field) ?? card).focus({ preventScroll: true });
     }
     const sends = event.ctrlKey || event.metaKey || (card && field.matches("input"));
     if (event.key !== "Enter" || !sends || !field.form || field.closest(".settled")) return;
     // Left alone, Enter would press the form's first button.
     event.preventDefault();
-    const button = field.dataset.enter ? `[value="${field.dataset.enter}"]` : card ? "[data-send]" : "button";
+    const defaultButton = card ? "[data-send]" : "button";
+    const button = field.dataset.enter ? `[value="${field.dataset.enter}"]` : defaultButton;
     field.form.querySelector(button)?.click();
   }
 
   // A card is not decided while part of it is hidden: the first key brings that part into sight.
+  // Returns whether anything was hidden.
   function reveal(card) {
     if (cards.release(card)) return true;
     const buttons = card.querySelector(".buttons");
     const { top } = buttons.getBoundingClientRect();
-    const hidden = top < 45 || top > innerHeight - 10;
+    const hidden = top < cards.HEADER_HEIGHT || top > innerHeight - 10;
     if (hidden) buttons.scrollIntoView({ block: "center" });
     return hidden;
   }
@@ -89,15 +92,15 @@
     const next = cards.neighbour(card, 1) ?? cards.neighbour(card, -1);
     control.click();
     if (card.hasAttribute("data-user-sent")) cards.focus(next);
-    rest();
+    pauseKeys();
   }
 
   // Returns false if the key means nothing here.
   function onShortcut(event) {
     const { key } = event;
     const card = cards.focused();
-    if (awaitingPage) {
-      awaitingPage = false;
+    if (awaitingPageKey) {
+      awaitingPageKey = false;
       const link = document.querySelector(`[data-go="${CSS.escape(key)}"]`);
       link?.click();
       return Boolean(link);
@@ -105,7 +108,7 @@
     const forCard = card && /^([adxor1-9]|Enter)$/.test(key);
     if (key in MOVE_KEYS) MOVE_KEYS[key]();
     else if (!forCard && !(key in PAGE_KEYS)) return false;
-    else if (restTimer || event.repeat) rest();
+    else if (pauseTimer || event.repeat) pauseKeys();
     else if (forCard) onCardKey(card, key);
     else PAGE_KEYS[key](key);
     return true;
@@ -115,23 +118,27 @@
     const { key, target } = event;
     if (target.matches(TEXT_FIELD)) return onFieldKey(event);
     if (key === "Escape") {
-      awaitingPage = false;
+      awaitingPageKey = false;
       cards.blur();
-      return endRest();
+      return resumeKeys();
     }
-    const chord = event.ctrlKey || event.metaKey;
-    const sends = key === "Enter" && cards.focused() && (chord || target.matches("input"));
+    const withControl = event.ctrlKey || event.metaKey;
+    const sends = key === "Enter" && cards.focused() && (withControl || target.matches("input"));
     const pressesControl = key === " " && target.matches("button, summary, input");
-    if (!sends && (chord || event.altKey || pressesControl || !isLetter(key))) return;
+    if (!sends && (withControl || event.altKey || pressesControl || !isLetter(key))) return;
     if (onShortcut(event)) return event.preventDefault();
     // The person is typing a sentence that was meant for somewhere else.
     cards.blur();
-    rest();
+    pauseKeys();
   });
 
-  document.addEventListener("pointerdown", endRest);
+  document.addEventListener("pointerdown", resumeKeys);
   // Whoever comes back from another window may think that they are still typing there.
-  addEventListener("blur", () => document.activeElement.matches(TEXT_FIELD) || cards.blur());
+  addEventListener("blur", () => {
+    if (!document.activeElement.matches(TEXT_FIELD)) cards.blur();
+  });
   // What the focused card asks for has changed, so it has to be read again.
-  document.addEventListener("redrawn", ({ target }) => target === cards.focused() && rest());
+  document.addEventListener("redrawn", ({ target }) => {
+    if (target === cards.focused()) pauseKeys();
+  });
 })();

@@ -29,14 +29,15 @@
   }
 
   // Signing in leads here with the key in the fragment, which no server sees. Any link could hold a wrong one.
-  function requestPageAfterSignIn(given) {
+  function requestPageAfterSignIn(fragment) {
     history.replaceState(null, "", location.pathname + location.search);
-    const request = requestPage(given.get("key"));
+    const request = requestPage(fragment.get("key"));
     // A failure other than 401 proves nothing about the key, so it must not replace one that works.
     if (request.status === 401 || (request.status >= 400 && storedKey())) return requestPage(storedKey());
-    localStorage.setItem(storageName, given.get("key"));
+    localStorage.setItem(storageName, fragment.get("key"));
     // Our own address goes first, so that it cannot lead to another site.
-    if (given.has("next")) addEventListener("load", () => location.replace(location.origin + home + given.get("next")));
+    if (fragment.has("next"))
+      addEventListener("load", () => location.replace(location.origin + home + fragment.get("next")));
     return request;
   }
 
@@ -49,9 +50,10 @@
   }
 
   function showPage() {
-    const given = new URLSearchParams(location.hash.slice(1));
-    const request = given.has("key") ? requestPageAfterSignIn(given) : requestPage(storedKey());
-    history.replaceState(history.state, "", request.responseURL + location.hash); // it may have been redirected
+    const fragment = new URLSearchParams(location.hash.slice(1));
+    const request = fragment.has("key") ? requestPageAfterSignIn(fragment) : requestPage(storedKey());
+    // The request may have been redirected.
+    history.replaceState(history.state, "", request.responseURL + location.hash);
     if (request.getResponseHeader("Content-Type")?.startsWith("text/html")) document.write(request.responseText);
     else showText(request.responseText);
   }
@@ -65,16 +67,16 @@
     link.click();
   }
 
-  // A download leaves its page standing. If it fails, its own address shows why.
+  // A download does not leave the page. If it fails, opening its address shows why.
   document.addEventListener("submit", (event) => {
-    const { target: form, submitter } = event;
+    const { submitter } = event;
     if (!submitter?.hasAttribute("formaction") || !isDownload(submitter.formAction)) return;
     event.preventDefault();
-    const address = `${submitter.formAction}?${new URLSearchParams(new FormData(form))}`;
+    const address = `${submitter.formAction}?${new URLSearchParams(new FormData(event.target))}`;
     download(address).catch(() => location.assign(address));
   });
 
-  function open() {
+  function showPageOrProblem() {
     try {
       showPage();
     } catch (error) {
@@ -83,6 +85,6 @@
     }
   }
 
-  if (isDownload(location.href)) download(location.href).then(() => location.replace(home), open);
-  else open();
+  if (isDownload(location.href)) download(location.href).then(() => location.replace(home), showPageOrProblem);
+  else showPageOrProblem();
 })();

@@ -6,7 +6,7 @@ const times = (() => {
     [60, "m"],
     [1, "s"],
   ];
-  const two = (number) => String(number).padStart(2, "0");
+  const twoDigits = (number) => String(number).padStart(2, "0");
 
   function duration(milliseconds) {
     const seconds = Math.max(Math.floor(milliseconds / 1000), 0);
@@ -18,28 +18,33 @@ const times = (() => {
   }
 
   function clock(at, exact) {
-    const date = new Date(at),
-      time = [date.getHours(), date.getMinutes(), ...(exact ? [date.getSeconds()] : [])].map(two).join(":");
+    const date = new Date(at);
+    const numbers = [date.getHours(), date.getMinutes()];
+    if (exact) numbers.push(date.getSeconds());
+    const time = numbers.map(twoDigits).join(":");
     if (date.toDateString() === new Date().toDateString()) return time;
-    return `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())} ${time}`;
+    return `${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}-${twoDigits(date.getDate())} ${time}`;
+  }
+
+  function textOf(element, now) {
+    const { at, since, until } = element.dataset;
+    if (at) return clock(Number(at), "exact" in element.dataset);
+    if (since) return duration(now - since);
+    // A countdown rounds up.
+    return until > now ? `in ${duration(until - now + 999)}` : "now";
   }
 
   function fill(within, selector = "time") {
     const now = Date.now();
     for (const element of within.querySelectorAll(selector)) {
-      const { at, since, until } = element.dataset;
-      const text = at
-        ? clock(+at, "exact" in element.dataset)
-        : since
-          ? duration(now - since)
-          : until > now
-            ? `in ${duration(until - now + 999)}`
-            : "now";
+      const text = textOf(element, now);
       if (element.textContent !== text) element.textContent = text;
     }
   }
 
   fill(document);
-  setInterval(() => document.hidden || fill(document, "time:not([data-at])"), 1000);
+  setInterval(() => {
+    if (!document.hidden) fill(document, "time:not([data-at])");
+  }, 1000);
   return { fill };
 })();
