@@ -101,11 +101,14 @@ def add_call(permission: Permission, call: Entry, directory: str) -> None:
 
 def quote_step(batch: Batch, session: Session, item: InboxItem) -> None:
     """Puts the agent's words on the card, but only those of the step that asks. Earlier ones explain something else."""
-    step_order = max((line[0] for line in session.recent if line[2] == "step"), default=0)
+    recent = session.recent_entries
+    step_order = max((entry.order for entry in recent if entry.kind == Entry.Kind.STEP), default=0)
     if not item.blocks or (step_order and not item.call):
         return
     # Where a source reports no steps, each call that has ended closes one.
-    ended_calls = [line[0] for line in session.recent if line[2] == "call" and line[3] != "running"]
+    ended_calls = [
+        entry.order for entry in recent if entry.kind == Entry.Kind.CALL and entry.outcome != Entry.Status.RUNNING
+    ]
     since = step_order or max([session.started_at * Entry.PLACES, *ended_calls])
     words = session.last_words if session.last_words_order >= since else ""
     request = item.content_as(Request)

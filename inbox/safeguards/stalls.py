@@ -41,7 +41,7 @@ def ask_about_output() -> None:
     lately = clock.now() - ASK_AFTER * settings.STALL_SECONDS * clock.SECOND
     quiet = Session.objects.filter(active=True, run="working", progress_at__lt=lately).select_related("server")
     for session in quiet:
-        starts = [order // Entry.PLACES for order, _, _, child_id in session.running_calls if not child_id]
+        starts = [call.order // Entry.PLACES for call in session.running_calls if not call.child_id]
         if starts and session.state == "working" and session.server.supports(sources.OutputChecks):
             with suppress(sources.SourceError):
                 if session.server.require(sources.OutputChecks).has_printed(session.ref, min(starts)):
