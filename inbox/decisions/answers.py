@@ -1,9 +1,7 @@
 """Checks a person's answers against an agent's questions, and puts them in their clean form."""
 
-import re
-from decimal import Decimal
-
 from inbox.events import Condition, Option, Question
+from inbox.lib import numbers
 from inbox.refusals import Refusal
 
 YES, NO = ("true", "yes", "y", "on", "1"), ("false", "no", "n", "off", "0")
@@ -108,7 +106,10 @@ def value(question: Question, text: str, options: dict[str, str]) -> str:
             raise Refusal(f"“{question.text}” takes yes or no.")
         return as_text(text.lower() in YES)
     if question.type in ("number", "integer"):
-        amount = number(text)
+        try:
+            amount = numbers.parse(text)
+        except ValueError as error:
+            raise Refusal(str(error)) from None
         if question.type == "integer" and amount % 1:
             raise Refusal(f"“{question.text}” takes a whole number.")
         check_bounds(question, float(amount), question.minimum, question.maximum)
@@ -121,14 +122,3 @@ def value(question: Question, text: str, options: dict[str, str]) -> str:
     if text.casefold() in options:
         return options[text.casefold()]
     raise Refusal(f"“{question.text}” takes one of: {', '.join(option.label for option in question.options)}.")
-
-
-def number(typed: str) -> Decimal:
-    """A number with a decimal point or comma. `1,000` could be either, so it is refused."""
-    text = "".join(typed.split())
-    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
-        whole, decimal = text.replace(",", ""), text.replace(",", ".")
-        raise Refusal(f"{text} could mean {whole} or {decimal}; write the one that you mean.")
-    if not re.fullmatch(r"[+-]?([0-9]{1,15}([.,][0-9]{0,9})?|[.,][0-9]{1,9})", text):
-        raise Refusal(f"“{typed.strip()[:40]}” is not a number; write it like 12 or 2.50.")
-    return Decimal(text.replace(",", "."))

@@ -3,8 +3,8 @@ import re
 from django.db.models import Q
 
 from inbox.control import prompts
-from inbox.decisions import answers
 from inbox.items.alert import Subject
+from inbox.lib import numbers
 from inbox.lib.summaries import money
 from inbox.models import Budget, Session
 from inbox.queries import projects, trees
@@ -15,7 +15,11 @@ from inbox.store.lookups import existing_session
 
 
 def dollars(typed: str) -> float:
-    amount = answers.number(re.sub(r"(?i)^(us\$|usd|\$)|(us\$|usd|\$)$", "", typed.strip()) or typed)
+    without_currency = re.sub(r"(?i)^(us\$|usd|\$)|(us\$|usd|\$)$", "", typed.strip())
+    try:
+        amount = numbers.parse(without_currency or typed)
+    except ValueError as error:
+        raise Refusal(str(error)) from None
     if amount <= 0:
         raise Refusal("A budget must be more than zero. To have none, leave it empty.")
     return float(amount)
