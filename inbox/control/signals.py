@@ -10,3 +10,6 @@ stop_lifted = Signal()
 
 # A person wrote to a session through Sessionsite, or woke it. Arguments: batch, session.
 person_stepped_in = Signal()
+
+# A person is about to take back a message. Arguments: batch, message, by.
+withdrawing_message = Signal()

@@ -1,12 +1,11 @@
 """Takes back a message that its session has not read."""
 
 from inbox import sources
-from inbox.items import Decision
+from inbox.control import signals
 from inbox.models import Message
 from inbox.models.message import UNSENT
 from inbox.refusals import Conflict, NotFound, NotTaken
 from inbox.store.batch import writing
-from inbox.talk import review_decisions
 
 
 def withdraw(message_id: str, by: str) -> None:
@@ -26,8 +25,6 @@ def withdraw(message_id: str, by: str) -> None:
             raise Conflict(
                 "Too late: it is in the session's transcript." if message.order else f"It is {message.state}."
             )
-        item = batch.item(message.item_id) if message.item_id else None
-        if item and item.pending and item.review and item.review.message_id == message.id:
-            review_decisions.decide(batch, item, Decision(action=item.refusal, by=by))
+        signals.withdrawing_message.send(None, batch=batch, message=message, by=by)
         message.state, message.reason, message.owes_result = "cancelled", f"{by} withdrew it", False
         batch.save(message)

@@ -3,11 +3,12 @@ from typing import Any
 from django.dispatch import receiver
 
 from inbox.accounts.signals import token_revoked
-from inbox.control.signals import sessions_stopped
-from inbox.models import Session, Token
+from inbox.control.signals import sessions_stopped, withdrawing_message
+from inbox.items import Decision
+from inbox.models import Message, Session, Token
 from inbox.projection.signals import deleting_sessions
 from inbox.store.batch import Batch
-from inbox.talk import reviews, tool_access
+from inbox.talk import review_decisions, reviews, tool_access
 
 
 @receiver(sessions_stopped)
@@ -25,3 +26,10 @@ def switch_tools_off(token: Token, **kwargs: Any) -> None:
     # While the tools are on, every server must have a token, and would be given a new one.
     if token.kind == Token.Kind.TOOLS:
         tool_access.switch(False)
+
+
+@receiver(withdrawing_message)
+def refuse_review(batch: Batch, message: Message, by: str, **kwargs: Any) -> None:
+    item = batch.item(message.item_id) if message.item_id else None
+    if item and item.pending and item.review and item.review.message_id == message.id:
+        review_decisions.decide(batch, item, Decision(action=item.refusal, by=by))
