@@ -86,7 +86,9 @@ def deliver(server: Server, message: Message) -> None:
             spawn.create_child(server, message)
             return
         text = framing.body(message)
-        server.source.deliver(message.session.ref, message.id, text, from_person=message.from_person, wake=message.wake)
+        server.require(sources.Messages).deliver(
+            message.session.ref, message.id, text, from_person=message.from_person, wake=message.wake
+        )
     except sources.Rejected as error:
         give_up(message, error)
         return
@@ -136,7 +138,9 @@ def wake_stranded(server: Server, backoff: Backoff) -> bool:
 
 def wake(server: Server, message: Message) -> None:
     with suppress(sources.Rejected):
-        server.source.wake(message.session.ref, message.id, framing.body(message), from_person=message.from_person)
+        server.require(sources.Messages).wake(
+            message.session.ref, message.id, framing.body(message), from_person=message.from_person
+        )
     with writing() as batch:
         for own in batch.messages(message.session_id):
             own.wake_attempted = own.state == Message.State.DELIVERED

@@ -25,6 +25,8 @@ def send_message(id: str, text: str, by: str) -> Message:
 def queue(batch: Batch, session: Session, text: str, by: str) -> Message:
     if not batch.server(session.server_id).followed:
         raise Conflict("Nothing was sent: this session's server is no longer followed.")
+    if not batch.server(session.server_id).takes_messages:
+        raise Conflict("Nothing was sent: this session's source takes no messages.")
     lift_restrictions(batch, session)
     message = Message(session_id=session.id, author=by, text=text.replace("\r\n", "\n").strip())
     batch.save(message)

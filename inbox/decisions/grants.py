@@ -54,7 +54,7 @@ def consider(batch: Batch, server: Server, session: Session, item: InboxItem) ->
         )
         item.parsed_decision = decision
         item.resend_at = 0
-        if server.is_agent:
+        if server.polls:
             item.state = State.ALLOWED
             item.decided_by = decision.by
             item.reason = decision.text

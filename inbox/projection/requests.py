@@ -22,6 +22,8 @@ def find(batch: Batch, server: Server, session: Session, id: str) -> InboxItem:
 
 
 def seen(batch: Batch, server: Server, stamp: int, session: Session, event: events.RequestSeen) -> None:
+    if event.always and not server.supports(sources.Always):
+        event = event.model_copy(update={"always": []})
     is_new = batch.item(event.id) is None
     item = find(batch, server, session, event.id)
     unseen = item.kind == Kind.UNSEEN_REQUEST

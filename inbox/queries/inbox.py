@@ -3,12 +3,12 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
+from inbox import sources
 from inbox.items import Action, Kind, Permission, State
 from inbox.models import InboxItem, Message, Session
 from inbox.models.session import RUNNING
 from inbox.queries import trees
 from inbox.refusals import NotFound
-from inbox.sources.opencode.wildcards import matches
 from inbox.store.rows import having, where
 
 PENDING = "state = 'pending'"
@@ -56,24 +56,27 @@ def count_in(state: str) -> int:
 
 
 def also_settled(item: InboxItem, action: Action) -> list[InboxItem]:
-    """The other requests that OpenCode will settle along with this reply."""
+    """The other requests that the source will settle along with this reply."""
     others = InboxItem.objects.filter(state=State.PENDING, kind=Kind.PERMISSION, server_id=item.server_id).exclude(
         id=item.id
     )
     allows_only_this = action == Action.ALLOW or action.creates_grant
-    if not item.is_a(Permission) or allows_only_this or not item.server.source.cascades:
+    if not item.is_a(Permission) or allows_only_this or not item.server.supports(sources.Cascades):
         return []
     if action != Action.ALWAYS:
         return list(others.filter(session_id=item.session_id))
     session: Session = item.session
-    reach = {"session__directory": session.directory} if item.server.source.saves_always else {"session": session}
+    source = item.server.require(sources.Cascades)
+    reach = {"session__directory": session.directory} if source.always_scope() == "directory" else {"session": session}
     saved = item.content_as(Permission)
-    return [other for other in others.filter(**reach) if is_covered(other.content_as(Permission), saved)]
+    return [other for other in others.filter(**reach) if is_covered(source, other.content_as(Permission), saved)]
 
 
-def is_covered(request: Permission, saved: Permission) -> bool:
+def is_covered(source: sources.Cascades, request: Permission, saved: Permission) -> bool:
     """Whether choosing Always for `saved` also allows `request`."""
-    matched = (any(matches(pattern, resource) for pattern in saved.always) for resource in request.resources)
+    matched = (
+        any(source.pattern_covers(pattern, resource) for pattern in saved.always) for resource in request.resources
+    )
     return request.action == saved.action and all(matched)
 
 

@@ -17,8 +17,11 @@ OUTCOMES = {"idle": "finished", "failed": "failed", "stopped": "stopped"}
 
 
 def request(caller: Session, title: str, prompt: str) -> Message:
+    if not caller.server.supports(sources.Spawning):
+        advice = "start the child yourself, and report it with its parent"
+        raise Refusal(f"No child was started. Sessionsite cannot run your agents; {advice}.")
     try:
-        effect = caller.server.source.subagent_effect(caller.ref, caller.agent)
+        effect = caller.server.require(sources.Spawning).subagent_effect(caller.ref, caller.agent)
     except sources.SourceError as error:
         raise Refusal(f"No child was started. {error}") from None
     with messages.speaking(caller.id) as (batch, caller):
@@ -62,7 +65,7 @@ def stop_waiting(message_id: str) -> Message:
 def create_child(server: Server, spawn: Message) -> None:
     """The source finds the child of an earlier attempt, so a retry makes no second one."""
     stamp, parent = clock.stamp(), spawn.session
-    child = server.source.spawn(parent.ref, spawn.id, spawn.child_title)
+    child = server.require(sources.Spawning).spawn(parent.ref, spawn.id, spawn.child_title)
     with writing() as batch:
         projection.apply_in(batch, server, [(stamp, child)])
         session, message = existing_session(batch, child.session), batch.message(spawn.id)

@@ -11,6 +11,7 @@ from django.template import engines
 from django.urls import reverse
 from jinja2 import Environment, StrictUndefined
 
+from inbox import sources
 from inbox.decisions import answers
 from inbox.lib import summaries
 from inbox.web import diffs, text, words
@@ -34,6 +35,8 @@ def environment(**options: Any) -> Environment:
     templates = Templates(**options)
     templates.globals |= {"url": url, "static": static, "words": words, "answers": answers}
     templates.globals["macros_of"] = lambda item: macros(f"items/{item.kind}")
+    templates.globals |= {"server_kinds": sources.SERVER_KINDS, "program_names": sources.PROGRAM_NAMES}
+    templates.globals["default_username"] = sources.DEFAULT_USERNAME
     templates.globals["drawn_once"] = drawn_once
     templates.filters |= {
         "markdown": text.markdown,

@@ -60,10 +60,10 @@ def _prepare(seeded_id, callers):
     from inbox.decisions import rules
     from inbox.models import Message, Server
     from inbox.store.batch import writing
-    from inbox.talk import tool_access
+    from inbox.talk import tool_credentials
 
     rules.set_policies(seed.PROJECT, {"ask": "allow", "send": "allow"}, "owner")
     with writing() as batch:
         for n in range(callers):
             batch.save(Message(session_id=session_id(n), kind="note", text="News.", state="delivered", wake=False))
-    return [tool_access.issue(Server.objects.get(**which)) for which in ({"id": seeded_id}, {"followed": True})]
+    return [tool_credentials.issue(Server.objects.get(**which)) for which in ({"id": seeded_id}, {"followed": True})]

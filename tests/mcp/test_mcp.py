@@ -11,7 +11,7 @@ from inbox.mcp import gate
 from inbox.models import Message
 from inbox.store import changes
 from inbox.store.batch import writing
-from inbox.talk import tool_access
+from inbox.talk import tool_credentials
 
 pytest_plugins = ["tests.world"]
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -21,7 +21,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 def secret(world):
     for id, parent in {"ses_a": None, "ses_b": None, "ses_child": "ses_a"}.items():
         world.start(id, parent)
-    return tool_access.issue(world.server)
+    return tool_credentials.issue(world.server)
 
 
 @async_to_sync
@@ -65,7 +65,7 @@ def test_there_are_eight_tools_and_none_has_an_optional_argument(secret):
 def test_a_credential_speaks_only_for_its_own_servers_sessions(world, secret, monkeypatch):
     until = changes.until
     monkeypatch.setattr(changes, "until", lambda find, seconds, *topics: until(find, 0, *topics))
-    other = tool_access.issue(world.add_server())
+    other = tool_credentials.issue(world.add_server())
     assert call(other, "ses_a", "send", session="ses_b", message="Hi").startswith("Refused: Sessionsite does not know")
     assert call(other, "ses_a") == call(other, "ses_unheard_of")
     assert not Message.objects.exists()

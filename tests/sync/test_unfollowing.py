@@ -10,7 +10,7 @@ from inbox.models import InboxItem, Server, Session, Token
 from inbox.queries import inbox
 from inbox.refusals import Conflict, Refusal
 from inbox.sync import servers
-from inbox.talk import messages, spawn, tool_access
+from inbox.talk import messages, spawn, tool_access, tool_credentials
 from inbox.workers.sweep import sweep_once
 
 pytest_plugins = ["tests.world"]
@@ -33,7 +33,7 @@ def stop_following(world, server=None):
 
 
 def test_its_tools_are_taken_back_and_their_token_stops_working(world):
-    secret, others = tool_access.issue(world.server), tool_access.issue(world.other)
+    secret, others = tool_credentials.issue(world.server), tool_credentials.issue(world.other)
     tool_access.switch(True)
     stop_following(world)
     assert access.find(secret, Token.Kind.TOOLS) is None

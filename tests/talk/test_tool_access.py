@@ -2,10 +2,11 @@
 
 import pytest
 
+from inbox import sources
 from inbox.models import Server, Site, Token
 from inbox.sources.opencode.v1 import plugin
 from inbox.store import changes
-from inbox.talk import tool_access
+from inbox.talk import tool_access, tool_credentials, tool_plugins
 
 pytest_plugins = ["tests.world"]
 
@@ -14,8 +15,8 @@ pytest_plugins = ["tests.world"]
 def local_server(world, settings, tmp_path):
     """An OpenCode 1 on this machine, which gets the tools from a plugin file."""
     settings.OPENCODE_FOLDER = tmp_path
-    world.source.registers_tools = False
-    Server.objects.update(url="http://127.0.0.1:1", version="1.19.5")
+    world.change_source(remove=[sources.ToolRegistration])
+    Server.objects.update(url="http://127.0.0.1:1", kind="opencode1")
     return Server.objects.get()
 
 
@@ -50,12 +51,12 @@ def test_two_workers_that_find_the_plugin_missing_make_one_token_between_them(lo
     tool_access.register(local_server, set())
 
     assert tokens_in_force().count() == 1
-    assert tool_access.belongs(plugin.secrets()["1"], local_server)
+    assert tool_credentials.belongs(plugin.secrets()["1"], local_server)
 
 
 def test_the_switch_asks_for_a_restart_however_soon_the_worker_hears_of_it(local_server, monkeypatch):
     stamped_events = []
-    monkeypatch.setattr(changes, "wrote", lambda *write: stamped_events.append(tool_access.plugin_is_current()))
+    monkeypatch.setattr(changes, "wrote", lambda *write: stamped_events.append(tool_plugins.is_current(plugin)))
 
     assert "restart OpenCode 1" in tool_access.switch(True)
     tool_access.register(local_server, set())

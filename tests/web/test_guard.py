@@ -12,7 +12,7 @@ from inbox import clock
 from inbox.accounts import access
 from inbox.models import Site, Token
 from inbox.store.batch import writing
-from inbox.talk import tool_access
+from inbox.talk import tool_credentials
 from inbox.web.socket import SIGNED_OUT, LiveConsumer
 
 pytest_plugins = ["tests.world"]
@@ -98,7 +98,7 @@ def test_an_agent_reads_and_decides_nothing(world, walk):
 
 
 def test_a_tools_credential_reaches_no_page_and_no_api(world, walk):
-    secret = tool_access.issue(world.server)
+    secret = tool_credentials.issue(world.server)
     for headers in ({"Authorization": f"Bearer {secret}"}, {"Cookie": f"sessionsite={secret}"}):
         assert walk(Client(), ["GET", "POST"], [LINK], **headers).keys() == {401}
 
@@ -153,7 +153,7 @@ def test_the_socket_opens_only_to_a_person_on_our_own_host_and_origin(world):
     assert not opens(key, cookie=cookie, origin="http://testserver:3000")
     assert not opens(key, cookie=cookie, origin="http://other.example", host="other.example")
     assert not opens(authorization=f"Bearer {access.new_token('agent')}")
-    assert not opens(authorization=f"Bearer {tool_access.issue(world.server)}")
+    assert not opens(authorization=f"Bearer {tool_credentials.issue(world.server)}")
 
 
 @pytest.mark.django_db(transaction=True)

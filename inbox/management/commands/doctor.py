@@ -14,9 +14,8 @@ from inbox.management.base import SiteCommand, brief, prepare
 from inbox.models import Server
 from inbox.notifications import addresses as notification_addresses
 from inbox.queries import site
-from inbox.sources.opencode.v1 import plugin
 from inbox.store import health
-from inbox.talk import tool_access
+from inbox.talk import tool_credentials, tool_plugins
 
 # Whether it is well, and what to say.
 Findings = Iterator[tuple[bool, str]]
@@ -29,7 +28,7 @@ class Command(SiteCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         prepare()
         faults = 0
-        for check in (storage, redis, serving, opencode, notifications):
+        for check in (storage, redis, serving, servers, notifications):
             for well, words in findings(check):
                 faults += not well
                 self.stdout.write(f"{'ok   ' if well else 'FAULT'} {words}")
@@ -83,26 +82,28 @@ def serving() -> Findings:
             yield not problems, " ".join([f"The site answers at {url}.", *problems])
 
 
-def opencode() -> Findings:
-    servers = site.servers()
-    if not servers and not Server.objects.filter(origin=Server.Origin.AGENT).exists():
-        yield (
-            False,
-            "No OpenCode is followed; start OpenCode 2, or `opencode --port 4096` for 1.x, while the site runs.",
-        )
-    for server in servers:
+def servers() -> Findings:
+    followed = site.servers()
+    if not followed and not Server.objects.filter(kind__in=sources.POSTING_KINDS).exists():
+        yield False, " ".join(dict.fromkeys(kind.missing_advice for kind in sources.SERVER_KINDS))
+    for server in followed:
         try:
-            yield True, f"OpenCode {server.probe().version} answers at {server.url}."
+            identity = server.probe()
+            yield True, f"{sources.BY_KEY[identity.kind].source_class.name} {identity.version} answers at {server.url}."
         except sources.SourceError as error:
             yield False, str(error)
-        if site.current().tools != "on":
-            continue
-        if not tool_access.address(server):
-            yield False, f"{server.name} cannot reach the agent tools; set SESSIONSITE_URL to an address that it can."
-        elif not server.source.registers_tools and addresses.is_local(server.url):
-            fits = tool_access.belongs(plugin.secrets().get(plugin.port(server.url), ""), server)
-            advice = "is in place." if fits else "is missing or out of date; run `sessionsite tools on`."
-            yield fits, f"The tools plugin for {server.name} {advice}"
+        if site.current().tools == "on" and server.takes_tools:
+            yield from agent_tools(server)
+
+
+def agent_tools(server: Server) -> Findings:
+    plugin = server.program.tools_plugin
+    if not tool_credentials.address(server):
+        yield False, f"{server.name} cannot reach the agent tools; set SESSIONSITE_URL to an address that it can."
+    elif plugin and addresses.is_local(server.url):
+        in_place = bool(tool_plugins.secrets_to_keep(plugin, [server]))
+        advice = "is in place." if in_place else "is missing or out of date; run `sessionsite tools on`."
+        yield in_place, f"The tools plugin for {server.name} {advice}"
 
 
 def notifications() -> Findings:

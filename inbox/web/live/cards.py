@@ -1,7 +1,7 @@
 from collections import Counter, defaultdict
 from functools import partial
 
-from inbox import limits
+from inbox import limits, sources
 from inbox.items import Ask, Permission
 from inbox.models import InboxItem, Server, Session
 from inbox.queries import inbox, site, trees
@@ -94,9 +94,9 @@ def put(
     else:
         alike = [(other, sessions[other.session_id]) for other in group[1:]]
         others = sum(asked[id] for id in {each.session_id for each in group}) - len(group)
-        settled_too = max(others, 0) if server.source.cascades else 0
+        settled_too = max(others, 0) if server.supports(sources.Cascades) else 0
         # What stands in for the card denies this request alone, and whatever its server settles with it.
-        cascade = max(asked[asker.id] - 1, 0) if server.source.cascades and item.is_a(Permission) else 0
+        cascade = max(asked[asker.id] - 1, 0) if server.supports(sources.Cascades) and item.is_a(Permission) else 0
         frame.draw(
             f"item-{item.id}",
             "cards",

@@ -24,7 +24,7 @@ def put(frame: Frame, page: str, site: Site, servers: list[Server]) -> None:
         frame.draw("tools-switch", "tools", "", macros("talk").switch, site.tools)
         put_policies(frame)
     elif page == "overview":
-        invited = not site.tools and any(server.up and not server.is_agent for server in servers)
+        invited = not site.tools and any(server.up and server.takes_tools for server in servers)
         frame.draw("invitation", "after-trees", "z", macros("talk").invitation, invited)
         frame.draw("connection", "notice", "", draw.connection, servers)
 

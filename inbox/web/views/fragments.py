@@ -39,8 +39,11 @@ def entry(request: Request, id: int) -> HttpResponse:
 @require_safe
 def whole_text(request: Request, id: int) -> HttpResponse:
     found = transcripts.entry(id)
+    server = found.session.server
+    if found.cut and not server.supports(sources.Transcripts):
+        raise NotTaken("Only its start and end are stored here. Only the agent that reported it has the rest.")
     try:
-        text = found.session.server.source.entry_text(found.session.ref, found.key) if found.cut else found.text
+        text = server.require(sources.Transcripts).entry_text(found.session.ref, found.key) if found.cut else found.text
     except sources.SourceError as error:
         raise NotTaken(f"Only its start and end are stored here, and the rest could not be fetched. {error}") from None
     return HttpResponse(text, content_type="text/plain; charset=utf-8")
@@ -52,4 +55,5 @@ def always(request: Request, id: str) -> HttpResponse:
     permission = item.content_if(Permission)
     if not (permission and permission.always):
         raise NotFound("This item has nothing that Always could save.")
-    return HttpResponse(macros("items/permission").always(item, inbox.also_settled(item, Action.ALWAYS)))
+    reach = item.server.require(sources.Always).always_reach(item.session.project_name, item.session.directory)
+    return HttpResponse(macros("items/permission").always(item, reach, inbox.also_settled(item, Action.ALWAYS)))

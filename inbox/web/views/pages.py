@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_safe
 
-from inbox import limits
+from inbox import limits, sources
 from inbox.models import Token
 from inbox.queries import inbox, trees
 from inbox.safeguards import budgets
@@ -49,7 +49,7 @@ def item(request: Request, id: str) -> HttpResponse:
 @require_safe
 def session(request: Request, id: str) -> HttpResponse:
     found = trees.session(id)
-    found.needs_transcript |= found.pruned and not found.server.is_agent
+    found.needs_transcript |= found.pruned and found.server.supports(sources.Transcripts)
     # While nothing can be written, what is stored can still be read.
     with suppress(*health.OUTAGES):
         if not health.problems.get("database"):

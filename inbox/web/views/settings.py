@@ -6,7 +6,7 @@ from inbox.lib import addresses
 from inbox.models.policy import GOVERNED
 from inbox.notifications import addresses as notification_addresses
 from inbox.queries import site
-from inbox.talk import policies, tool_access
+from inbox.talk import policies, tool_access, tool_credentials
 from inbox.web.guard import Request
 from inbox.web.live.page import Page
 from inbox.web.views.acts import done, field
@@ -15,7 +15,9 @@ from inbox.web.views.pages import show
 
 @require_safe
 def page(request: Request) -> HttpResponse:
-    remote = [(server, tool_access.address(server)) for server in site.servers() if not addresses.is_local(server.url)]
+    remote = [
+        (server, tool_credentials.address(server)) for server in site.servers() if not addresses.is_local(server.url)
+    ]
     return show(request, Page("settings"), remote=remote, addresses=notification_addresses.listed())
 
 

@@ -41,7 +41,7 @@ def path() -> Path:
     return settings.OPENCODE_FOLDER / "plugins" / "sessionsite.js"
 
 
-def port(url: str) -> str:
+def secret_key(url: str) -> str:
     """Every server of this user reads the same file, and picks its own secret by its port."""
     return str(urlsplit(url).port or "")
 
@@ -52,10 +52,6 @@ def text(url: str, secrets: dict[str, str]) -> str:
 
 def remote_text(url: str, secret: str) -> str:
     return text(url, {"any": secret})
-
-
-def secret_key(url: str) -> str:
-    return port(url)
 
 
 def current() -> str:
