@@ -57,8 +57,8 @@ def send_test(id: int) -> None:
     outcome = services.send(address.url, [Draft("Sessionsite test", body)])
     with writing() as batch:
         delivery.record_outcome(address, outcome)
-        if outcome is Outcome.TAKEN:
-            # The service works again, so what it refused need not wait for its next try.
+        if outcome is Outcome.ACCEPTED:
+            # The service works again, so the notifications that it refused need not wait for their next try.
             address.notifications.filter(failures__gt=0).exclude(due_at=None).update(due_at=clock.now())
             batch.topics.add("site")
     if outcome is Outcome.NO_ANSWER:

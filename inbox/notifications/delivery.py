@@ -1,4 +1,4 @@
-"""What each address has yet to be told. Each has rows of its own, so one address never decides for another."""
+"""Queues and sends notifications. Each address has its own rows, so a failure at one affects no other."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 from django.urls import reverse
 
 from inbox import clock, limits
+from inbox.items import State
 from inbox.lib.summaries import line
 from inbox.models import InboxItem, Notification, NotificationAddress, Session
 from inbox.notifications import notices, services
@@ -18,38 +19,38 @@ from inbox.store.batch import writing
 # A tree is quiet for a moment between a child's end and its parent's waking.
 FINISHED_AFTER = 3 * clock.SECOND
 FIRST_RETRY = 10 * clock.SECOND
-MOST_NOTICES = 10
-# What a notice is cut to, in turn, for a service that takes no more than a text message.
-SHORT_NOTICES = (160, 80, 40)
+NOTICES_PER_MESSAGE = 10
+# The lengths to try, in turn, for a service that accepts no more than an SMS.
+SHORTENED_LENGTHS = (160, 80, 40)
 
 
 def waiting_items() -> QuerySet[InboxItem]:
-    return InboxItem.objects.filter(state="pending", awaits_answer=False, decision={})
+    return InboxItem.objects.filter(state=State.PENDING, awaits_answer=False, decision={})
 
 
-def still_news() -> QuerySet[Notification]:
-    """Those that are yet to be sent. One whose item is being decided waits, since the decision may fail."""
+def unsent_notifications() -> QuerySet[Notification]:
+    """Leaves out, for now, one whose item is being decided. It is sent if the decision fails."""
     item_waits = Exists(waiting_items().filter(id=OuterRef("item_id")))
     return Notification.objects.exclude(due_at=None).filter(item_waits | Q(tree__active=False, tree__deleted=False))
 
 
 def schedule() -> tuple[list[int], int | None]:
-    """Brings the rows up to date. Gives the addresses that have something due, and when more may fall due."""
-    forget_outdated()
+    """Updates the queue. Returns the addresses that have a notification due, and the next time to check."""
+    delete_outdated()
     queue_waiting_items()
     times = queue_ended_trees()
     due = []
-    for address_id, due_at in still_news().values_list("address").annotate(Min("due_at")):
+    for address_id, due_at in unsent_notifications().values_list("address").annotate(Min("due_at")):
         times.append(due_at)
         if due_at <= clock.now():
             due.append(address_id)
     return due, min(times, default=None)
 
 
-def forget_outdated() -> None:
-    item_settled = Q(item__isnull=False) & ~Q(item__state="pending")
-    tree_moved_on = Q(tree__isnull=False) & (Q(due_at=None) | Q(tree__active=True) | Q(tree__deleted=True))
-    outdated = Notification.objects.filter(item_settled | tree_moved_on)
+def delete_outdated() -> None:
+    item_settled = Q(item__isnull=False) & ~Q(item__state=State.PENDING)
+    tree_outdated = Q(tree__isnull=False) & (Q(due_at=None) | Q(tree__active=True) | Q(tree__deleted=True))
+    outdated = Notification.objects.filter(item_settled | tree_outdated)
     if outdated.exists():
         with writing():
             outdated.delete()
@@ -71,7 +72,7 @@ def queue_waiting_items() -> None:
 
 
 def queue_ended_trees() -> list[int]:
-    """Announces the trees that have stayed quiet, to browsers too. Gives the times at which the others will have."""
+    """Announces, to browsers too, each tree that has stayed idle long enough. Returns when the others are due."""
     ended = Session.objects.filter(finished_at__gt=0)
     quiet = ended.filter(finished_at__lte=clock.now() - FINISHED_AFTER)
     if quiet.exists():
@@ -94,10 +95,10 @@ def queue_ended_trees() -> list[int]:
 def send_due(address_id: int) -> None:
     """Sends one message for all that is due at this address."""
     now = clock.now()
-    # Those that are nearly due go along, or a burst would be split in two. So do those that failed before.
-    nearly = now + settings.NOTIFY_SECONDS * clock.SECOND // 6
-    going = still_news().filter(Q(due_at__lte=nearly) | Q(failures__gt=0), address=address_id)
-    notifications = list(going.select_related("address", "item", "tree").order_by("item__created_at", "id"))
+    # Include notifications that are nearly due, or a burst would be split in two, and those that failed before.
+    soon = now + settings.NOTIFY_SECONDS * clock.SECOND // 6
+    due = unsent_notifications().filter(Q(due_at__lte=soon) | Q(failures__gt=0), address=address_id)
+    notifications = list(due.select_related("address", "item", "tree").order_by("item__created_at", "id"))
     if not notifications:
         return
     address = notifications[0].address
@@ -107,7 +108,7 @@ def send_due(address_id: int) -> None:
     for notification in notifications:
         if outcome is not Outcome.REFUSED:
             notification.due_at = None
-        elif notification.due_at is not None and notification.due_at <= nearly:
+        elif notification.due_at is not None and notification.due_at <= soon:
             postpone(notification)
     with writing():
         Notification.objects.bulk_update(notifications, ["due_at", "failures"], batch_size=100)
@@ -115,29 +116,29 @@ def send_due(address_id: int) -> None:
 
 
 def postpone(notification: Notification) -> None:
-    """The tries run out, since a URL with several recipients fails as a whole while some of them get every try."""
+    """Tries are limited: if one of a URL's recipients fails, each retry reaches the other recipients again."""
     pause = FIRST_RETRY * 2**notification.failures
     notification.failures += 1
     notification.due_at = clock.now() + pause if notification.failures < limits.NOTIFICATION_TRIES else None
 
 
 def record_outcome(address: NotificationAddress, outcome: Outcome) -> None:
-    failed_at = 0 if outcome is Outcome.TAKEN else clock.now()
+    failed_at = 0 if outcome is Outcome.ACCEPTED else clock.now()
     NotificationAddress.objects.filter(id=address.id).update(failed_at=failed_at)
 
 
 def drafts(items: list[InboxItem], roots: list[Session], with_commands: bool) -> Iterator[Draft]:
-    """Ever shorter ways to say the same. The title counts everything, and a link is never cut."""
-    current = site.current()
-    sessions = trees.with_ancestors(item.session_id for item in items[:MOST_NOTICES])
-    named = [notices.waiting(item, sessions, with_commands) for item in items[:MOST_NOTICES]]
-    named += [notices.finished(root) for root in roots[: MOST_NOTICES - len(named)]]
+    """Versions of one message, longest first. The title always counts everything, and a link is never cut."""
+    current_site = site.current()
+    sessions = trees.with_ancestors(item.session_id for item in items[:NOTICES_PER_MESSAGE])
+    named = [notices.waiting(item, sessions, with_commands) for item in items[:NOTICES_PER_MESSAGE]]
+    named += [notices.finished(root) for root in roots[: NOTICES_PER_MESSAGE - len(named)]]
     title = notices.heading(len(items), len(roots))
     total = len(items) + len(roots)
     page_of_all = reverse("inbox" if items else "overview")
 
     def with_link(text: str, path: str) -> str:
-        return f"{text}\n{notices.absolute(current, path)}"
+        return f"{text}\n{notices.absolute(current_site, path)}"
 
     def listing(shown: list[Notice]) -> str:
         paragraphs = [with_link(notice.text, notice.path) for notice in shown]
@@ -148,6 +149,6 @@ def drafts(items: list[InboxItem], roots: list[Session], with_commands: bool) ->
     for count in range(len(named), 0, -1):
         yield Draft(title, listing(named[:count]))
     path = named[0].path if total == 1 else page_of_all
-    for length in SHORT_NOTICES:
+    for length in SHORTENED_LENGTHS:
         yield Draft(title, with_link(line(named[0].text, length), path))
-    yield Draft(title, notices.absolute(current, path))
+    yield Draft(title, notices.absolute(current_site, path))

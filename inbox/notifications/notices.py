@@ -1,4 +1,4 @@
-"""The words of a notification, for a browser and for Apprise alike."""
+"""The text of a notification, for browsers and for Apprise."""
 
 from typing import NamedTuple
 

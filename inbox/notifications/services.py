@@ -8,7 +8,7 @@ from inbox import limits
 
 
 class Outcome(Enum):
-    TAKEN = "taken"
+    ACCEPTED = "accepted"
     REFUSED = "refused"
     # The service may well have passed the message on.
     NO_ANSWER = "no answer"
@@ -34,7 +34,7 @@ def send(url: str, drafts: Iterable[Draft]) -> Outcome:
     if service is None:
         return Outcome.REFUSED
     for draft in drafts:
-        # Chat services would page whoever an agent names.
+        # A zero-width space after "@" stops chat services from alerting whoever an agent mentions.
         draft = draft._replace(body=draft.body.replace("@", "@\u200b"))
         if fits(service, draft):
             break
@@ -48,7 +48,7 @@ def send(url: str, drafts: Iterable[Draft]) -> Outcome:
     )
     if result.status == apprise.AppriseResultStatus.TIMEOUT:
         return Outcome.NO_ANSWER
-    return Outcome.TAKEN if result else Outcome.REFUSED
+    return Outcome.ACCEPTED if result else Outcome.REFUSED
 
 
 def fits(service: Any, draft: Draft) -> bool:

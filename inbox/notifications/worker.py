@@ -8,7 +8,7 @@ from inbox.notifications import delivery
 from inbox.store import changes
 
 SECONDS_BETWEEN_MESSAGES = 10
-SECONDS_BETWEEN_LOOKS = 1
+SECONDS_BETWEEN_CHECKS = 1
 
 
 async def send_notifications() -> None:
@@ -26,5 +26,5 @@ async def send_notifications() -> None:
                 for address_id in set(due) - busy:
                     busy.add(address_id)
                     tasks.create_task(send(address_id))
-                await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+                await asyncio.sleep(SECONDS_BETWEEN_CHECKS)
                 await watch.wait(None if next_at is None else (next_at - clock.now()) / clock.SECOND)
