@@ -1,4 +1,7 @@
-"""A decision is claimed, stored, and only then sent. The first one wins."""
+"""The entry point for every decision.
+
+A decision on a request is stored before it is sent. That claims the request, so the first decision wins.
+"""
 
 import time
 from collections.abc import Callable, Sequence
@@ -16,7 +19,8 @@ from inbox.store.batch import Batch, writing
 from inbox.store.lookups import existing_session
 from inbox.talk import review_decisions
 
-TURN_SECONDS = 12
+# How long a decision waits for an earlier one in the same session.
+WAIT_SECONDS = 12
 
 # What deciding does for each kind that Sessionsite raises itself. No source has to accept it, so it is one write.
 CARRY_OUT: dict[str, Callable[[Batch, InboxItem, Decision], None]] = {
@@ -50,7 +54,7 @@ def decide(
 
 def decide_own_item(id: str, decision: Decision) -> InboxItem:
     with writing() as batch:
-        item = replies.to_change(batch, id)
+        item = replies.item_for_update(batch, id)
         open_action(item, decision.action)
         CARRY_OUT[item.kind](batch, item, decision)
     return item
@@ -58,7 +62,7 @@ def decide_own_item(id: str, decision: Decision) -> InboxItem:
 
 def decide_request(item: InboxItem, decision: Decision, also: Sequence[str]) -> InboxItem:
     if not item.server.up and not item.server.polls:
-        # Through a proxy a dead server looks like a lost answer, so find out before there is one to lose.
+        # Behind a proxy, a dead server looks the same as a lost response. Check before anything is sent.
         try:
             item.server.probe()
         except sources.SourceError as error:
@@ -79,22 +83,22 @@ def open_action(item: InboxItem, action: str) -> Action:
 
 
 def claim(id: str, decision: Decision, also: Sequence[str]) -> list[InboxItem]:
-    """Waits its turn in its session, since one reply may settle the session's other requests."""
-    deadline = time.monotonic() + TURN_SECONDS
+    """Returns the requests to reply to. One session's replies go one at a time, since one may settle others."""
+    deadline = time.monotonic() + WAIT_SECONDS
     while True:
         with writing() as batch:
             first = batch.item(id)
             assert first
             open_action(first, decision.action)
-            items = [first, *alike(batch, first, also)]
+            items = [first, *identical_requests(batch, first, also)]
             first_in_session = {item.session_id: item for item in reversed(items)}
             batch.load_pending(first_in_session)
             if not any(other.claimed for session_id in first_in_session for other in batch.pending(session_id)):
-                take(batch, first, decision)
+                store_decision(batch, first, decision)
                 for item in items[1:]:
-                    take(batch, item, along_with(first, decision))
+                    store_decision(batch, item, along_with(first, decision))
                 for item in first_in_session.values():
-                    note_cascade(batch, item)
+                    mark_cascade(batch, item)
                 return [item for item in items if item.pending]
         if time.monotonic() > deadline:
             raise NotTaken("Nothing was sent: an earlier decision for this session is still on its way.")
@@ -102,12 +106,12 @@ def claim(id: str, decision: Decision, also: Sequence[str]) -> list[InboxItem]:
 
 
 def along_with(first: InboxItem, decision: Decision) -> Decision:
-    """What Always saves, or a grant, is needed only once, so the others are plainly allowed."""
+    """The decision for the card's other requests. Only the first needs to save a rule or create a grant."""
     action = Action.ALLOW if decision.action.outcome == State.ALLOWED else decision.action
     return decision.model_copy(update={"action": action, "along_with": first.id})
 
 
-def alike(batch: Batch, first: InboxItem, ids: Sequence[str]) -> list[InboxItem]:
+def identical_requests(batch: Batch, first: InboxItem, ids: Sequence[str]) -> list[InboxItem]:
     batch.load_items(ids)
     others = [other for id in dict.fromkeys(ids) if id != first.id and (other := batch.item(id))]
     root = existing_session(batch, first.session_id).root_id
@@ -118,17 +122,17 @@ def alike(batch: Batch, first: InboxItem, ids: Sequence[str]) -> list[InboxItem]
     return [other for other in others if other.pending and not other.claimed]
 
 
-def take(batch: Batch, item: InboxItem, decision: Decision) -> None:
+def store_decision(batch: Batch, item: InboxItem, decision: Decision) -> None:
     item.parsed_decision = decision
-    item.resend_at = clock.now() + replies.CLAIM_LIFE
+    item.resend_at = clock.now() + replies.CLAIM_LIFETIME
     item.server = batch.server(item.server_id)
     batch.save(item)
     if item.server.polls:
-        # It fetches the decision, so storing it is all that there is to do.
+        # This source fetches the decision, so storing it is all that there is to do.
         requests.take_effect(batch, item)
 
 
-def note_cascade(batch: Batch, item: InboxItem) -> None:
+def mark_cascade(batch: Batch, item: InboxItem) -> None:
     """Marks the requests that the server will settle along with this one."""
     assert item.parsed_decision
     for other in batch.adopt_items(inbox.also_settled(item, item.parsed_decision.action)):

@@ -1,4 +1,4 @@
-"""Standing decisions answer a request as soon as its whole call is known."""
+"""A grant allows a tree's matching permissions for an hour, each as soon as its whole call is known."""
 
 import json
 from hashlib import sha256
@@ -17,9 +17,11 @@ def create(batch: Batch, item: InboxItem, decision: Decision) -> Grant:
     assert asker
     grant = Grant(root_id=asker.root_id, created_by=decision.by, expires_at=clock.now() + clock.HOUR)
     if decision.action == Action.ALLOW_CALL:
-        grant.description, grant.fingerprint = summaries.line(item.summary, 400), item.fingerprint
+        grant.description = summaries.line(item.summary, 400)
+        grant.fingerprint = item.fingerprint
     else:
-        grant.description, grant.directory = f"edits inside {asker.directory}", asker.directory
+        grant.description = f"edits inside {asker.directory}"
+        grant.directory = asker.directory
     Grant.objects.filter(expires_at__lt=clock.now()).delete()
     batch.save(grant)
     return grant
@@ -38,12 +40,13 @@ def revoke(id: int) -> None:
 
 
 def consider(batch: Batch, server: Server, session: Session, item: InboxItem) -> None:
+    """Gives a permission its fingerprint, once, and allows it if a grant covers it."""
     if not item.is_a(Permission) or not item.ready or item.fingerprint or not item.pending:
         return
     permission = item.content_as(Permission)
     identity = [server.id, session.directory, permission.identity()]
     item.fingerprint = sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
-    # Links can be followed only on this machine.
+    # Symbolic links can be resolved only on this machine.
     permission.inside = addresses.is_local(server.url) and edits.stay_inside(permission, session.directory)
     item.content = permission
     batch.save(item)

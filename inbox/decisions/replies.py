@@ -1,4 +1,4 @@
-"""Sends a claimed decision to its server, and finishes a claim whose answer was lost."""
+"""Sends a claimed decision to its server, and recovers when the server's response was lost."""
 
 import time
 from itertools import islice
@@ -19,7 +19,7 @@ DEFAULT_REASONS = {
     Action.DISMISS: "The user dismissed this question. Carry on with your best judgement.",
 }
 # Longer than any one call to a server may take.
-CLAIM_LIFE = 25 * clock.SECOND
+CLAIM_LIFETIME = 25 * clock.SECOND
 RENEW_CLAIMS_AFTER = 5 * clock.SECOND
 
 
@@ -34,7 +34,7 @@ def send_all(items: list[InboxItem]) -> None:
             if index == 0 or inbox.item(item.id).claimed:
                 send(item)
         except sources.Gone:
-            outcome = lost(item.id).outcome
+            outcome = settled_elsewhere(item.id).outcome
             if len(items) == 1:
                 raise Conflict(f"Too late. {outcome}") from None
         except (sources.Unreachable, sources.Rejected) as error:
@@ -58,29 +58,30 @@ def send(item: InboxItem) -> None:
     reply = sources.Decision(item.id, item.kind, action.value, text, decision.answers, item.questions)
     item.server.require(sources.ConnectedSource).reply(item.session.ref, reply)
     with writing() as batch:
-        own = to_change(batch, item.id)
+        stored = item_for_update(batch, item.id)
         # The event stream may have settled it first, and made its grant.
-        grant_id = own.parsed_decision.grant_id if own.parsed_decision else None
-        own.parsed_decision = decision.model_copy(update={"grant_id": grant_id})
-        requests.take_effect(batch, own)
+        grant_id = stored.parsed_decision.grant_id if stored.parsed_decision else None
+        stored.parsed_decision = decision.model_copy(update={"grant_id": grant_id})
+        requests.take_effect(batch, stored)
 
 
 def renew_claims(items: list[InboxItem]) -> None:
-    """Or the outbox would take them for a crashed sender's, and send them as well."""
+    """Otherwise the outbox would assume that their sender had crashed, and send the decisions as well."""
     with writing():
         waiting = InboxItem.objects.filter(id__in=[item.id for item in items])
-        waiting.update(resend_at=clock.now() + CLAIM_LIFE)
+        waiting.update(resend_at=clock.now() + CLAIM_LIFETIME)
 
 
 def check_again(*ids: str) -> None:
+    """Has the outbox find out at once whether these decisions arrived."""
     with writing() as batch:
         batch.load_items(ids)
         for id in ids:
-            to_change(batch, id).resend_at = 0
+            item_for_update(batch, id).resend_at = 0
         batch.topics.add("outbox")
 
 
-def to_change(batch: Batch, id: str) -> InboxItem:
+def item_for_update(batch: Batch, id: str) -> InboxItem:
     """The batch's own copy, already marked to be written."""
     item = batch.item(id)
     assert item
@@ -89,37 +90,34 @@ def to_change(batch: Batch, id: str) -> InboxItem:
 
 
 def release(*ids: str) -> None:
+    """Drops decisions that did not reach their server, so that the items can be decided again."""
     with writing() as batch:
         batch.load_items(ids)
         for id in ids:
-            if (item := to_change(batch, id)).pending:
+            if (item := item_for_update(batch, id)).pending:
                 item.parsed_decision = None
         for other in batch.adopt_items(having(InboxItem, "cause_id", ids, inbox.PENDING)):
             other.cause_id = ""
             batch.save(other)
 
 
-def lost(id: str) -> InboxItem:
+def settled_elsewhere(id: str) -> InboxItem:
     """The server no longer had the request, so whatever settled it was not our reply."""
-    # The stream is about to say what did, and the loser should be told.
+    # The event stream is about to report who settled it, which the person who was too late should see.
     deadline = time.monotonic() + 1
     while inbox.item(id).pending and time.monotonic() < deadline:
         time.sleep(0.02)
     release(id)
     with writing() as batch:
-        item = to_change(batch, id)
-        # The stream told of someone else's decision while ours was on its way, and we took it for ours.
+        item = item_for_update(batch, id)
+        # If the other decision had the same outcome, it was mistaken for ours, and may have created our grant.
         grant_id = item.parsed_decision.grant_id if item.parsed_decision else None
         if grant_id and (grant := Grant.objects.filter(id=grant_id).first()):
             batch.remove(grant)
         item.parsed_decision = None
         if item.pending:
-            requests.settle(
-                batch,
-                item,
-                State.EXPIRED,
-                reason=f"it was no longer pending in {batch.server(item.server_id).source.name}",
-            )
+            reason = f"it was no longer pending in {batch.server(item.server_id).source.name}"
+            requests.settle(batch, item, State.EXPIRED, reason=reason)
         elif item.state != State.EXPIRED:
             requests.settle_as_reported(batch, item, item.state, 0)
         return item
@@ -138,7 +136,7 @@ def resume(item: InboxItem) -> None:
     except sources.Gone:
         live = False
     with writing() as batch:
-        item = to_change(batch, item.id)
+        item = item_for_update(batch, item.id)
         decision = item.parsed_decision
         if not (item.pending and decision):
             return
@@ -157,11 +155,11 @@ def resume(item: InboxItem) -> None:
         if decision.by_grant and not grants.covering(batch, asker, item):
             item.parsed_decision = None
             return
-        item.resend_at = clock.now() + CLAIM_LIFE
+        item.resend_at = clock.now() + CLAIM_LIFETIME
     try:
         send(item)
     except sources.Gone:
-        # What settled it may have been our own first try, so the claim stands and the call's fate decides.
+        # What settled it may have been our own first try, so the claim stands and the call's status decides.
         check_again(item.id)
         raise
     except sources.Rejected:
