@@ -1,4 +1,4 @@
-"""Checks a person's answers against an agent's questions, and puts them in their clean form."""
+"""Checks a person's answers against an agent's questions, and normalises them."""
 
 from inbox.events import Condition, Option, Question
 from inbox.lib import numbers
@@ -17,7 +17,7 @@ def clean(questions: list[Question], answers: list[list[str]]) -> list[list[str]
     given: dict[str, set[str]] = {}
     cleaned = []
     for question, typed in zip(questions, answers, strict=True):
-        applies = all(holds(condition, given) for condition in question.when)
+        applies = all(condition_holds(condition, given) for condition in question.when)
         values = clean_answer(question, typed) if applies else []
         given[question.key] = set(values)
         cleaned.append(values)
@@ -31,7 +31,7 @@ def clean_answer(question: Question, typed: list[str]) -> list[str]:
     if question.hidden and not texts:
         texts = defaults(question)
     options = option_values(question)
-    values = list(dict.fromkeys(value(question, text, options) for text in texts))
+    values = list(dict.fromkeys(clean_value(question, text, options) for text in texts))
     if question.required and not values:
         raise Refusal(f"“{question.text}” needs an answer.")
     if len(values) > 1 and question.type != "multiselect":
@@ -42,7 +42,7 @@ def clean_answer(question: Question, typed: list[str]) -> list[str]:
 
 
 def option_values(question: Question) -> dict[str, str]:
-    """Each option's value, by all that may stand for it. Where own answers are taken, another case is one of them."""
+    """Maps labels and values to the option's value. Case is ignored only if the question takes no free text."""
     by_name = {option.label: option.value or option.label for option in reversed(question.options)}
     by_name |= {option.value: option.value for option in question.options if option.value}
     if question.custom:
@@ -95,12 +95,12 @@ def own_default(question: Question) -> str:
     return ", ".join(text for text in defaults(question) if text not in values)
 
 
-def holds(condition: Condition, given: dict[str, set[str]]) -> bool:
+def condition_holds(condition: Condition, given: dict[str, set[str]]) -> bool:
     values = given.get(condition.key, set())
     return bool(values) and (as_text(condition.value) in values) == (condition.op == "eq")
 
 
-def value(question: Question, text: str, options: dict[str, str]) -> str:
+def clean_value(question: Question, text: str, options: dict[str, str]) -> str:
     if question.type in ("boolean", "external"):
         if text.lower() not in YES + NO:
             raise Refusal(f"“{question.text}” takes yes or no.")

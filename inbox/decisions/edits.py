@@ -1,4 +1,4 @@
-"""Whether an edit stays inside a directory. Whatever we are not sure of does not."""
+"""Whether an edit stays inside a directory. In any doubt the answer is no, so a person is asked."""
 
 import os
 import re
@@ -10,9 +10,9 @@ from inbox import sources
 from inbox.items import Permission
 
 # Agents, editors, shells and git take commands from their settings, and nearly all of those are hidden files. So
-# within the directory every hidden name asks, but for these.
+# within the directory a grant covers no hidden name, except these.
 HARMLESS_HIDDEN = {".", ".gitignore", ".gitkeep", ".dockerignore"}
-# Such settings that are not hidden. A file called HEAD makes git take its folder for a repository.
+# Settings files that are not hidden. A file called HEAD makes git take its folder for a repository.
 GUARDED_NAME = re.compile(r"(lefthook|mise)\b.*\.(ya?ml|toml|json)|git-?hooks|head|.*\.code-workspace")
 # The directory itself may lie in a hidden folder, but not in one of these.
 SETTINGS_FOLDERS = {".git", ".claude", ".codex", ".config", ".local", ".ssh", ".vscode", ".idea", ".husky"}
@@ -24,7 +24,7 @@ GUARDED = [kind.guarded for kind in sources.KINDS]
 AGENT_FILE_NAMES = {name for guarded in GUARDED for name in guarded.file_names}
 SETTINGS_FOLDERS |= {name for guarded in GUARDED for name in guarded.folder_names}
 WORKTREE_FOLDERS |= {folder for guarded in GUARDED for folder in guarded.worktree_folders}
-# The settings of ours that name a folder, which may have been moved to where no name gives it away.
+# The settings of ours that name a folder, which may have any name.
 FOLDER_SETTINGS = {"DATA"} | {name for guarded in GUARDED for name in guarded.folder_settings}
 WORKTREES = re.compile(f".*/({'|'.join(map(re.escape, sorted(WORKTREE_FOLDERS)))})/")
 
@@ -35,16 +35,19 @@ def stay_inside(permission: Permission, directory: str) -> bool:
         return False
     paths = [file.path for file in files] + [file.moved_from for file in files if file.moved_from is not None]
     # A source may give its resources relative to the top of the checkout, rather than to the directory.
-    named = all(is_inside(name, directory) if os.path.isabs(name) else is_plain(name) for name in permission.resources)
-    return named and all(is_inside(path, directory) for path in paths)
+    resources_inside = all(
+        is_inside(name, directory) if os.path.isabs(name) else has_only_ordinary_names(name)
+        for name in permission.resources
+    )
+    return resources_inside and all(is_inside(path, directory) for path in paths)
 
 
 def names_in(path: str) -> set[str]:
-    """As a file system that ignores case, and closing dots and spaces, would read them."""
+    """As a file system that ignores case, and trailing dots and spaces, would read them."""
     return {name.casefold().rstrip(". ") or name for name in re.split(r"[/\\]", path)}
 
 
-def is_plain(relative_path: str) -> bool:
+def has_only_ordinary_names(relative_path: str) -> bool:
     names = names_in(relative_path) - HARMLESS_HIDDEN
     guarded = any(name.startswith(".") or name in AGENT_FILE_NAMES or GUARDED_NAME.fullmatch(name) for name in names)
     return not guarded and not relative_path.startswith("~")
@@ -59,14 +62,14 @@ def is_inside(path: str, directory: str) -> bool:
     if not (path and path.isprintable() and path == path.strip() and "://" not in path and os.path.isabs(directory)):
         return False
     try:
-        top, written = Path(directory).resolve(strict=True), Path(directory, path)
-        target = written.resolve()
+        top = Path(directory).resolve(strict=True)
+        target = Path(directory, path).resolve()
         # A hard link is another name for a file that may lie anywhere.
         linked = target.exists() and target.stat().st_nlink > 1
         as_written = path.removeprefix(f"{directory.rstrip('/')}/")
-        plain = is_plain(as_written) and is_plain(str(target.relative_to(top)))
+        ordinary = has_only_ordinary_names(as_written) and has_only_ordinary_names(str(target.relative_to(top)))
         among_settings = lies_in_settings(Path(directory)) or lies_in_settings(top)
-        own = any(target.is_relative_to(getattr(settings, name).resolve()) for name in FOLDER_SETTINGS)
-        return plain and not (linked or among_settings or own)
+        in_data_folder = any(target.is_relative_to(getattr(settings, name).resolve()) for name in FOLDER_SETTINGS)
+        return ordinary and not (linked or among_settings or in_data_folder)
     except (OSError, ValueError, RuntimeError):
         return False
