@@ -20,7 +20,7 @@ def test_a_slow_address_delays_no_other_and_is_not_sent_to_twice_at_once(monkeyp
     monkeypatch.setattr(delivery, "send_due", send_due)
     monkeypatch.setattr(worker, "run", lambda pool, work, *arguments: asyncio.to_thread(work, *arguments))
     monkeypatch.setattr(worker, "SECONDS_BETWEEN_MESSAGES", 0)
-    monkeypatch.setattr(worker, "SECONDS_BETWEEN_LOOKS", 0.001)
+    monkeypatch.setattr(worker, "SECONDS_BETWEEN_CHECKS", 0.001)
 
     async def work_until_the_quick_one_has_had_three():
         task = asyncio.create_task(worker.send_notifications())
