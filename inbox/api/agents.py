@@ -64,6 +64,7 @@ class Receipt(BaseModel):
 
 class Result(BaseModel):
     text: str
+    ask_id: str | None = Field(description="For `ask`, the `ask_id` that its answer will have.")
 
 
 def own(request: Request) -> Server:
@@ -140,4 +141,5 @@ def acknowledge(request: Request, body: Receipt) -> Any:
 async def call_tool(request: Request, id: str, tool: str, arguments: Body[dict[str, Any]]) -> Any:
     """Calls one of the agent tools as this session of yours."""
     await run(waits, agents.touch, own(request), id)
-    return {"text": await catalog.call(own(request).id, id, tool, arguments)}
+    result = await catalog.call(own(request).id, id, tool, arguments)
+    return result._asdict()

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import re
 import threading
 import time
 import uuid
@@ -218,14 +217,18 @@ class Session:
 
     def tool(self, name: str, /, **arguments: str) -> str:
         """Calls one of the agent tools, and returns what a model would read."""
+        return self._call_tool(name, arguments)["text"]
+
+    def _call_tool(self, name: str, arguments: dict[str, str]) -> dict[str, Any]:
         with self.call(f"site_{name}", **arguments) as call:
             path, repeatable = f"sessions/{self.id}/tools/{name}", name not in SENDING_TOOLS
-            call.output = self.agent._connection.send("POST", path, arguments, repeatable=repeatable)["text"]
-        return call.output
+            result = self.agent._connection.send("POST", path, arguments, repeatable=repeatable)
+            call.output = result["text"]
+        return result
 
     def ask(self, session: str, question: str) -> str | None:
         """Blocks until another session, or a person in its place, answers. None if it is declined or expires."""
-        ask_id = re.findall(r"ask_\w+", self.tool("ask", session=session, question=question))[0]
+        ask_id = self._call_tool("ask", {"session": session, "question": question})["ask_id"]
         with self._polling():
             for mail in self.agent.polls("inbox", session=self.id):
                 self._take(mail)

@@ -3,7 +3,6 @@
 from inbox.control import prompts
 from inbox.queries import transcripts
 from inbox.refusals import Conflict, Refusal
-from inbox.safeguards.loops import ID_FIELDS
 from inbox.store.batch import writing
 from inbox.store.lookups import existing_session
 
@@ -13,20 +12,17 @@ def resume(entry_id: int, by: str) -> None:
     call = transcripts.entry(entry_id)
     with writing() as batch:
         parent, child = existing_session(batch, call.session_id), batch.session(call.child_id)
-        if call.name not in ID_FIELDS or not child or child.parent_id != parent.id:
+        if not child or child.parent_id != parent.id:
             raise Refusal("Only a call to a subagent can be resumed.")
-        if (
-            parent.running
-            or child.running
-            or any(message.resumes_id == child.id for message in batch.messages(parent.id))
-        ):
+        already_asked = any(message.resumes_id == child.id for message in batch.messages(parent.id))
+        if parent.running or child.running or already_asked:
             raise Conflict("It is running again already, or about to.")
         if not call.was_cut_off(child):
             raise Refusal("Only a subagent that was cut off or stopped can be resumed.")
+        how = batch.server(parent.server_id).source.how_to_continue(child.id)
         text = (
-            f"Your subagent was interrupted before it finished. Its session id is {child.id}. Continue it: call "
-            f'{call.name} with {ID_FIELDS[call.name]} set to "{child.id}", and tell it to carry on. '
-            "Do not start a new one."
+            f"Your subagent was interrupted before it finished. Its session id is {child.id}. "
+            f"Continue it: {how}, and tell it to carry on. Do not start a new one."
         )
         prompts.queue(batch, parent, text, by).resumes_id = child.id
         # It may have been stopped by itself, and the word to its parent lifts only the parent's stop.

@@ -35,7 +35,7 @@ async def call_tool(context: ServerRequestContext, params: types.CallToolRequest
     try:
         if not isinstance(caller, str) or not caller:
             raise Refusal(f"Sessionsite cannot tell which session you are. Do not retry. Tell the user {advice}.")
-        text, failed = await catalog.call(token.server.id, storable(caller), params.name, arguments), False
+        text, failed = (await catalog.call(token.server.id, storable(caller), params.name, arguments)).text, False
     except Refusal as refusal:
         text, failed = str(refusal), True
     return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)

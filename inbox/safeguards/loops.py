@@ -11,9 +11,6 @@ from inbox.safeguards import alerts
 from inbox.store.batch import Batch
 from inbox.talk import framing
 
-# The optional id of OpenCode's own subagent tool, in 1.x and 2.x.
-ID_FIELDS = {"task": "task_id", "subagent": "sessionID"}
-
 
 def call_ended(batch: Batch, session: Session, call: Entry, exit: int) -> None:
     invented = session.invented_ids

@@ -88,6 +88,10 @@ class Source(Protocol):
     # A permission that no call waits for ends when its session's run does. Otherwise only the server can say.
     permissions_end_with_run: bool = True
 
+    def how_to_continue(self, child_id: str) -> str:
+        """What an agent must do to continue its subagent, as words that follow "Continue it:"."""
+        return f'delegate to "{child_id}" again'
+
 
 @runtime_checkable
 class ConnectedSource(Source, Protocol):

@@ -99,6 +99,8 @@ class Kind(ABC):
     tools_plugin: ToolsPlugin | None = None
     # How its agents get the agent tools, for the Settings page.
     tools_note = ""
+    # What its models must know of its own subagent tool. It joins the instructions of the agent tools.
+    subagent_advice = ""
 
     @abstractmethod
     def source(self, address: Address) -> Source:

@@ -17,6 +17,8 @@ log = logging.getLogger(__name__)
 OUTAGES = (OperationalError, InterfaceError)
 DISK_FULL = "The disk is full, so nothing can be stored. Free some space, and it carries on."
 DAMAGED = "The database is damaged. Stop the site, and run `sessionsite restore` on a backup."
+# The one part that a worker can do without.
+REDIS = "Redis connection"
 
 problems: dict[str, str] = {}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from inbox import clock, limits
 from inbox.control import holds
@@ -19,6 +20,13 @@ from inbox.talk import asks, peers, reviews
 
 END_TURN = "Your tree has sent too many messages, and a person has been told. Send no more; end your turn now."
 BLOCKED = " Your parent is blocked on you, and reads nothing until you end. Do not wait for a reply."
+
+
+class ToolResult(NamedTuple):
+    # What the model reads.
+    text: str
+    # The question that the call asked, for a program that waits for its answer.
+    ask_id: str | None = None
 
 
 def checked(text: str, what: str, limit: int = limits.AGENT_TEXT) -> str:
@@ -112,7 +120,7 @@ def open_asks(batch: Batch, caller: Session) -> list[Ask]:
     return [ask for item in batch.pending(caller.id) if (ask := item.content_if(Ask))]
 
 
-def ask(caller_id: str, session: str, question: str) -> str:
+def ask(caller_id: str, session: str, question: str) -> ToolResult:
     with speaking(caller_id) as (batch, caller):
         question = checked(question, "question")
         review = needs_review(caller, "ask")
@@ -128,7 +136,7 @@ def ask(caller_id: str, session: str, question: str) -> str:
         message = post(batch, caller, target_id, Message.Kind.ASK, question, review)
         item = open_item(batch, caller, message, Ask)
         then = "" if message.over_limit else " The answer comes as a message: carry on, or call site_wait."
-        return f"Question {item.id} is for session {target_id}. {status(message)}{then}"
+        return ToolResult(f"Question {item.id} is for session {target_id}. {status(message)}{then}", ask_id=item.id)
 
 
 def answer(caller_id: str, reply_to: str, text: str) -> str:

@@ -65,7 +65,7 @@ async def relay_hints() -> None:
             hint = {"type": "hint", "from": channel, "topics": list(pending)}
             pending.clear()
             await asyncio.wait_for(layer.group_send(GROUP, hint), PATIENCE_SECONDS)
-            health.clear("Redis connection")
+            health.clear(health.REDIS)
 
     async def receive(channel: str) -> None:
         while True:
@@ -78,11 +78,11 @@ async def relay_hints() -> None:
         async with asyncio.TaskGroup() as tasks:
             channel = await layer.new_channel()
             await layer.group_add(GROUP, channel)
-            health.clear("Redis connection")
+            health.clear(health.REDIS)
             tasks.create_task(send(channel))
             tasks.create_task(receive(channel))
     except* (RedisError, OSError):
-        health.fail("Redis connection", NO_REDIS)
+        health.fail(health.REDIS, NO_REDIS)
     finally:
         changes.relay = None
         with suppress(RedisError, OSError):

@@ -31,7 +31,7 @@ def sessions(world):
 
 
 def ask(question="Which port?", target="ses_b"):
-    return re.search(r"ask_\w+", messages.ask("ses_a", target, question))[0]
+    return messages.ask("ses_a", target, question).ask_id
 
 
 def refused(action, *args):

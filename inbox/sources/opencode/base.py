@@ -27,6 +27,7 @@ from inbox.sources.opencode import wildcards
 from inbox.sources.opencode.backlog import Backlog
 from inbox.sources.opencode.client import Client
 from inbox.sources.opencode.gathering import Gathered, gather
+from inbox.sources.opencode.tool_calls import CONTINUE_ARGUMENTS
 
 log = logging.getLogger(__name__)
 
@@ -101,6 +102,7 @@ def unlisted_directories(requests: Gathered[RequestSeen], running: Gathered[Stat
 
 class OpenCode(ConnectedSource, Snapshots, Transcripts):
     name = "OpenCode"
+    subagent_tool: str
     cascades = True
 
     def __init__(self, client: Client) -> None:
@@ -108,6 +110,9 @@ class OpenCode(ConnectedSource, Snapshots, Transcripts):
         self.projects: dict[str, str] = {}
         # Set when a directory has been loaded or unloaded, and so may need the agent tools again.
         self.directories_changed = False
+
+    def how_to_continue(self, child_id: str) -> str:
+        return f'call {self.subagent_tool} with {CONTINUE_ARGUMENTS[self.subagent_tool]} set to "{child_id}"'
 
     async def run(self, sink: Sink) -> None:
         async with aclosing(self.stream()) as stream:

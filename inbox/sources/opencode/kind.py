@@ -24,6 +24,10 @@ class OpenCodeKind(ServerKind):
     missing_advice = (
         "No OpenCode is followed; start OpenCode 2, or `opencode --port 4096` for 1.x, while the site runs."
     )
+    subagent_advice = (
+        "When you use the built-in subagent (or task) tool, OMIT its sessionID (or task_id) field, unless you are "
+        "continuing a child whose id you were given. "
+    )
     network_call = (Client, "request")
     guarded = GuardedFiles(
         file_names=frozenset({"opencode.json", "opencode.jsonc"}),

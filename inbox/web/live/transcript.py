@@ -5,15 +5,13 @@ from collections.abc import Iterable
 
 from inbox.models import Entry, Session
 from inbox.models.message import OPEN
-from inbox.queries import transcripts, trees
+from inbox.queries import recipients, transcripts, trees
 from inbox.web.live.frames import Frame
 from inbox.web.templating import macros
 
 WINDOW = 60
 ORDER_DIGITS = 17
 MOST_CHANGED = 200
-# How our own tools name the other end of an exchange.
-PEER = re.compile(r"(?:is for|Started) session ([\w.:-]*\w)")
 
 
 def update(frame: Frame, since: int, session: Session, changed: list[Session]) -> None:
@@ -80,9 +78,7 @@ def put(frame: Frame, session: Session, entries: list[Entry], changed: Iterable[
             frame.draw(f"unbound-{child.id}", "unbound", f"{child.created_at:014d}{child.id}", draw.unbound, child)
         else:
             frame.drop.append(f"unbound-{child.id}")
-    peers = {
-        entry.id: match[1] for entry in entries if entry.name.startswith("site_") and (match := PEER.search(entry.text))
-    }
+    peers = recipients.of_calls(session, entries)
     children |= trees.by_id((wanted | set(peers.values())) - children.keys())
     messages = transcripts.messages_by_id(entry.key for entry in entries if entry.kind in ("prompt", "note"))
     # A continued child's latest work shows under its latest call.

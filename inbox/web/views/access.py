@@ -23,7 +23,7 @@ from inbox.web.views.pages import show
 def healthz(request: HttpRequest) -> HttpResponse:
     problems = dict(health.problems)
     # Without Redis a worker is slower but right, and a load balancer should keep it.
-    ok = not problems.keys() - {"Redis connection"}
+    ok = not problems.keys() - {health.REDIS}
     return JsonResponse({"ok": ok, "problems": sorted(set(problems.values()))}, status=200 if ok else 503)
 
 

@@ -39,6 +39,7 @@ class OpenCode1(OpenCode, Messages, Stopping, Starting, Spawning, Always, Cascad
 
     refusal_effect = "ending its turn"
     unlisted_rules_note = UNLISTED
+    subagent_tool = "task"
     forks_copy_cost = True
     reading_boots = True
     goes_on_after_refusal = False

@@ -70,6 +70,7 @@ class OpenCode2(
     registers_tools = True
     blocks_tools = True
     permissions_end_with_run = False
+    subagent_tool = "subagent"
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)
