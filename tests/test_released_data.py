@@ -2,14 +2,12 @@
 
 import gzip
 import json
-import sqlite3
-import subprocess
 from contextlib import closing
 
 import pytest
 
+from tests.released.install import install_released, released_backup
 from tests.released.make import FOLDER, run_script
-from tests.rig.services import program
 from tests.rig.site import Site
 
 RECORD = json.loads(gzip.decompress((FOLDER / "record.json.gz").read_bytes()))
@@ -54,25 +52,6 @@ def as_now_read(kind, id, old):
     return old
 
 
-def released_backup(site):
-    name = "postgresql" if site.postgres else "sqlite"
-    file = site.home / "released.backup"
-    file.write_bytes(gzip.decompress((FOLDER / f"{name}.backup.gz").read_bytes()))
-    return file
-
-
-def upgrade(site):
-    """Puts the database in place untouched, as a new version finds it."""
-    file = released_backup(site)
-    if site.postgres:
-        url = site.env["SESSIONSITE_DATABASE_URL"]
-        subprocess.run([program("pg_restore", "postgresql"), "--dbname", url, file], check=True)
-    else:
-        site.data.mkdir()
-        with closing(sqlite3.connect(file.rename(site.data / "sessionsite.sqlite3"))) as database:
-            database.execute("PRAGMA journal_mode=WAL")
-
-
 def restore(site):
     """Over a database that this version made."""
     site.run("token")
@@ -82,9 +61,9 @@ def restore(site):
 @pytest.mark.parametrize(
     ("database", "arrive"),
     [
-        ("sqlite", upgrade),
+        ("sqlite", install_released),
         pytest.param("sqlite", restore, marks=pytest.mark.real),
-        pytest.param("postgresql", upgrade, marks=pytest.mark.real),
+        pytest.param("postgresql", install_released, marks=pytest.mark.real),
         pytest.param("postgresql", restore, marks=pytest.mark.real),
     ],
 )

@@ -4,10 +4,10 @@ import argparse
 import os
 import platform
 
-from tests.bench import load, pages, stored, tools, waiting
+from tests.bench import load, pages, stored, tools, upgrade, waiting
 from tests.bench.report import table
 
-SUITES = [pages, tools, load, waiting, stored]
+SUITES = [pages, tools, load, waiting, stored, upgrade]
 
 
 def main():

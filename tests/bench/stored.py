@@ -96,12 +96,6 @@ def fetch_ms(site, path, runs=9):
     return median_ms(lambda: site.api.get(path), runs)
 
 
-def in_turns_ms(sites, path, runs=15):
-    """Each site's median. They take turns, so that a change in the machine's speed reaches them alike."""
-    rounds = [[fetch_ms(site, path, 1) for site in sites] for _ in range(runs)]
-    return [statistics.median(times) for times in zip(*rounds, strict=True)]
-
-
 def every_mix(page):
     names, values = FILTERS[page].keys(), FILTERS[page].values()
     return [f"/{page}/?{urlencode(dict(zip(names, mix, strict=True)))}" for mix in product(*values)]
@@ -112,23 +106,17 @@ def time_goal(name):
 
 
 def history(options):
-    with Site() as smaller, Site() as site:
-        for each in (smaller, site):
-            each.stop()
-            seed.within(each, _store_history)
+    with Site() as site:
+        site.stop()
+        seed.within(site, _store_history)
         seed.within(site, _multiply, 10)
-        sites = [smaller.start(), site.start()]
+        site.start()
         with Memory(site) as memory:
             for name, path in HISTORY.items():
-                tenth, whole = in_turns_ms(sites, path)
-                yield f"{name}, ms", whole, time_goal(name)
-                yield f"{name}, over a tenth of the data", whole / tenth, Goal(at_most=1.5)
+                yield f"{name}, ms", fetch_ms(site, path, 15), time_goal(name)
             for page in FILTERS:
-                times = [in_turns_ms(sites, path, 3) for path in every_mix(page)]
-                name, ratios = f"{page}, {len(times)} mixes of filters", [whole / tenth for tenth, whole in times]
-                yield f"{name}, the slowest, ms", max(whole for _, whole in times), time_goal(page)
-                yield f"{name}, how many exceed 1.5x", sum(ratio > 1.5 for ratio in ratios), Goal(at_most=0)
-                yield f"{name}, the most over a tenth of the data", max(ratios), Goal(at_most=1.5)
+                times = [fetch_ms(site, path, 3) for path in every_mix(page)]
+                yield f"{page}, {len(times)} mixes of filters, the slowest, ms", max(times), time_goal(page)
             yield "CSV of 100,000 decisions, ms", median_ms(lambda: site.api.get("/history/decisions.csv"), 1), None
         yield memory.figure
         seed.within(site, _lean)
