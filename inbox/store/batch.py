@@ -38,6 +38,7 @@ def writing() -> Iterator["Batch"]:
             batch = Batch(row[0] if row else Site.objects.create(id=1, revision=1).revision)
             yield batch
             batch.flush()
+        batch.close()
         changes.wrote(batch.revision, batch.topics)
     finally:
         _write_lock.release()
@@ -203,6 +204,10 @@ class Batch:
         for rows in (self.sessions, self.entries, self._items, self._messages):
             rows.write()
         self.topics.update(self._topics_of_changed_rows())
+
+    def close(self) -> None:
+        self.sessions.close()
+        self._items.close()
 
     def _setting_changed(self, row: Rule | Server | Token) -> None:
         vars(self).pop("grants", None)

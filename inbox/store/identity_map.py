@@ -74,6 +74,10 @@ class IdentityMap(Generic[M]):
         if self.changed:
             upsert(self._model, self.changed.values())
 
+    def close(self) -> None:
+        """`on_load` refers back to the batch. With it gone, the rows are freed at once, not by the cycle collector."""
+        self._on_load = None
+
     def _hold(self, key: str, row: M) -> None:
         self._rows[key] = row
 
