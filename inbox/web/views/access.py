@@ -1,3 +1,5 @@
+"""Signing in, the Access page, and the health check."""
+
 from urllib.parse import urlencode
 
 from django.conf import settings
@@ -11,11 +13,10 @@ from inbox.accounts import access, people
 from inbox.queries import site
 from inbox.refusals import Refusal
 from inbox.store import health
-from inbox.web import errors
+from inbox.web import errors, forms
 from inbox.web.guard import Request, cookie_name, for_viewers, public
 from inbox.web.live.page import Page
-from inbox.web.views.acts import field
-from inbox.web.views.pages import show
+from inbox.web.responses import page_response
 
 
 @public
@@ -54,17 +55,17 @@ def signed_in(request: HttpRequest, cookie: str, key: str, wanted: str = "") -> 
 def sign_in(request: Request) -> HttpResponse:
     if request.method == "GET":
         return errors.sign_in_page(request, "Sign in", 200)
-    name, wanted = field(request, "name"), field(request, "next")
+    form = forms.SignInForm.read(request.POST)
     try:
-        return signed_in(request, *people.sign_in(name, field(request, "password")), wanted)
+        return signed_in(request, *people.sign_in(form["name"], form["password"]), form["next"])
     except Refusal as refusal:
-        return errors.sign_in_page(request, str(refusal), refusal.status, name, wanted)
+        return errors.sign_in_page(request, str(refusal), refusal.status, form["name"], form["next"])
 
 
 @require_safe
 def page(request: Request) -> HttpResponse:
     tokens = site.credentials(request.token)[: limits.LIST_ITEMS]
-    return show(request, Page("access"), tokens=[access.capped(token) for token in tokens])
+    return page_response(request, Page("access"), tokens=[access.capped(token) for token in tokens])
 
 
 @for_viewers

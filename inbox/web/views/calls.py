@@ -9,10 +9,9 @@ from inbox.calls import CallDescription
 from inbox.items import Permission
 from inbox.queries import inbox, transcripts
 from inbox.refusals import NotFound
-from inbox.web import diffs
+from inbox.web import diffs, forms
 from inbox.web.guard import Request
 from inbox.web.templating import macros
-from inbox.web.views.pages import number
 
 
 @require_safe
@@ -32,8 +31,9 @@ def of_entry(request: Request, id: int) -> HttpResponse:
 def more_of(request: Request, call: CallDescription, input: dict[str, Any]) -> HttpResponse:
     if "file" not in request.GET:
         return HttpResponse(macros("input").arguments(input))
-    index = number(request, "file", 0) - 1
+    form = forms.DiffExcerptForm.read(request.GET)
+    index = form["file"] - 1
     if not 0 <= index < len(call.files):
         raise NotFound("The call changes no such file.")
-    excerpt = diffs.further_excerpt(call.files[index], index + 1, number(request, "after", 0))
+    excerpt = diffs.further_excerpt(call.files[index], index + 1, form["after"])
     return HttpResponse(macros("input").diff_lines(excerpt, request.path))

@@ -1,3 +1,5 @@
+"""The History page, and its export as CSV."""
+
 from collections.abc import Iterator
 
 from django.http import HttpResponse
@@ -6,49 +8,48 @@ from django.views.decorators.http import require_safe
 
 from inbox.accounts import access
 from inbox.queries import history, projects, site
-from inbox.web import spreadsheet
+from inbox.web import forms, spreadsheet
 from inbox.web.guard import Request
 from inbox.web.live.page import Page
-from inbox.web.views.pages import number, show
+from inbox.web.responses import page_response
 
-PAGE = 50
-
-
-def chosen(request: Request) -> dict[str, str]:
-    filters = {name: request.GET.get(name, "").strip() for name in history.FILTERS}
-    return filters | {name: filters[name].lower() for name in ("state", "kind")}
+PAGE_SIZE = 50
 
 
 @require_safe
 def page(request: Request) -> HttpResponse:
-    filters, start = chosen(request), (number(request, "page", 1) - 1) * PAGE
+    filters = forms.HistoryFilterForm.read(request.GET)
+    paging = forms.HistoryPagingForm.read(request.GET)
+    start = (paging["page"] - 1) * PAGE_SIZE
     # A join would also fetch the session of each row on the pages before.
-    items = list(history.decisions(0, **filters).prefetch_related("session")[start : start + PAGE + 1])
-    since = number(request, "since", 0) or history.last_look(request.token)
-    ended_page = number(request, "ended_page", 1)
+    items = list(history.decisions(0, **filters).prefetch_related("session")[start : start + PAGE_SIZE + 1])
+    since = paging["since"] or history.last_look(request.token)
+    ended_page = paging["ended_page"]
     context = {
         "since": since,
-        "ended": history.ended_since(since, (ended_page - 1) * PAGE, PAGE),
+        "ended": history.ended_since(since, (ended_page - 1) * PAGE_SIZE, PAGE_SIZE),
         "ended_page": ended_page,
         "most_counted": history.MOST_COUNTED,
         "decided": history.decisions(since)[: history.MOST_COUNTED].count(),
-        "items": items[:PAGE],
-        "more": len(items) > PAGE,
-        "number": start // PAGE + 1,
+        "items": items[:PAGE_SIZE],
+        "more": len(items) > PAGE_SIZE,
+        "number": paging["page"],
         "filters": filters,
         "projects": projects.paths(),
         "tokens": site.latest_tokens(10),
     }
     if request.method == "GET" and not request.GET:
         access.note_look(request.token)
-    return show(request, Page("history"), **context)
+    return page_response(request, Page("history"), **context)
 
 
 @require_safe
 def export(request: Request) -> HttpResponse:
+    filters = forms.HistoryFilterForm.read(request.GET)
     headers = {"Content-Disposition": 'attachment; filename="sessionsite-decisions.csv"', "Vary": "Accept-Encoding"}
-    body: Iterator[bytes] = map(str.encode, spreadsheet.of_decisions(history.decisions(0, **chosen(request))))
+    body: Iterator[bytes] = map(str.encode, spreadsheet.of_decisions(history.decisions(0, **filters)))
     # Compressed as it is written, where the middleware would first hold it whole.
     if "gzip" in request.headers.get("Accept-Encoding", ""):
-        body, headers["Content-Encoding"] = compress_sequence(body), "gzip"
+        body = compress_sequence(body)
+        headers["Content-Encoding"] = "gzip"
     return HttpResponse(body, content_type="text/csv; charset=utf-8", headers=headers)

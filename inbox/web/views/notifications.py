@@ -5,13 +5,14 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from inbox.notifications import addresses
+from inbox.web import forms
 from inbox.web.guard import Request
-from inbox.web.views.acts import field
 
 
 @require_POST
 def add_address(request: Request) -> HttpResponse:
-    addresses.add(field(request, "url"), field(request, "name"), "commands" in request.POST, request.token.person)
+    form = forms.NotificationAddressForm.read(request.POST)
+    addresses.add(form["url"], form["name"], form["commands"], request.token.person)
     return HttpResponseClientRefresh()
 
 

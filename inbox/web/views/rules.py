@@ -11,10 +11,10 @@ from inbox.queries import projects, trees
 from inbox.refusals import NotFound
 from inbox.safeguards import budgets
 from inbox.talk import policies
+from inbox.web import forms
 from inbox.web.guard import Request
 from inbox.web.live.page import Page
-from inbox.web.views.acts import field
-from inbox.web.views.pages import show
+from inbox.web.responses import page_response
 
 
 @require_safe
@@ -22,12 +22,15 @@ def page(request: Request) -> HttpResponse:
     ours: list[Policy | Grant | Budget] = [*policies.in_force(), *grants.in_force(), *budgets.in_force()]
     ours.sort(key=lambda rule: rule.created_at, reverse=True)
     roots = trees.by_id(rule.root_id for rule in ours if not isinstance(rule, Policy) and rule.root_id)
-    return show(request, Page("rules"), rules=ours, roots=roots, saved=rules.saved(), projects=projects.paths())
+    return page_response(
+        request, Page("rules"), rules=ours, roots=roots, saved=rules.saved(), projects=projects.paths()
+    )
 
 
 @require_POST
 def revoke(request: Request, id: int) -> HttpResponse:
-    match field(request, "kind"):
+    form = forms.RevokeRuleForm.read(request.POST)
+    match form["kind"]:
         case Policy.kind:
             policies.revoke(id)
         case Grant.kind:
@@ -41,14 +44,17 @@ def revoke(request: Request, id: int) -> HttpResponse:
 
 @require_POST
 def revoke_saved(request: Request, id: int) -> HttpResponse:
-    rules.revoke_saved(id, field(request, "saved"))
+    form = forms.RevokeSavedRuleForm.read(request.POST)
+    rules.revoke_saved(id, form["saved"])
     return HttpResponseClientRefresh()
 
 
 @require_POST
 def set_budget(request: Request) -> HttpResponse:
-    scope = {"session_id": field(request, "session"), "project": field(request, "project")}
-    amount = budgets.set_budget(field(request, "amount"), request.token.person, **scope)
-    if scope["project"]:
+    form = forms.BudgetForm.read(request.POST)
+    amount = budgets.set_budget(
+        form["amount"], request.token.person, session_id=form["session"], project=form["project"]
+    )
+    if form["project"]:
         return HttpResponseClientRefresh()
     return HttpResponse(f"The budget is {money(amount)}." if amount else "It has no budget of its own.")

@@ -1,34 +1,50 @@
-"""What a page fetches only when the person opens it."""
+"""A session's page, and what it fetches when the person asks for more of the transcript."""
+
+from contextlib import suppress
 
 from django.http import HttpResponse
 from django.views.decorators.http import require_safe
 
 from inbox import sources
-from inbox.items import Action, Permission
-from inbox.queries import inbox, transcripts, trees
-from inbox.refusals import NotFound, NotTaken
+from inbox.models import Token
+from inbox.queries import transcripts, trees
+from inbox.refusals import NotTaken
+from inbox.safeguards import budgets
+from inbox.safeguards.budget_stops import budget_of
+from inbox.store import health
+from inbox.sync import mirror
+from inbox.web import forms
 from inbox.web.guard import Request
-from inbox.web.live import rows, transcript
+from inbox.web.live import transcript
 from inbox.web.live.frames import Frame
+from inbox.web.live.page import Page
+from inbox.web.responses import frame_response, page_response
 from inbox.web.templating import macros
 
 
-def send(frame: Frame) -> HttpResponse:
-    return HttpResponse(frame.json(), content_type="application/json")
+@require_safe
+def page(request: Request, id: str) -> HttpResponse:
+    found = trees.session(id)
+    found.needs_transcript |= found.pruned and found.server.supports(sources.Transcripts)
+    # While nothing can be written, what is stored can still be read.
+    with suppress(*health.OUTAGES):
+        if not health.problems.get("database"):
+            mirror.open_session(found)
+            if found.needs_transcript:
+                mirror.want_transcript(id)
+            if (found.needs_transcript or found.your_turn) and request.token.role == Token.Role.OPERATOR:
+                mirror.mark_opened(id)
+    root = trees.by_id([found.root_id])[found.root_id] if found.parent_id else found
+    budget = budget_of(budgets.applying_to(root), root)
+    return page_response(request, Page("session", id), session=found, budget=budget)
 
 
 @require_safe
 def older(request: Request, id: str) -> HttpResponse:
+    form = forms.OlderEntriesForm.read(request.GET)
     frame = Frame()
-    transcript.window(frame, trees.session(id), request.GET.get("before", ""))
-    return send(frame)
-
-
-@require_safe
-def finished(request: Request, id: str) -> HttpResponse:
-    frame = Frame()
-    rows.put(frame, trees.finished_children([id], rows.FOLDED))
-    return send(frame)
+    transcript.window(frame, trees.session(id), form["before"])
+    return frame_response(frame)
 
 
 @require_safe
@@ -47,13 +63,3 @@ def whole_text(request: Request, id: int) -> HttpResponse:
     except sources.SourceError as error:
         raise NotTaken(f"Only its start and end are stored here, and the rest could not be fetched. {error}") from None
     return HttpResponse(text, content_type="text/plain; charset=utf-8")
-
-
-@require_safe
-def always(request: Request, id: str) -> HttpResponse:
-    item = inbox.item(id)
-    permission = item.content_if(Permission)
-    if not (permission and permission.always):
-        raise NotFound("This item has nothing that Always could save.")
-    reach = item.server.require(sources.Always).always_reach(item.session.project_name, item.session.directory)
-    return HttpResponse(macros("items/permission").always(item, reach, inbox.also_settled(item, Action.ALWAYS)))

@@ -1,0 +1,36 @@
+"""The New session page."""
+
+from django.http import HttpResponse
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
+
+from inbox.control import starting
+from inbox.queries import trees
+from inbox.web import forms
+from inbox.web.guard import Request
+from inbox.web.live.page import Page
+from inbox.web.responses import page_response
+from inbox.web.templating import macros
+
+
+@require_safe
+def page(request: Request) -> HttpResponse:
+    return page_response(request, Page("new"), places=trees.places())
+
+
+@require_POST
+def choices(request: Request) -> HttpResponse:
+    """A POST, since asking makes the server load the project's directory."""
+    form = forms.NewSessionForm.read(request.POST)
+    known = starting.choices(form["project"], form["server_id"])
+    return HttpResponse(macros("pages").choices(known, form["agent"], form["model"]))
+
+
+@require_POST
+def start(request: Request) -> HttpResponse:
+    form = forms.NewSessionForm.read(request.POST)
+    session = starting.start(
+        form["project"], form["server_id"], form["text"], request.token.person, form["agent"], form["model"]
+    )
+    return trigger_client_event(HttpResponseClientRedirect(reverse("session", args=[session.id])), "done")
