@@ -49,7 +49,7 @@ def list_tool_calls(request: Request, id: str, paging: Query[Paging]) -> Any:
     for call in page["items"]:
         call.output = call.text
         if (child := children.get(call.child_id)) and child.known and child.parent_id != id:
-            call.child_id = ""  # a fork's copy of the call
+            call.binding = None  # a fork's copy of the call
     return page
 
 

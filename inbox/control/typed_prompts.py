@@ -22,7 +22,11 @@ def typed_since(batch: Batch, session: Session, prompt: events.Prompted, since: 
 def is_from_parent(batch: Batch, session: Session, prompt: events.Prompted) -> bool:
     if not session.parent_id:
         return False
-    stored = Entry.objects.filter(session_id=session.parent_id, kind="call").order_by("-order")[:CALLS_SEARCHED]
+    stored = Entry.objects.filter(session_id=session.parent_id, kind=Entry.Kind.CALL)
+    latest = stored.select_related("binding").order_by("-order")[:CALLS_SEARCHED]
     unsaved = [entry for entry in batch.entries.loaded() if entry.session_id == session.parent_id]
-    delegations = [call.call.delegation for call in (*unsaved, *stored) if call.child_id in ("", session.id)]
+    own_or_unbound = (session.id, "")
+    calls = [call for call in unsaved if batch.child_of(call) in own_or_unbound]
+    calls += [call for call in latest if call.child_id in own_or_unbound]
+    delegations = [call.call.delegation for call in calls]
     return any(each and each.prompt and prompt.text.endswith(each.prompt) for each in delegations)

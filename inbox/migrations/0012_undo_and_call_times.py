@@ -21,11 +21,6 @@ class Migration(migrations.Migration):
         ),
         AddColumn(
             model_name="entry",
-            name="undo",
-            field=models.TextField(choices=[("", "None"), ("staged", "Staged"), ("removed", "Removed")], default=""),
-        ),
-        AddColumn(
-            model_name="entry",
             name="unseen_from",
             field=models.BigIntegerField(null=True),
         ),

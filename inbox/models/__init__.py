@@ -1,4 +1,5 @@
 from inbox.models.budget import Budget
+from inbox.models.child_binding import ChildBinding
 from inbox.models.entry import Entry
 from inbox.models.grant import Grant
 from inbox.models.item import InboxItem
@@ -14,6 +15,7 @@ from inbox.models.token import Token
 
 __all__ = [
     "Budget",
+    "ChildBinding",
     "Entry",
     "Grant",
     "InboxItem",

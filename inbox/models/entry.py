@@ -18,7 +18,7 @@ def message_of(key: str) -> str:
 
 
 class Entry(models.Model):
-    """One item of a transcript. On a delegating call, `child_id` is the binding to its child."""
+    """One item of a transcript."""
 
     class Kind(models.TextChoices):
         PROMPT = "prompt"
@@ -44,7 +44,6 @@ class Entry(models.Model):
     ending = models.TextField(default="")
     name = models.TextField(default="")
     summary = models.TextField(default="")
-    child_id = models.TextField(default="")
     cost = models.FloatField(default=0)
     order = models.BigIntegerField()
     ended_at = models.BigIntegerField(default=0)
@@ -73,7 +72,6 @@ class Entry(models.Model):
         indexes = [
             models.Index(fields=["session", "order"], name="entry_transcript"),
             models.Index(fields=["session", "revision"], name="entry_changes"),
-            models.Index(fields=["child_id"], condition=~models.Q(child_id=""), name="entry_bindings"),
         ]
 
     @property
@@ -94,6 +92,11 @@ class Entry(models.Model):
     def command(self) -> str | None:
         """The same as `call.command`, but it needs no `diff`, which listings defer."""
         return self.description.get("command") if self.description else guess_command(self.input)
+
+    @property
+    def child_id(self) -> str:
+        """Empty unless the call is bound. Query with `select_related("binding")`; in a batch, use `Batch.child_of`."""
+        return self.binding.child_id if hasattr(self, "binding") else ""
 
     @property
     def run_time(self) -> int:

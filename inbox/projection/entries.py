@@ -5,6 +5,7 @@ from operator import attrgetter
 from inbox import clock, events, limits, sources
 from inbox.lib import summaries
 from inbox.models import Entry, Server, Session
+from inbox.models.session_bases.transcript import OpenEntry, RecentEntry, RunningCall
 from inbox.projection import costs, requests, signals, undo
 from inbox.store.batch import Batch
 
@@ -12,7 +13,7 @@ RECENT = 5
 # A sign of life is stored at most this often.
 PROGRESS_STEP = clock.SECOND // 2
 
-progress = attrgetter("status", "ended_at", "name", "size", "loaded", "description", "diff", "child_id", "cost")
+progress = attrgetter("status", "ended_at", "name", "size", "loaded", "description", "diff", "cost")
 
 
 def seen(batch: Batch, server: Server, stamp: int, session: Session, event: events.EntrySeen) -> None:
@@ -34,11 +35,12 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
     entry.name = entry.name or event.name[:200]
     if entry.kind == "call":
         describe_call(entry, event, session.directory)
-    if event.child and not entry.child_id and not (settled and event.status == "running"):
-        entry.child_id = event.child
+    # Once a call has ended, only its own result may name its child.
+    is_late = settled and event.status == Entry.Status.RUNNING
+    newly_bound = event.child and not is_late and bind(batch, entry, event.child)
     if event.cost > entry.cost:
         costs.step_cost_rose(batch, server, session, entry, event.cost)
-    if before != progress(entry):
+    if newly_bound or before != progress(entry):
         session.updated_at = max(session.updated_at, entry.at, entry.ended_at, event.at or 0)
         session.progress_at = clock.now()
         changed(batch, server, stamp, session, entry)
@@ -90,9 +92,16 @@ def advance(entry: Entry, event: events.EntrySeen, stamp: int, session: Session,
 
 def bound(batch: Batch, server: Server, stamp: int, session: Session, event: events.ChildBound) -> None:
     call = batch.entry(session.id, event.call)
-    if call and call.kind == "call" and call.status == "running" and not call.child_id:
-        call.child_id = event.child
+    if call and call.status == Entry.Status.RUNNING and bind(batch, call, event.child):
         changed(batch, server, stamp, session, call)
+
+
+def bind(batch: Batch, entry: Entry, child_id: str) -> bool:
+    """Says whether it stored a binding. A call keeps the first child that was named for it."""
+    if entry.kind != Entry.Kind.CALL or batch.child_of(entry):
+        return False
+    batch.bind(entry, child_id)
+    return True
 
 
 def progressed(batch: Batch, server: Server, stamp: int, session: Session, event: events.Progressed) -> None:
@@ -123,16 +132,18 @@ def interrupt_open(batch: Batch, session: Session) -> None:
 def changed(batch: Batch, server: Server, stamp: int, session: Session, entry: Entry) -> None:
     batch.save(entry)
     batch.save(session)
-    if entry.status == "running":
-        line = [entry.name, entry.summary, entry.child_id] if entry.kind == "call" else []
-        session.open_entries[entry.key] = [entry.order, *line]
-    else:
+    child_id = batch.child_of(entry)
+    if entry.status != Entry.Status.RUNNING:
         session.open_entries.pop(entry.key, None)
+    elif entry.kind == Entry.Kind.CALL:
+        session.open_entries[entry.key] = RunningCall(entry.order, entry.name, entry.summary, child_id)
+    else:
+        session.open_entries[entry.key] = OpenEntry(entry.order)
     if entry.kind == "text" and entry.text and not entry.undone and entry.order >= session.last_words_order:
         session.last_words, session.last_words_order = summaries.ending(entry.text, limits.LAST_WORDS), entry.order
         for item in batch.pending(session.id) if session.requests else ():
             requests.quote_step(batch, session, item)
-    if entry.child_id and (child := batch.session(entry.child_id)):
+    if child_id and (child := batch.session(child_id)):
         # The parent's page shows an unbound child apart, and must learn that it no longer is.
         batch.redraw(child)
     note_recent(session, entry)
@@ -144,12 +155,13 @@ def note_recent(session: Session, entry: Entry) -> None:
     """Keeps the latest few calls and errors, and the latest step, for the parent's page."""
     if entry.kind not in ("call", "error", "step"):
         return
-    words = entry.text[:200] if entry.kind == "error" else entry.summary
-    lines = [line for line in session.recent if line[1] != entry.key]
-    lines.append([entry.order, entry.key, entry.kind, entry.outcome, entry.name, words])
-    lines.sort()
-    steps = [line for line in lines if line[2] == "step"]
-    session.recent = sorted([line for line in lines if line[2] != "step"][-RECENT:] + steps[-1:])
+    summary = entry.text[:200] if entry.kind == Entry.Kind.ERROR else entry.summary
+    recent = [other for other in session.recent_entries if other.key != entry.key]
+    recent.append(RecentEntry(entry.order, entry.key, entry.kind, entry.outcome, entry.name, summary))
+    recent.sort()
+    steps = [each for each in recent if each.kind == Entry.Kind.STEP]
+    calls_and_errors = [each for each in recent if each not in steps]
+    session.recent = sorted(calls_and_errors[-RECENT:] + steps[-1:])
 
 
 def track_messages(batch: Batch, session: Session, entry: Entry, after: str | None) -> None:

@@ -16,7 +16,7 @@ LANES = 300
 # Where two overlap, the later one is what was really happening: a step lasts as long as its calls.
 KINDS = ("model", "child", "tool", "unknown", "person")
 TIMED_FIELDS = (
-    *("session_id", "kind", "status", "child_id", "loaded"),
+    *("session_id", "kind", "status", "binding__child_id", "loaded"),
     *("order", "started_at", "ended_at", "cut_off_at", "unseen_from", "unseen_until"),
 )
 
@@ -110,11 +110,12 @@ def of_tree(root_id: str) -> Timeline:
     entries = Entry.objects.filter(session_id__in=lanes, kind__in=("step", "call"))
     for entry in entries.values_list(*TIMED_FIELDS, named=True):
         lane = lanes[entry.session_id]
+        child_id = entry.binding__child_id
         seen, unseen = time_spent(entry, lane.session, now)
-        lane.spans["model" if entry.kind == "step" else "child" if entry.child_id else "tool"] += seen
+        lane.spans["model" if entry.kind == "step" else "child" if child_id else "tool"] += seen
         lane.spans["unknown"] += unseen
-        if entry.child_id in lanes:
-            links.append(("delegation", start_of(entry), entry.session_id, entry.child_id))
+        if child_id in lanes:
+            links.append(("delegation", start_of(entry), entry.session_id, child_id))
     waits = InboxItem.objects.filter(session_id__in=lanes, kind__in=REQUESTS)
     for id, start, end in waits.values_list("session_id", "created_at", "decided_at"):
         lanes[id].spans["person"].append((start, max(end or now, start)))

@@ -3,14 +3,15 @@ from collections.abc import Iterable
 from django.db.models import Q, QuerySet
 
 from inbox import sources
-from inbox.models import Entry, Message
+from inbox.models import ChildBinding, Entry, Message
 from inbox.models.message import OPEN
 from inbox.refusals import NotFound
 
 
 def lines(session_id: str) -> QuerySet[Entry]:
     """Entries without what only an opened one shows."""
-    return Entry.objects.filter(session_id=session_id).exclude(kind="title").defer("input", "description", "diff")
+    entries = Entry.objects.filter(session_id=session_id).exclude(kind=Entry.Kind.TITLE)
+    return entries.select_related("binding").defer("input", "description", "diff")
 
 
 def latest(session_id: str, count: int, before: tuple[int, int] | None = None) -> list[Entry]:
@@ -27,18 +28,22 @@ def changed(session_id: str, since: int, count: int) -> list[Entry]:
 
 
 def delegations(session_id: str, child_ids: Iterable[str]) -> list[Entry]:
-    return list(lines(session_id).exclude(child_id="").filter(child_id__in=set(child_ids)))
+    """The session's calls that are bound to these children."""
+    bindings = ChildBinding.objects.filter(parent_id=session_id, child_id__in=set(child_ids))
+    with_calls = bindings.select_related("call").defer("call__input", "call__description", "call__diff")
+    return [binding.call for binding in with_calls]
 
 
 def entry(id: int) -> Entry:
-    found = Entry.objects.select_related("session__server").filter(id=id).first()
+    found = Entry.objects.select_related("session__server", "binding").filter(id=id).first()
     if found is None:
         raise NotFound("There is no such entry.")
     return found
 
 
 def calls(session_id: str) -> QuerySet[Entry]:
-    return Entry.objects.filter(session_id=session_id, kind="call").order_by("order", "id")
+    entries = Entry.objects.filter(session_id=session_id, kind=Entry.Kind.CALL)
+    return entries.select_related("binding").order_by("order", "id")
 
 
 def unseen_messages(session_id: str) -> list[Message]:

@@ -40,7 +40,7 @@ def count_invented_ids(batch: Batch, session: Session, call: Entry) -> None:
     if call.status == "completed" and session.invented_ids:
         session.invented_ids = 0
         alerts.clear(batch, session, Subject.INVENTED_ID, "a subagent call has succeeded")
-    elif call.status == "failed" and not call.child_id and is_invented(batch, session, delegation.continues):
+    elif call.status == "failed" and not batch.child_of(call) and is_invented(batch, session, delegation.continues):
         session.invented_ids += 1
         if session.invented_ids == limits.FAILURES:
             summary = f"It has called {call.name} {limits.FAILURES} times with a session id that does not exist."

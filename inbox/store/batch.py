@@ -8,7 +8,7 @@ from functools import cached_property
 from django.db import OperationalError, connection, transaction
 
 from inbox import clock
-from inbox.models import Budget, Entry, Grant, InboxItem, Message, Server, Session, Site, Token
+from inbox.models import Budget, ChildBinding, Entry, Grant, InboxItem, Message, Server, Session, Site, Token
 from inbox.models.message import OPEN
 from inbox.models.rule import Rule
 from inbox.store import changes, health
@@ -55,7 +55,8 @@ class Batch:
         self.parents: set[str] = set()  # the ids of the sessions that gained a child in this batch
 
         self.sessions = IdentityMap(Session, revision, on_load=self._sessions_loaded)
-        self.entries = IdentityMap(Entry, revision, key="ref")
+        self.entries = IdentityMap(Entry, revision, key="ref", on_load=self._entries_loaded)
+        self._bindings = IdentityMap(ChildBinding, revision, key="call_id")
         self._items = PerSessionMap(InboxItem, revision, "state = 'pending'", on_load=self._items_loaded)
         self._messages = PerSessionMap(Message, revision, f"state IN {OPEN + GIVEN_UP} ORDER BY created_at")
         self._servers: dict[int, Server] = {}
@@ -118,9 +119,22 @@ class Batch:
 
     def drop_transcript(self, session_id: str) -> None:
         Entry.objects.filter(session_id=session_id).delete()
+        ChildBinding.objects.filter(parent_id=session_id).delete()
         for entry in self.entries.loaded():
             if entry.session_id == session_id:
                 self.entries.forget(entry.ref)
+                self._bindings.forget(entry.ref)
+
+    def child_of(self, call: Entry) -> str:
+        """The id of the child that one of this batch's calls is bound to. Empty if there is none."""
+        binding = self._bindings.held(call.ref)
+        return binding.child_id if binding else ""
+
+    def bind(self, call: Entry, child_id: str) -> None:
+        self._bindings.save(ChildBinding(call_id=call.ref, parent_id=call.session_id, child_id=child_id))
+
+    def _entries_loaded(self, entries: list[Entry]) -> None:
+        self._bindings.load(entry.ref for entry in entries if entry.kind == Entry.Kind.CALL)
 
     # Inbox items
 
@@ -201,7 +215,7 @@ class Batch:
     def flush(self) -> None:
         self._projects.update()
         self._tree_sums.roll_up()
-        for rows in (self.sessions, self.entries, self._items, self._messages):
+        for rows in (self.sessions, self.entries, self._bindings, self._items, self._messages):
             rows.write()
         self.topics.update(self._topics_of_changed_rows())
 

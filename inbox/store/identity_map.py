@@ -34,6 +34,10 @@ class IdentityMap(Generic[M]):
             self.load([key])
         return self._rows[key]
 
+    def held(self, key: str) -> M | None:
+        """Like `get`, but never asks the database."""
+        return self._rows.get(key)
+
     def load(self, keys: Iterable[str]) -> None:
         """Reads in one query the rows that `get` would otherwise read one by one."""
         if missing := {key for key in keys if key not in self._rows}:

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from inbox import clock
-from inbox.models import Entry, InboxItem, Message, Session, Site
+from inbox.models import ChildBinding, Entry, InboxItem, Message, Session, Site
 from inbox.models.message import OPEN
 from inbox.store import health
 from inbox.store.batch import writing
@@ -48,6 +48,7 @@ def prune(days: int) -> tuple[int, int]:
                 kind="step", session_id__in=[s.id for s in still if s.copied_cost or s.cost_of_steps is not None]
             )
             entries += Entry.objects.filter(session__in=still).exclude(kept).delete()[0]
+            ChildBinding.objects.filter(parent__in=still).delete()
             for session in still:
                 session.pruned, session.needs_transcript, session.recent = True, False, []
                 batch.save(session)

@@ -81,7 +81,7 @@ def play(oc, texts, ids):
         entries = Entry.objects.filter(session_id__in=ids).order_by("ref")
         rows = (
             list(sessions.values("id", "path", "title", "run", "requests", "reported_cost", "below_cost", "active")),
-            list(entries.values("ref", "kind", "status", "name", "text", "input", "child_id", "cost")),
+            list(entries.values("ref", "kind", "status", "name", "text", "input", "binding__child_id", "cost")),
             list(InboxItem.objects.filter(session_id__in=ids).values("id", "state", "detail")),
         )
         busy = Session.objects.filter(run="working").exists()

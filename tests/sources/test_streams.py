@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from inbox.models import Entry
+from inbox.models import ChildBinding, Entry
 from inbox.sources.opencode.v1 import stream as stream1
 from inbox.sources.opencode.v2 import stream as stream2
 
@@ -107,7 +107,7 @@ def signal(request, world):
 
 
 def bindings():
-    return {entry.ref: entry.child_id for entry in Entry.objects.exclude(kind="title").exclude(child_id="")}
+    return dict(ChildBinding.objects.values_list("call_id", "child_id"))
 
 
 BOUND = {f"{PARENT}/msg_1/call_1": CHILD}
