@@ -35,9 +35,7 @@ def mock_source(*capabilities):
     """A source that has the methods of these protocols, and no others."""
     source = Mock(spec=type("MockSource", capabilities, {}))
     source.configure_mock(name="OpenCode", refusal_effect="", unlisted_rules_note="")
-    source.configure_mock(forks_copy_cost=False, reading_boots=False, permissions_end_with_run=True)
-    source.configure_mock(saves_always=True, cascades=True, goes_on_after_refusal=True, registers_tools=True)
-    source.blocks_tools = sources.ToolBlocking in capabilities
+    source.configure_mock(forks_copy_cost=False, reading_loads_directory=False, permissions_end_with_run=True)
     defaults = {
         "sessions_with_commands": Mock(return_value=set()),
         "transcript": Mock(return_value=[]),

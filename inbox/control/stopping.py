@@ -3,14 +3,17 @@
 from inbox.control import interrupts
 from inbox.control.stop_marks import mark_stopped
 from inbox.projection import presence
-from inbox.refusals import NotTaken
+from inbox.refusals import Conflict, NotTaken
 from inbox.store.batch import writing
 from inbox.store.lookups import existing_session
 
 
 def stop(id: str, by: str) -> None:
     with writing() as batch:
-        members = mark_stopped(batch, existing_session(batch, id), by)
+        session = existing_session(batch, id)
+        if not batch.server(session.server_id).can_stop:
+            raise Conflict("Sessionsite cannot stop this source's sessions; stop it where it runs.")
+        members = mark_stopped(batch, session, by)
         presence.end_silent(batch, members)
         due = interrupts.claim(batch, members)
     if failures := interrupts.send(due, members):

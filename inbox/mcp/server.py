@@ -8,7 +8,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
-from inbox import limits
+from inbox import limits, sources
 from inbox.events import storable
 from inbox.models import Token
 from inbox.refusals import Refusal
@@ -27,17 +27,18 @@ async def call_tool(context: ServerRequestContext, params: types.CallToolRequest
     token: Token = context.request.scope["token"]
     assert token.server
     arguments = params.arguments or {}
-    # On 1.x our plugin overwrites this argument. Anywhere else it would be the model's own word.
-    if not token.server.source.registers_tools:
-        caller, advice = arguments.get("_caller"), "to run `sessionsite tools on` and restart OpenCode without --pure"
-    else:
-        caller, advice = dict(context.meta or {}).get("ai.opencode/sessionID"), "that its client sends no session id"
     try:
-        if not isinstance(caller, str) or not caller:
-            raise Refusal(f"Sessionsite cannot tell which session you are. Do not retry. Tell the user {advice}.")
-        text, failed = (await catalog.call(token.server.id, storable(caller), params.name, arguments)).text, False
+        caller = token.server.program.tool_caller(arguments, dict(context.meta or {}))
+        answer = await catalog.call(token.server.id, storable(caller), params.name, arguments)
+        return result(answer.text)
+    except sources.UnknownCaller as advice:
+        text = f"Sessionsite cannot tell which session you are. Do not retry. Tell the user {advice}."
+        return result(text, failed=True)
     except Refusal as refusal:
-        text, failed = str(refusal), True
+        return result(str(refusal), failed=True)
+
+
+def result(text: str, failed: bool = False) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 
 

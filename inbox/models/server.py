@@ -40,10 +40,6 @@ class Server(models.Model):
     revision = models.BigIntegerField(default=0)
 
     @property
-    def is_agent(self) -> bool:
-        return self.origin == self.Origin.AGENT
-
-    @property
     def name(self) -> str:
         if self.posts_events:
             return f"{self.label or 'Agent'} in {project_name(self.project)}"
@@ -65,7 +61,7 @@ class Server(models.Model):
         return self.program.polls
 
     @property
-    def source(self) -> Any:
+    def source(self) -> sources.Source:
         return sources.connect(self.url, self.password, self.username, self.kind)
 
     def supports(self, capability: Callable[..., object]) -> bool:
@@ -92,8 +88,12 @@ class Server(models.Model):
         return self.polls or self.supports(sources.Stopping)
 
     @property
-    def offers_always(self) -> bool:
-        return self.supports(sources.Always)
+    def can_recall(self) -> bool:
+        return self.supports(sources.Recalling)
+
+    @property
+    def keeps_transcripts(self) -> bool:
+        return self.supports(sources.Transcripts)
 
     def probe(self) -> sources.Identity:
         return sources.probe(self.url, self.password, self.username)

@@ -19,7 +19,7 @@ class Unloaded(NamedTuple):
 
 def left_until_wanted(server: Server) -> Q:
     """Where reading a transcript boots its directory, those of old sessions wait until someone asks for them."""
-    if not server.source.reading_boots:
+    if not server.source.reading_loads_directory:
         return Q(pk__in=[])
     recent = clock.now() - WEEK
     unused = Q(updated_at__lte=recent, opened_at__lte=max(recent, server.created_at))

@@ -84,7 +84,7 @@ class Source(Protocol):
     # A fork begins with copies of its original's entries, costs included.
     forks_copy_cost: bool = False
     # Reading a transcript makes the server load the session's directory, which is slow and may run plugins.
-    reading_boots: bool = False
+    reading_loads_directory: bool = False
     # A permission that no call waits for ends when its session's run does. Otherwise only the server can say.
     permissions_end_with_run: bool = True
 

@@ -101,7 +101,7 @@ def open_session(session: Session) -> None:
         with suppress(sources.SourceError):
             for page in islice(session.server.require(sources.Transcripts).transcript(session.ref), 1):
                 projection.apply(session.server, page)
-            if session.server.source.reading_boots and session.updated_at < clock.now() - WEEK:
+            if session.server.source.reading_loads_directory and session.updated_at < clock.now() - WEEK:
                 catch_up(session.server, session)
 
 

@@ -82,7 +82,7 @@
 
   function showTitle(title) {
     document.title = `${title} · Sessionsite`;
-    document.querySelector(".composer textarea").ariaLabel = `Message to ${title}`;
+    document.querySelector(".composer textarea")?.setAttribute("aria-label", `Message to ${title}`);
   }
 
   function removePart(id) {

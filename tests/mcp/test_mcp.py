@@ -8,7 +8,7 @@ from asgiref.sync import async_to_sync
 
 from inbox.accounts import access
 from inbox.mcp import gate
-from inbox.models import Message
+from inbox.models import Message, Server
 from inbox.store import changes
 from inbox.store.batch import writing
 from inbox.talk import tool_credentials
@@ -78,7 +78,7 @@ def test_on_2x_the_caller_is_never_taken_from_the_arguments(secret):
 
 
 def test_on_1x_the_caller_is_the_plugins_stamp(world, secret):
-    world.source.registers_tools = False
+    Server.objects.update(kind="opencode1")
     assert call(secret, None, _caller="ses_child") == "Your session id is ses_child. Your parent's is ses_a."
     assert "run `sessionsite tools on`" in call(secret, "ses_a")
 

@@ -40,7 +40,6 @@ class Truth:
 class Simulated(OpenCode, sources.Messages):
     """Answers the real routines for catching up. A call that fails raises what the real client makes of the failure."""
 
-    forks_copy_cost = reading_boots = goes_on_after_refusal = cascades = False
     stream = translator = None
 
     def __init__(self):

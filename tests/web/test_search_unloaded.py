@@ -12,7 +12,7 @@ pytest_plugins = ["tests.world"]
 @pytest.fixture
 def old(world):
     """Two sessions, last used 8 days ago, on a server that boots a directory when it is asked about it."""
-    world.source.reading_boots = True
+    world.source.reading_loads_directory = True
     then = clock.now() - 8 * clock.DAY
     for id, project in (("a", "/shop"), ("b", "/billing")):
         seen = SessionSeen(session=id, title=id, project=project, created_at=then, updated_at=then)

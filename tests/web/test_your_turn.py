@@ -12,7 +12,7 @@ pytest_plugins = ["tests.world"]
 
 @pytest.mark.parametrize("lacking", [{"needs_transcript": True}, {"pruned": True}], ids=["loading", "pruned"])
 def test_a_viewers_look_loads_the_transcript_and_leaves_the_turn(world, lacking):
-    world.source.reading_boots = True
+    world.source.reading_loads_directory = True
     world.start("root")
     world.run("root", "idle")
     long_ago = clock.now() - 30 * clock.DAY

@@ -103,7 +103,6 @@ def unlisted_directories(requests: Gathered[RequestSeen], running: Gathered[Stat
 class OpenCode(ConnectedSource, Snapshots, Transcripts):
     name = "OpenCode"
     subagent_tool: str
-    cascades = True
 
     def __init__(self, client: Client) -> None:
         self.client = client

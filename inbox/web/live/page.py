@@ -31,6 +31,9 @@ class Page(NamedTuple):
         session = trees.by_id([self.session_id]).get(self.session_id)
         if "inbox" in lanes:
             servers = site.listed_servers()
+            for server in servers:
+                if session and server.id == session.server_id:
+                    session.server = server  # saves a query when the heading is drawn
             status.put(frame, self.name, current, servers)
             touched = inbox.changed(since) if since else None
             if touched is not None:

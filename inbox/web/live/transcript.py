@@ -43,6 +43,7 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
                 f"{message.created_at:014d}{message.id}",
                 macros("entries").message,
                 message,
+                session.server,
             )
         else:
             frame.drop.append(f"message-{message.id}")
@@ -51,7 +52,7 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
 
 
 def offer_wake(frame: Frame, session: Session) -> None:
-    """A part of its own, since 1.x puts a message in the transcript before the agent has read it."""
+    """A part of its own, since a source may put a message in the transcript before the agent has read it."""
     unseen = [] if session.running or session.deleted else transcripts.unseen_messages(session.id)
     if unread := next((message for message in unseen if message.state == "delivered"), None):
         frame.draw("wake", "messages", "~", macros("entries").unread, unread)

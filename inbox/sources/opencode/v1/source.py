@@ -15,12 +15,11 @@ from inbox.sources.capabilities import (
     Cascades,
     Choices,
     Messages,
-    SavedRule,
     Spawning,
     Starting,
     Stopping,
 )
-from inbox.sources.interface import Decision, Gone, Ref, Rejected, SourceError
+from inbox.sources.interface import Decision, Gone, Ref, SourceError
 from inbox.sources.opencode import wildcards
 from inbox.sources.opencode.base import Json, OpenCode, each, session_fields, stamped
 from inbox.sources.opencode.client import expect
@@ -41,12 +40,7 @@ class OpenCode1(OpenCode, Messages, Stopping, Starting, Spawning, Always, Cascad
     unlisted_rules_note = UNLISTED
     subagent_tool = "task"
     forks_copy_cost = True
-    reading_boots = True
-    goes_on_after_refusal = False
-    saves_always = False
-    registers_tools = False
-    blocks_tools = False
-    permissions_end_with_run = True
+    reading_loads_directory = True
 
     def get(self, path: str, **query: Any) -> Any:
         return self.client.call("GET", path, **query)
@@ -124,10 +118,6 @@ class OpenCode1(OpenCode, Messages, Stopping, Starting, Spawning, Always, Cascad
         body = self.get(f"/session/{id}/message/{quote(message, safe='')}")
         return each(lambda body: objects.message(body, newest=True), [body])
 
-    def has_printed(self, session: Ref, since: int) -> bool:
-        """The stream tells of it."""
-        return False
-
     def reply(self, session: Ref, decision: Decision) -> None:
         body: Json | None = None
         if decision.kind == "permission":
@@ -193,19 +183,6 @@ class OpenCode1(OpenCode, Messages, Stopping, Starting, Spawning, Always, Cascad
                         abort()
             first.result()
 
-    def block_tools(self, session: Ref) -> None:
-        """It only ever appends to a session's rules, so a block could not be taken out again."""
-
-    def unblock_tools(self, session: Ref) -> None:
-        """Nothing was blocked."""
-
-    def sessions_with_commands(self, directory: str) -> set[str]:
-        """None outlives its call."""
-        return set()
-
-    def end_commands(self, session: Ref) -> None:
-        """An abort has ended them."""
-
     def subagent_effect(self, session: Ref, agent: str) -> str:
         info = self.current(session.id)
         agent = info.get("agent") or agent or "build"
@@ -241,22 +218,6 @@ class OpenCode1(OpenCode, Messages, Stopping, Starting, Spawning, Always, Cascad
     def create(self, directory: str, title: str, agent: str, model: str) -> SessionSeen:
         info = self.client.call("POST", "/session", session_fields(title, agent, model), directory=directory)
         return objects.session(info, self.projects)
-
-    def recall(self, session: Ref, id: str) -> bool:
-        """It puts a message into the transcript at once."""
-        return False
-
-    def saved_rules(self) -> list[SavedRule]:
-        raise Rejected(UNLISTED)
-
-    def revoke(self, saved: str) -> None:
-        raise Rejected(UNLISTED)
-
-    def offer_tools(self, url: str, secret: str, done: set[str]) -> bool:
-        return True
-
-    def withdraw_tools(self) -> None:
-        """The plugin's secret has been revoked, and its tools go when the server restarts."""
 
 
 def step_of(body: Json) -> Json:

@@ -63,12 +63,6 @@ class OpenCode2(
     SavedRules,
     ToolRegistration,
 ):
-    forks_copy_cost = False
-    reading_boots = False
-    goes_on_after_refusal = True
-    saves_always = True
-    registers_tools = True
-    blocks_tools = True
     permissions_end_with_run = False
     subagent_tool = "subagent"
 
