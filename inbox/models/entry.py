@@ -2,7 +2,6 @@ from django.db import models
 
 from inbox import calls
 from inbox.models.session import Session
-from inbox.models.session_bases.run import Run
 from inbox.sources.arguments import guess_command, guess_description
 
 
@@ -111,7 +110,7 @@ class Entry(models.Model):
 
     def was_cut_off(self, child: Session) -> bool:
         """Whether this call's subagent did not get to finish. A background one's call has completed long before."""
-        return not child.running and (self.status == self.Status.INTERRUPTED or child.run == Run.STOPPED)
+        return not child.running and (self.status == self.Status.INTERRUPTED or child.run == Session.Run.STOPPED)
 
     @property
     def outcome(self) -> str:

@@ -5,14 +5,14 @@ from django.db.models.functions import Abs
 from inbox import sources
 from inbox.models.project import NO_PROJECT, project_names
 from inbox.models.session_bases.presence import PresenceFields
-from inbox.models.session_bases.run import RUNNING, Run, RunFields, State
+from inbox.models.session_bases.run import RUNNING, RunFields
 from inbox.models.session_bases.safeguards import SafeguardFields
 from inbox.models.session_bases.stop import StopFields
 from inbox.models.session_bases.talk import TalkFields
 from inbox.models.session_bases.transcript import TranscriptFields
 from inbox.models.session_bases.tree import TreeFields
 
-CUT_SHORT = Q(run=Run.FAILED) | Q(run=Run.STOPPED)
+CUT_SHORT = Q(run=RunFields.Run.FAILED) | Q(run=RunFields.Run.STOPPED)
 PUT_AWAY = Q(archived=True) | Q(archived_here=True)
 OPEN_TREE = Q(parent_id="", archived=False, archived_here=False)
 # The server's id, in a form that only search asks for. SQLite would start every query from an index on the column.
@@ -93,16 +93,18 @@ class Session(RunFields, TranscriptFields, TreeFields, StopFields, TalkFields, S
     @property
     def tree_state(self) -> str:
         state = self.state
-        if state == State.WAITING or self.below_waiting:
-            return State.WAITING
+        if state == self.State.WAITING or self.below_waiting:
+            return self.State.WAITING
         if state in RUNNING or self.below_working:
-            return State.WORKING
-        return State.UNKNOWN if self.below_active else state
+            return self.State.WORKING
+        return self.State.UNKNOWN if self.below_active else state
 
     @property
     def can_be_archived(self) -> bool:
         """True for a root, unless its tree is known to be running and has not been stopped."""
-        return not self.parent_id and (not self.active or self.tree_state == State.UNKNOWN or bool(self.stopped_at))
+        return not self.parent_id and (
+            not self.active or self.tree_state == self.State.UNKNOWN or bool(self.stopped_at)
+        )
 
     @property
     def cost(self) -> float:

@@ -3,32 +3,6 @@ from typing import NamedTuple
 from django.db import models
 
 
-class Run(models.TextChoices):
-    """What a session's source reports."""
-
-    WORKING = "working"
-    RETRYING = "retrying"
-    IDLE = "idle"
-    FAILED = "failed"
-    STOPPED = "stopped"
-
-
-class State(models.TextChoices):
-    """What a person sees: a `Run`, unless the session waits for a person or its server is out of reach."""
-
-    WORKING = "working"
-    WAITING = "waiting"
-    RETRYING = "retrying"
-    IDLE = "idle"
-    FAILED = "failed"
-    STOPPED = "stopped"
-    UNKNOWN = "unknown"
-
-
-# Plain values, so that the tuple can be written into SQL.
-RUNNING = (Run.WORKING.value, Run.RETRYING.value)
-
-
 class OtherRun(NamedTuple):
     """The latest report on a session from a server that lists it but does not own it."""
 
@@ -38,6 +12,26 @@ class OtherRun(NamedTuple):
 
 class RunFields(models.Model):
     """Whether the session is running, and what holds it up."""
+
+    class Run(models.TextChoices):
+        """What a session's source reports."""
+
+        WORKING = "working"
+        RETRYING = "retrying"
+        IDLE = "idle"
+        FAILED = "failed"
+        STOPPED = "stopped"
+
+    class State(models.TextChoices):
+        """What a person sees: a `Run`, unless the session waits for a person or its server is out of reach."""
+
+        WORKING = "working"
+        WAITING = "waiting"
+        RETRYING = "retrying"
+        IDLE = "idle"
+        FAILED = "failed"
+        STOPPED = "stopped"
+        UNKNOWN = "unknown"
 
     run = models.TextField(choices=Run, default=Run.IDLE.value)
     # Why it failed, stopped or is retrying.
@@ -65,10 +59,14 @@ class RunFields(models.Model):
     @property
     def state(self) -> str:
         if self.unreachable_since and (self.running or self.requests):
-            return State.UNKNOWN
+            return self.State.UNKNOWN
         # A session that has ended its turn is not held up by a review.
-        return State.WAITING if self.requests or (self.reviews and self.running) else self.run
+        return self.State.WAITING if self.requests or (self.reviews and self.running) else self.run
 
     @property
     def other_runs_by_server(self) -> dict[int, OtherRun]:
         return {int(server_id): OtherRun(*stored) for server_id, stored in self.other_runs.items()}
+
+
+# Plain values, so that the tuple can be written into SQL.
+RUNNING = (RunFields.Run.WORKING.value, RunFields.Run.RETRYING.value)
