@@ -24,7 +24,7 @@ def end_runs(batch: Batch, root: Session) -> None:
     for member in batch.subtree(root):
         if not (member.running or member.requests):
             continue
-        if member.state != "unknown" and not batch.server(member.server_id).polls:
+        if member.state != Session.State.UNKNOWN and not batch.server(member.server_id).polls:
             raise Conflict("This tree is still stopping; try again in a moment.")
         presence.end_unconfirmed(batch, member)
     # Summed now, since a tree that comes to rest is taken out of the archive.

@@ -10,7 +10,7 @@ from typing import TypeVar
 from inbox import clock, sources
 from inbox.control.backoff import Backoff
 from inbox.models import Server, Session
-from inbox.models.session import RUNNING
+from inbox.models.session_bases.run import RUNNING
 from inbox.store.batch import Batch, writing
 
 T = TypeVar("T")

@@ -45,7 +45,7 @@ def lift_restrictions(batch: Batch, session: Session) -> None:
 def wake(message_id: str) -> None:
     with writing() as batch:
         message = batch.message(message_id)
-        if message is None or message.state != "delivered":
+        if message is None or message.state != Message.State.DELIVERED:
             raise Conflict("That message no longer lies unread.")
         lift_restrictions(batch, existing_session(batch, message.session_id))
         message.wake = True

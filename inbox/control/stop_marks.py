@@ -2,7 +2,7 @@
 
 from inbox import clock
 from inbox.control import signals
-from inbox.models import Session
+from inbox.models import Message, Session
 from inbox.store.batch import Batch
 
 
@@ -15,8 +15,8 @@ def mark_stopped(batch: Batch, top: Session, by: str) -> list[Session]:
         member.stopped_by = by
         batch.save(member)
         for message in batch.messages(member.id):
-            if message.state == "queued" and message.from_person:
-                message.state = "cancelled"
+            if message.state == Message.State.QUEUED and message.from_person:
+                message.state = Message.State.CANCELLED
                 message.reason = "The session was stopped first."
                 batch.save(message)
     signals.sessions_stopped.send(None, batch=batch, sessions=members, by=by)

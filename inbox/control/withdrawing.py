@@ -14,17 +14,17 @@ def withdraw(message_id: str, by: str) -> None:
         raise NotFound("There is no such message.")
     try:
         server = message.session.server
-        recallable = message.state == "delivered" and server.supports(sources.Recalling)
+        recallable = message.state == Message.State.DELIVERED and server.supports(sources.Recalling)
         recalled = recallable and server.require(sources.Recalling).recall(message.session.ref, message.id)
     except sources.SourceError as error:
         raise NotTaken(f"It was not withdrawn. {error}") from None
     with writing() as batch:
         message = batch.message(message_id)
         assert message
-        if message.state not in (*UNSENT, "failed") and not recalled:
+        if message.state not in (*UNSENT, Message.State.FAILED) and not recalled:
             raise Conflict(
                 "Too late: it is in the session's transcript." if message.order else f"It is {message.state}."
             )
         signals.withdrawing_message.send(None, batch=batch, message=message, by=by)
-        message.state, message.reason, message.owes_result = "cancelled", f"{by} withdrew it", False
+        message.state, message.reason, message.owes_result = Message.State.CANCELLED, f"{by} withdrew it", False
         batch.save(message)

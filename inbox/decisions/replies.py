@@ -6,7 +6,7 @@ from itertools import islice
 from inbox import clock, projection, sources
 from inbox.decisions import grants
 from inbox.items import Action, State
-from inbox.models import Grant, InboxItem
+from inbox.models import Entry, Grant, InboxItem
 from inbox.projection import requests
 from inbox.queries import inbox
 from inbox.refusals import Conflict, NotTaken, Refusal
@@ -142,7 +142,7 @@ def resume(item: InboxItem) -> None:
             return
         call = batch.entry(item.session_id, item.call)
         # A source may go on listing a request whose call was aborted.
-        if not live or (call and call.status != "running"):
+        if not live or (call and call.status != Entry.Status.RUNNING):
             outcome = decision.action.outcome
             expected = ("failed",) if outcome in (State.DENIED, State.DISMISSED) else ("running", "completed")
             if call and call.status in expected:

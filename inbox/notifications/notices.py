@@ -27,7 +27,7 @@ def waiting(item: InboxItem, sessions: dict[str, Session], with_command: bool = 
 
 
 def finished(root: Session) -> Notice:
-    ending = "failed" if root.run == "failed" else "finished"
+    ending = "failed" if root.run == Session.Run.FAILED else "finished"
     text = f"{line(root.project_name, 60)} › {line(root.name, 60)} has {ending}"
     return Notice(f"{root.id}@{root.ended_at}", spell_out_hidden(text), reverse("session", args=[root.id]))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from inbox import events
 from inbox.models import Server
-from inbox.models.session import RUNNING
+from inbox.models.session_bases.run import RUNNING
 from inbox.projection import entries, requests, sessions, signals, undo
 from inbox.refusals import Refusal
 from inbox.store import health

@@ -65,5 +65,5 @@ def apply_state(batch: Batch, server: Server, session: Session, event: events.St
     if was_running and session.active:
         # It ran before this batch, so this is news, and not a record of the past.
         session.updated_at = clock.now()
-    if session.stopped_at or session.run == "stopped":
+    if session.stopped_at or session.run == Session.Run.STOPPED:
         presence.expire_requests(batch, session)

@@ -4,7 +4,7 @@ from operator import attrgetter
 
 from inbox import clock, events, limits, sources
 from inbox.lib import summaries
-from inbox.models import Entry, Server, Session
+from inbox.models import Entry, Message, Server, Session
 from inbox.models.session_bases.transcript import OpenEntry, RecentEntry, RunningCall
 from inbox.projection import costs, requests, signals, undo
 from inbox.store.batch import Batch
@@ -22,18 +22,18 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
     if entry is None:
         order = (event.at or clock.now()) * Entry.PLACES + min(event.place, Entry.PLACES - 1)
         entry = Entry(ref=f"{session.id}/{event.key}", session_id=session.id, kind=event.kind, order=order)
-    before, was_running = progress(entry), entry.status == "running"
+    before, was_running = progress(entry), entry.status == Entry.Status.RUNNING
     # An interruption with no end time is our own guess, which the server's word replaces.
-    settled = entry.status not in ("", "running") and entry.ended_at > 0
+    settled = entry.status not in ("", Entry.Status.RUNNING) and entry.ended_at > 0
     if not settled:
         # An agent keeps no transcript from which we could fetch the rest.
         # Less of an output is kept where the rest can be fetched.
-        refetchable = entry.kind == "call" and server.supports(sources.Transcripts)
+        refetchable = entry.kind == Entry.Kind.CALL and server.supports(sources.Transcripts)
         limit = limits.STORED_OUTPUT if refetchable else limits.STORED_TEXT
         advance(entry, event, stamp, session, limit)
     entry.started_at = entry.started_at or event.started_at
     entry.name = entry.name or event.name[:200]
-    if entry.kind == "call":
+    if entry.kind == Entry.Kind.CALL:
         describe_call(entry, event, session.directory)
     # Once a call has ended, only its own result may name its child.
     is_late = settled and event.status == Entry.Status.RUNNING
@@ -45,11 +45,11 @@ def seen(batch: Batch, server: Server, stamp: int, session: Session, event: even
         session.progress_at = clock.now()
         changed(batch, server, stamp, session, entry)
         # Only calls that we watched end: old failures in a transcript are no loop.
-        if entry.kind == "call" and was_running and entry.status != "running":
+        if entry.kind == Entry.Kind.CALL and was_running and entry.status != Entry.Status.RUNNING:
             signals.call_ended.send(None, batch=batch, session=session, call=entry, exit_code=event.exit)
     if is_new:
         undo.entry_added(batch, session, entry)
-    if entry.kind in ("prompt", "note", "step"):
+    if entry.kind in (Entry.Kind.PROMPT, Entry.Kind.NOTE, Entry.Kind.STEP):
         track_messages(batch, session, entry, event.after)
 
 
@@ -83,9 +83,11 @@ def advance(entry: Entry, event: events.EntrySeen, stamp: int, session: Session,
         entry.status, entry.ended_at = event.status, event.ended_at or event.at or clock.now()
         entry.ending = f"exit {event.exit}" if event.exit else entry.ending
     elif not entry.status:
-        entry.status = "interrupted" if stamp <= session.run_stamp and not session.running else "running"
+        entry.status = (
+            Entry.Status.INTERRUPTED if stamp <= session.run_stamp and not session.running else Entry.Status.RUNNING
+        )
     elif session.running and stamp >= session.run_stamp:
-        entry.status, entry.cut_off_at = "running", None
+        entry.status, entry.cut_off_at = Entry.Status.RUNNING, None
     if len(event.text) > entry.size or (event.text and event.status != "running"):
         entry.text, entry.size = summaries.head_and_tail(event.text, limit), len(event.text)
 
@@ -122,7 +124,7 @@ def interrupt_open(batch: Batch, session: Session) -> None:
     """Once a run has ended, whatever it left running will never end."""
     for key in list(session.open_entries):
         if entry := batch.entry(session.id, key):
-            entry.status = "interrupted"
+            entry.status = Entry.Status.INTERRUPTED
             entry.cut_off_at = max(session.ended_at, entry.unseen_until or 0)
             batch.save(entry)
             note_recent(session, entry)
@@ -139,7 +141,7 @@ def changed(batch: Batch, server: Server, stamp: int, session: Session, entry: E
         session.open_entries[entry.key] = RunningCall(entry.order, entry.name, entry.summary, child_id)
     else:
         session.open_entries[entry.key] = OpenEntry(entry.order)
-    if entry.kind == "text" and entry.text and not entry.undone and entry.order >= session.last_words_order:
+    if entry.kind == Entry.Kind.TEXT and entry.text and not entry.undone and entry.order >= session.last_words_order:
         session.last_words, session.last_words_order = summaries.ending(entry.text, limits.LAST_WORDS), entry.order
         for item in batch.pending(session.id) if session.requests else ():
             requests.quote_step(batch, session, item)
@@ -147,13 +149,13 @@ def changed(batch: Batch, server: Server, stamp: int, session: Session, entry: E
         # The parent's page shows an unbound child apart, and must learn that it no longer is.
         batch.redraw(child)
     note_recent(session, entry)
-    if entry.kind == "call" and session.requests:
+    if entry.kind == Entry.Kind.CALL and session.requests:
         requests.call_changed(batch, server, stamp, session, entry)
 
 
 def note_recent(session: Session, entry: Entry) -> None:
     """Keeps the latest few calls and errors, and the latest step, for the parent's page."""
-    if entry.kind not in ("call", "error", "step"):
+    if entry.kind not in (Entry.Kind.CALL, Entry.Kind.ERROR, Entry.Kind.STEP):
         return
     summary = entry.text[:200] if entry.kind == Entry.Kind.ERROR else entry.summary
     recent = [other for other in session.recent_entries if other.key != entry.key]
@@ -167,16 +169,16 @@ def note_recent(session: Session, entry: Entry) -> None:
 def track_messages(batch: Batch, session: Session, entry: Entry, after: str | None) -> None:
     """A message is delivered once it is in the transcript, and seen once a step has started on it."""
     if arrived := batch.unplaced_message(session.id, entry.key):
-        arrived.state, arrived.reason, arrived.order = "delivered", "", entry.order
+        arrived.state, arrived.reason, arrived.order = Message.State.DELIVERED, "", entry.order
         arrived.delivered_at = arrived.delivered_at or clock.now()
         batch.save(arrived)
         entry.summary = arrived.text  # what search reads, rather than our frame around it
         batch.save(entry)
     for message in batch.messages(session.id):
-        if entry.kind == "step" and message.order:
+        if entry.kind == Entry.Kind.STEP and message.order:
             last_read = batch.entry(session.id, after) if after else entry
             if last_read and last_read.order >= message.order:
-                message.state = "seen"
+                message.state = Message.State.SEEN
                 if own := batch.entry(session.id, message.id):
                     batch.redraw(own)  # its line in the transcript says so
                 batch.save(message)

@@ -59,7 +59,7 @@ def mark_unknown(batch: Batch, session_ids: list[str]) -> None:
 def end_silent(batch: Batch, stopped: list[Session]) -> None:
     """No process is there to report that these have stopped. If one comes back, it is still told to stop."""
     for session in stopped:
-        if session.state == "unknown" and batch.server(session.server_id).posts_events:
+        if session.state == Session.State.UNKNOWN and batch.server(session.server_id).posts_events:
             end_unconfirmed(batch, session)
 
 

@@ -187,7 +187,7 @@ def read_call(batch: Batch, stamp: int, session: Session, item: InboxItem, call:
         batch.save(item)
     quote_step(batch, session, item)
     if item.pending and not item.claimed and call.ended_at:
-        if call.status == "completed":
+        if call.status == Entry.Status.COMPLETED:
             settle_as_reported(batch, item, item.content_as(Request).outcome_if_call_completes, stamp)
         else:
             gone(batch, item, stamp, "its tool call has ended")

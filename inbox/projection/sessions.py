@@ -2,7 +2,7 @@
 
 from inbox import clock, events, limits, sources
 from inbox.models import Entry, InboxItem, Server, Session
-from inbox.models.session import RUNNING
+from inbox.models.session_bases.run import RUNNING
 from inbox.projection import costs, entries, requests, sharing, signals, undo
 from inbox.refusals import Refusal
 from inbox.store.batch import Batch
@@ -77,7 +77,7 @@ def index_title(batch: Batch, session: Session) -> None:
     """As an entry that no transcript shows, so that one full-text index serves for all."""
     ref = f"{session.id}/{TITLE}"
     entry = batch.entry(session.id, TITLE) or Entry(
-        ref=ref, session_id=session.id, kind="title", status="completed", order=0
+        ref=ref, session_id=session.id, kind=Entry.Kind.TITLE, status=Entry.Status.COMPLETED, order=0
     )
     entry.text = session.title
     batch.save(entry)
@@ -132,7 +132,7 @@ def state_seen(batch: Batch, server: Server, stamp: int, session: Session, event
         batch.topics.add("outbox")
         for message in batch.messages(session.id):
             batch.redraw(message)  # one that an idle session has not read is shown as such
-    if session.run == "retrying":
+    if session.run == Session.Run.RETRYING:
         session.progress_at = clock.now()
     if session.unreachable_since:
         entries.note_outage(batch, session)
@@ -151,7 +151,7 @@ def deleted(batch: Batch, server: Server, stamp: int, session: Session, event: e
     for member in members:
         batch.drop_transcript(member.id)
         member.cost_of_steps = None
-        member.deleted, member.needs_transcript, member.run, member.run_stamp = True, False, "stopped", stamp
+        member.deleted, member.needs_transcript, member.run, member.run_stamp = True, False, Session.Run.STOPPED, stamp
         member.open_entries, member.recent, member.last_words, member.last_words_order = {}, [], "", 0
         member.copied_cost, member.title_stamp, member.other_runs = 0, 0, {}
         batch.save(member)

@@ -34,7 +34,7 @@ def runs_elsewhere(batch: Batch, server: Server, stamp: int, session: Session, r
     if next_server is None:
         session.other_runs = {}
         return False
-    session.run, session.detail, session.retry_at = "working", "", 0
+    session.run, session.detail, session.retry_at = Session.Run.WORKING, "", 0
     session.unreachable_since = 0
     session.run_stamp = other_runs[next_server].stamp
     hand_over(session, next_server, OtherRun(stamp, running=False))

@@ -65,7 +65,7 @@ def match_transcript(batch: Batch, session: Session, keys: Collection[str], revi
     """Finds what was removed while we were away. `keys` is a whole transcript, asked for after this revision."""
     # By message, since a stream gives some entries, such as an empty text, that a transcript leaves out.
     messages = {message_of(key) for key in keys}
-    stored = Entry.objects.filter(session_id=session.id, revision__lte=revision).exclude(kind="title")
+    stored = Entry.objects.filter(session_id=session.id, revision__lte=revision).exclude(kind=Entry.Kind.TITLE)
     corrections = {}
     for ref, undo in stored.values_list("ref", "undo"):
         key = ref.partition("/")[2]
@@ -83,14 +83,14 @@ def loaded(batch: Batch, session: Session, condition: Q) -> list[Entry]:
     """All of the session's entries that this batch holds, once it holds the stored ones that meet the condition."""
     batch.load_entries(Entry.objects.filter(condition, session_id=session.id).values_list("ref", flat=True))
     held = (entry for entry in batch.entries.loaded() if entry.session_id == session.id)
-    return [entry for entry in held if entry.kind != "title"]
+    return [entry for entry in held if entry.kind != Entry.Kind.TITLE]
 
 
 def mark(batch: Batch, session: Session, marks: list[tuple[Entry, Undo]]) -> None:
     words_changed = False
     for entry, undo in marks:
         if entry.undo != undo:
-            words_changed |= entry.kind == "text" and entry.undone != bool(undo)
+            words_changed |= entry.kind == Entry.Kind.TEXT and entry.undone != bool(undo)
             entry.undo = undo
             batch.save(entry)
             batch.save(session)
@@ -103,10 +103,10 @@ def mark(batch: Batch, session: Session, marks: list[tuple[Entry, Undo]]) -> Non
 def find_last_words(batch: Batch, session: Session) -> None:
     # The database does not have this batch's marks yet.
     undone = [entry.ref for entry in batch.entries.loaded() if entry.undone]
-    texts = Entry.objects.filter(session_id=session.id, kind="text", undo=Undo.NONE).exclude(text="")
+    texts = Entry.objects.filter(session_id=session.id, kind=Entry.Kind.TEXT, undo=Undo.NONE).exclude(text="")
     latest = texts.exclude(ref__in=undone).order_by("-order")[:1]
     held = loaded(batch, session, Q(ref__in=list(latest.values_list("ref", flat=True))))
-    standing = [entry for entry in held if entry.kind == "text" and entry.text and not entry.undone]
+    standing = [entry for entry in held if entry.kind == Entry.Kind.TEXT and entry.text and not entry.undone]
     last = max(standing, key=lambda entry: entry.order, default=None)
     session.last_words = summaries.ending(last.text, limits.LAST_WORDS) if last else ""
     session.last_words_order = last.order if last else 0

@@ -30,7 +30,7 @@ def decisions(since: int = 0, **chosen: str) -> QuerySet[InboxItem]:
 def ended_since(since: int, start: int, count: int) -> EndedTrees:
     """One page of the trees that have ended: those that failed first, and then the latest."""
     ended = trees.roots().filter(active=False, tree_updated_at__gt=since, ended_at__gt=0)
-    failed, others = ended.filter(run="failed"), ended.exclude(run="failed")
+    failed, others = ended.filter(run=Session.Run.FAILED), ended.exclude(run=Session.Run.FAILED)
     failed_count = failed.count()
     stop = start + count + 1
     roots = list(failed[start:stop]) if start < failed_count else []

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from inbox import sources
 from inbox.items import Action, Kind, Permission, State
 from inbox.models import InboxItem, Message, Session
-from inbox.models.session import RUNNING
+from inbox.models.session_bases.run import RUNNING
 from inbox.queries import trees
 from inbox.refusals import NotFound
 from inbox.store.rows import having, where

@@ -19,7 +19,7 @@ WRITING = {ANSWER, REPORT, *SENDING}
 
 def of_calls(session: Session, entries: Iterable[Entry]) -> dict[int, str]:
     """The recipient's id by entry id. A call that was refused has failed, and has no recipient."""
-    ids = [entry.id for entry in entries if entry.name in WRITING and entry.status == "completed"]
+    ids = [entry.id for entry in entries if entry.name in WRITING and entry.status == Entry.Status.COMPLETED]
     if not ids:
         return {}
     calls = list(Entry.objects.filter(id__in=ids).only("name", "input", "ended_at"))

@@ -4,19 +4,20 @@ from django.db.models import F, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from inbox.models import Entry, Session
-from inbox.models.session import PUT_AWAY, RUNNING, SERVER_KEY
+from inbox.models.session import PUT_AWAY, SERVER_KEY
+from inbox.models.session_bases.run import RUNNING
 from inbox.queries import fulltext, trees
 
 HITS = 50
 REACHABLE = Q(active=True, unreachable_since=0)
-STATES = {
-    "waiting": REACHABLE & (Q(requests__gt=0) | Q(reviews__gt=0, run__in=RUNNING)),
-    "working": REACHABLE & Q(requests=0, reviews=0, run="working"),
-    "retrying": REACHABLE & Q(requests=0, reviews=0, run="retrying"),
-    "idle": Q(requests=0, run="idle"),
-    "failed": Q(requests=0, run="failed"),
-    "stopped": Q(requests=0, run="stopped"),
-    "unknown": Q(active=True, unreachable_since__gt=0) & (Q(requests__gt=0) | Q(run__in=RUNNING)),
+STATES: dict[str, Q] = {
+    Session.State.WAITING: REACHABLE & (Q(requests__gt=0) | Q(reviews__gt=0, run__in=RUNNING)),
+    Session.State.WORKING: REACHABLE & Q(requests=0, reviews=0, run=Session.Run.WORKING),
+    Session.State.RETRYING: REACHABLE & Q(requests=0, reviews=0, run=Session.Run.RETRYING),
+    Session.State.IDLE: Q(requests=0, run=Session.Run.IDLE),
+    Session.State.FAILED: Q(requests=0, run=Session.Run.FAILED),
+    Session.State.STOPPED: Q(requests=0, run=Session.Run.STOPPED),
+    Session.State.UNKNOWN: Q(active=True, unreachable_since__gt=0) & (Q(requests__gt=0) | Q(run__in=RUNNING)),
     "archived": PUT_AWAY,
 }
 
@@ -28,16 +29,16 @@ class Hit:
 
     @property
     def text(self) -> str:
-        if self.entry is None or self.entry.kind == "title":
+        if self.entry is None or self.entry.kind == Entry.Kind.TITLE:
             return ""
-        if self.entry.kind == "call":
+        if self.entry.kind == Entry.Kind.CALL:
             return self.entry.command or self.entry.summary
         return self.entry.summary or self.entry.text
 
 
 def narrowed(project: str, server: int | None, state: str) -> QuerySet[Session]:
     """Only the narrowest filter may use its index, since SQLite cannot tell: a rare state, a project, a server."""
-    rare = state in STATES.keys() - {"idle"}
+    rare = state in STATES.keys() - {Session.State.IDLE}
     sessions = Session.objects.filter(STATES.get(state, Q()), deleted=False, known=True).alias(
         project_key=Cast("project", TextField()) if rare else F("project"),
         server_key=F("server_id") if rare or project else SERVER_KEY,
@@ -52,7 +53,7 @@ def find(
     """One page of hits, titles first and then the newest, and whether there are more."""
     sessions, start = narrowed(project, server, state), (page - 1) * HITS
     if not typed.strip():
-        if state in ("", "idle", "archived"):
+        if state in ("", Session.State.IDLE, "archived"):
             sessions = sessions.filter(parent_id="")
         found = list(sessions.order_by("-tree_updated_at")[start : start + HITS + 1])
         return [Hit(session) for session in found[:HITS]], len(found) > HITS

@@ -86,13 +86,13 @@ def start_of(entry: Any) -> int:
 def time_spent(entry: Any, session: Session, now: int) -> tuple[list[Span], list[Span]]:
     """When a step or call ran, and when it may have run but we could not see. `entry` has the `TIMED_FIELDS`."""
     start = start_of(entry)
-    if entry.status == "completed":
+    if entry.status == Entry.Status.COMPLETED:
         return [(start, max(entry.ended_at, start))], []
-    if entry.kind == "call" and not entry.loaded:
+    if entry.kind == Entry.Kind.CALL and not entry.loaded:
         # The model never finished writing it, so its time is its step's.
         return [], []
     transcript_gaps = [(entry.unseen_from, entry.unseen_until)] if entry.unseen_from else []
-    if entry.status == "running":
+    if entry.status == Entry.Status.RUNNING:
         end = now
         transcript_gaps += [(session.unreachable_since, now)] if session.unreachable_since else []
     else:
@@ -107,19 +107,21 @@ def time_spent(entry: Any, session: Session, now: int) -> tuple[list[Span], list
 def of_tree(root_id: str) -> Timeline:
     sessions, left_out = depth_first(root_id)
     lanes, links, now = {session.id: Lane(session) for session in sessions}, [], clock.now()
-    entries = Entry.objects.filter(session_id__in=lanes, kind__in=("step", "call"))
+    entries = Entry.objects.filter(session_id__in=lanes, kind__in=(Entry.Kind.STEP, Entry.Kind.CALL))
     for entry in entries.values_list(*TIMED_FIELDS, named=True):
         lane = lanes[entry.session_id]
         child_id = entry.binding__child_id
         seen, unseen = time_spent(entry, lane.session, now)
-        lane.spans["model" if entry.kind == "step" else "child" if child_id else "tool"] += seen
+        lane.spans["model" if entry.kind == Entry.Kind.STEP else "child" if child_id else "tool"] += seen
         lane.spans["unknown"] += unseen
         if child_id in lanes:
             links.append(("delegation", start_of(entry), entry.session_id, child_id))
     waits = InboxItem.objects.filter(session_id__in=lanes, kind__in=REQUESTS)
     for id, start, end in waits.values_list("session_id", "created_at", "decided_at"):
         lanes[id].spans["person"].append((start, max(end or now, start)))
-    sent = Message.objects.filter(~Q(sender_id=""), session_id__in=lanes, state__in=("delivered", "seen"))
+    sent = Message.objects.filter(
+        ~Q(sender_id=""), session_id__in=lanes, state__in=(Message.State.DELIVERED, Message.State.SEEN)
+    )
     for kind, at, sender, target in sent.values_list("kind", "created_at", "sender_id", "session_id"):
-        links.append(("delegation" if kind == "task" else "message", at, sender, target))
+        links.append(("delegation" if kind == Message.Kind.TASK else "message", at, sender, target))
     return Timeline(list(lanes.values()), links, left_out)

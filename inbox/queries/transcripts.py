@@ -47,7 +47,7 @@ def calls(session_id: str) -> QuerySet[Entry]:
 
 
 def unseen_messages(session_id: str) -> list[Message]:
-    return list(Message.objects.filter(session_id=session_id, state__in=(*OPEN, "failed")))
+    return list(Message.objects.filter(session_id=session_id, state__in=(*OPEN, Message.State.FAILED)))
 
 
 def changed_messages(session_id: str, since: int) -> list[Message]:
@@ -55,7 +55,7 @@ def changed_messages(session_id: str, since: int) -> list[Message]:
 
 
 def messages(session_id: str) -> QuerySet[Message]:
-    return Message.objects.filter(session_id=session_id).exclude(kind="spawn").order_by("created_at", "id")
+    return Message.objects.filter(session_id=session_id).exclude(kind=Message.Kind.SPAWN).order_by("created_at", "id")
 
 
 def messages_by_id(ids: Iterable[str]) -> dict[str, Message]:
@@ -68,5 +68,7 @@ def message(id: str) -> Message:
 
 def has_unseen(session_id: str) -> bool:
     """Whether a message is ready for its next step. For an agent that polls, queued is enough."""
-    ready = Q(state="delivered") | Q(state="queued", session__server__kind__in=sources.POLLING_KINDS)
+    ready = Q(state=Message.State.DELIVERED) | Q(
+        state=Message.State.QUEUED, session__server__kind__in=sources.POLLING_KINDS
+    )
     return Message.objects.filter(ready, session_id=session_id).exists()

@@ -15,7 +15,7 @@ from inbox.talk import framing
 def call_ended(batch: Batch, session: Session, call: Entry, exit: int) -> None:
     invented = session.invented_ids
     count_invented_ids(batch, session, call)
-    if session.invented_ids > invented or not (call.status == "failed" or exit):
+    if session.invented_ids > invented or not (call.status == Entry.Status.FAILED or exit):
         stop_failing(batch, session, "it has moved on")
         return
     digest = sha256(json.dumps([call.name, call.input], sort_keys=True).encode()).hexdigest()[:16]
@@ -37,10 +37,14 @@ def count_invented_ids(batch: Batch, session: Session, call: Entry) -> None:
     delegation = call.call.delegation if call.description else None
     if delegation is None:
         return
-    if call.status == "completed" and session.invented_ids:
+    if call.status == Entry.Status.COMPLETED and session.invented_ids:
         session.invented_ids = 0
         alerts.clear(batch, session, Subject.INVENTED_ID, "a subagent call has succeeded")
-    elif call.status == "failed" and not batch.child_of(call) and is_invented(batch, session, delegation.continues):
+    elif (
+        call.status == Entry.Status.FAILED
+        and not batch.child_of(call)
+        and is_invented(batch, session, delegation.continues)
+    ):
         session.invented_ids += 1
         if session.invented_ids == limits.FAILURES:
             summary = f"It has called {call.name} {limits.FAILURES} times with a session id that does not exist."
@@ -71,7 +75,7 @@ def reset_message_count(batch: Batch, root: Session) -> None:
     if root.agent_messages > limits.TREE_MESSAGES:
         alerts.clear(batch, root, Subject.MESSAGE_LIMIT, "a person wrote to the tree")
         senders = [member.id for member in batch.subtree(root)]
-        for message in batch.adopt_messages(Message.objects.filter(state="held", sender_id__in=senders)):
+        for message in batch.adopt_messages(Message.objects.filter(state=Message.State.HELD, sender_id__in=senders)):
             message.over_limit = False
             batch.save(message)
     root.agent_messages = root.agent_messages_since = 0

@@ -21,7 +21,7 @@ def is_stalled(session: Session) -> bool:
     """Waiting on a person, a child or a retry is not stalling."""
     delegating = session.below_active and session.awaited_ids
     quiet = clock.now() - session.progress_at > settings.STALL_SECONDS * clock.SECOND
-    return session.state == "working" and quiet and not delegating
+    return session.state == Session.State.WORKING and quiet and not delegating
 
 
 def stall_summary(batch: Batch, session: Session) -> str:
@@ -30,7 +30,7 @@ def stall_summary(batch: Batch, session: Session) -> str:
     stuck = f"has made no progress for {lasted}"
     running = [entry for key in session.open_entries if (entry := batch.entry(session.id, key))]
     # The model is still writing a call whose input has not come.
-    if calls := [entry for entry in running if entry.kind == "call" and entry.loaded]:
+    if calls := [entry for entry in running if entry.kind == Entry.Kind.CALL and entry.loaded]:
         call = min(calls, key=lambda call: call.order)
         return f"Its {call.name} call {stuck}" + (f": {call.summary}" if call.summary else ".")
     return f"Its model, {session.model}, {stuck}." if session.model else f"It {stuck}."
@@ -39,10 +39,12 @@ def stall_summary(batch: Batch, session: Session) -> str:
 def ask_about_output() -> None:
     """Some servers announce nothing while a command prints."""
     lately = clock.now() - ASK_AFTER * settings.STALL_SECONDS * clock.SECOND
-    quiet = Session.objects.filter(active=True, run="working", progress_at__lt=lately).select_related("server")
+    quiet = Session.objects.filter(active=True, run=Session.Run.WORKING, progress_at__lt=lately).select_related(
+        "server"
+    )
     for session in quiet:
         starts = [call.order // Entry.PLACES for call in session.running_calls if not call.child_id]
-        if starts and session.state == "working" and session.server.supports(sources.OutputChecks):
+        if starts and session.state == Session.State.WORKING and session.server.supports(sources.OutputChecks):
             with suppress(sources.SourceError):
                 if session.server.require(sources.OutputChecks).has_printed(session.ref, min(starts)):
                     projection.apply(session.server, [(clock.stamp(), Progressed(session=session.id))])
@@ -53,7 +55,7 @@ def sweep() -> None:
     quiet = Session.objects.filter(active=True, progress_at__lt=clock.now() - settings.STALL_SECONDS * clock.SECOND)
     new = [
         session.id
-        for session in quiet.filter(run="working").exclude(stall_alerted_for=F("progress_at"))
+        for session in quiet.filter(run=Session.Run.WORKING).exclude(stall_alerted_for=F("progress_at"))
         if is_stalled(session)
     ]
     flagged = alerts.all_pending(Subject.STALLED).select_related("session")

@@ -22,7 +22,7 @@ from inbox.store.tree_sums import TreeSums
 _write_lock = threading.RLock()
 LOCK_WAIT_SECONDS = 10
 # A delivery that the server never confirmed may have reached it all the same.
-GIVEN_UP = ("cancelled", "declined", "failed")
+GIVEN_UP = (Message.State.CANCELLED.value, Message.State.DECLINED.value, Message.State.FAILED.value)
 
 
 @contextmanager

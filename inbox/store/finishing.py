@@ -9,7 +9,7 @@ def set_active(session: Session, active: bool, revision: int) -> None:
         session.listing_revision = revision
     if not session.parent_id and session.active != active:
         # Nobody needs to be notified of the end of a tree that was stopped.
-        finished = not active and session.run in ("idle", "failed") and not session.stopped_at
+        finished = not active and session.run in (Session.Run.IDLE, Session.Run.FAILED) and not session.stopped_at
         session.finished_at = clock.now() if finished else 0
         session.archived_here = False
     session.active = active

@@ -3,7 +3,8 @@
 import heapq
 from typing import NamedTuple
 
-from inbox.models.session import RUNNING, Session
+from inbox.models.session import Session
+from inbox.models.session_bases.run import RUNNING
 from inbox.store import finishing
 from inbox.store.identity_map import IdentityMap
 
@@ -29,13 +30,13 @@ def share(session: Session) -> Share:
     active = session.below_active + (session.running or session.requests > 0)
     return Share(
         below_cost=cost,
-        below_waiting=session.below_waiting + (state == "waiting"),
+        below_waiting=session.below_waiting + (state == Session.State.WAITING),
         below_working=session.below_working + (state in RUNNING),
         below_active=active,
         done_count=0 if active else session.done_count + 1,
         done_cost=0 if active else cost,
-        done_failed=0 if active else session.done_failed + (state == "failed"),
-        done_stopped=0 if active else session.done_stopped + (state == "stopped"),
+        done_failed=0 if active else session.done_failed + (state == Session.State.FAILED),
+        done_stopped=0 if active else session.done_stopped + (state == Session.State.STOPPED),
     )
 
 

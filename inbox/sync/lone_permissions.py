@@ -4,7 +4,7 @@ from django.db.models import F
 
 from inbox import clock, sources
 from inbox.models import InboxItem, Server
-from inbox.models.session import RUNNING
+from inbox.models.session_bases.run import RUNNING
 from inbox.projection import requests
 from inbox.store.batch import writing
 

@@ -6,7 +6,7 @@ from inbox import clock, events, projection
 from inbox.accounts import access
 from inbox.models import InboxItem, Message, Server, Session, Token
 from inbox.models.message import UNSENT
-from inbox.models.session import RUNNING
+from inbox.models.session_bases.run import RUNNING
 from inbox.store.batch import Batch
 from inbox.talk import asks, reviews
 

@@ -19,7 +19,9 @@ def reply(ask: InboxItem, text: str, **fields: Any) -> Message:
     # In the text itself, so that no reader can take a bare "yes" for the answer to its own wording.
     if edit := reviews.describe_edit(ask):
         text = f"{edit}\n\nThe answer, which is to that wording and not to yours:\n\n{text}"
-    return Message(session_id=ask.session_id, kind="answer", text=text, question=ask.summary, item_id=ask.id, **fields)
+    return Message(
+        session_id=ask.session_id, kind=Message.Kind.ANSWER, text=text, question=ask.summary, item_id=ask.id, **fields
+    )
 
 
 def overdue(ask: InboxItem) -> bool:

@@ -29,13 +29,13 @@ def body(message: Message) -> str:
     else:
         closing = "The user wrote this answer themselves." if message.author else "This is a notice from Sessionsite."
     match message.kind:
-        case "ask":
+        case Message.Kind.ASK:
             attributes["replyTo"] = message.item_id
-        case "answer":
+        case Message.Kind.ANSWER:
             attributes |= {"answers": message.item_id, "question": summaries.line(message.question, 80)}
-        case "result":
+        case Message.Kind.RESULT:
             attributes["outcome"] = message.outcome
-        case "task":
+        case Message.Kind.TASK:
             text, closing = REPORTING_BACK.sub("reporting", text), reporting_back(message)
             attributes["title"] = REPORTING_BACK.sub("reporting", message.sender_title)
     opening = " ".join(f'{name}="{escape(summaries.line(value))}"' for name, value in attributes.items() if value)

@@ -113,7 +113,7 @@ def status(message: Message) -> str:
         return f"It is held. {END_TURN}"
     if message.under_review:
         return "It is held until the user has reviewed it. Do not send it again."
-    return f"It is held: {message.reason}." if message.state == "held" else "It is on its way."
+    return f"It is held: {message.reason}." if message.state == Message.State.HELD else "It is on its way."
 
 
 def open_asks(batch: Batch, caller: Session) -> list[Ask]:
@@ -144,7 +144,12 @@ def answer(caller_id: str, reply_to: str, text: str) -> str:
         text = checked(text, "answer")
         item = batch.item(reply_to.strip())
         message = batch.message(item.content_as(Ask).message_id) if item and item.is_a(Ask) else None
-        if not item or not message or message.session_id != caller.id or message.state in ("held", "declined"):
+        if (
+            not item
+            or not message
+            or message.session_id != caller.id
+            or message.state in (Message.State.HELD, Message.State.DECLINED)
+        ):
             raise Refusal("No question to you has that replyTo. Copy it exactly from the question that you received.")
         if not item.pending or asks.overdue(item):
             by = " by the user" if item.decided_by and item.parsed_decision and item.parsed_decision.by else ""
@@ -191,7 +196,7 @@ def begin_wait(caller_id: str) -> bool:
         if not over:
             return True
         asked = [batch.message(ask.message_id) for ask in open_asks(batch, caller)]
-        return any(message and message.state != "held" for message in (*asked, *batch.messages(caller.id)))
+        return any(message and message.state != Message.State.HELD for message in (*asked, *batch.messages(caller.id)))
 
 
 def end_wait(caller_id: str) -> None:

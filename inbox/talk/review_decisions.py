@@ -39,14 +39,14 @@ def with_plain_line_breaks(text: str) -> str:
 def answer(batch: Batch, ask: InboxItem, by: str, text: str) -> None:
     if not text:
         raise Refusal("Type your answer first.")
-    reviews.withdraw(batch, ask, "cancelled", f"{by} answered it")
+    reviews.withdraw(batch, ask, Message.State.CANCELLED, f"{by} answered it")
     batch.save(asks.reply(ask, text, author=by))
     ask.parsed_decision = Decision(action=Action.ANSWER, by=by, answers=[[text]])
     requests.settle(batch, ask, State.ANSWERED, by)
 
 
 def refuse(batch: Batch, item: InboxItem, decision: Decision, reason: str) -> None:
-    reviews.withdraw(batch, item, "declined", reason)
+    reviews.withdraw(batch, item, Message.State.DECLINED, reason)
     refused = "declined" if decision.action == Action.DENY else "dismissed"
     ending = f": {reason}" if reason else "."
     reviews.tell_sender(batch, item, f"was {refused} by the user{ending}")
@@ -70,7 +70,7 @@ def approve(batch: Batch, item: InboxItem, decision: Decision, wording: str) -> 
     batch.save(item)
     reviews.show_hold(batch, message)
     record.parsed_decision = decision
-    reason = f"held, because {message.reason}" if message.state == "held" else ""
+    reason = f"held, because {message.reason}" if message.state == Message.State.HELD else ""
     requests.settle(batch, record, State.ALLOWED, decision.by, reason)
 
 

@@ -24,7 +24,7 @@ def show_hold(batch: Batch, message: Message) -> None:
     ask = batch.item(message.item_id) if message.kind == Message.Kind.ASK else None
     if ask and ask.pending and ask.awaits_answer:
         content = ask.content_as(Ask)
-        content.held = message.reason if message.state == "held" else ""
+        content.held = message.reason if message.state == Message.State.HELD else ""
         ask.content = content
         batch.save(ask)
 
@@ -47,7 +47,7 @@ def tell_sender(batch: Batch, item: InboxItem, what_happened: str) -> None:
 def expire_silently(batch: Batch, item: InboxItem, why: str) -> None:
     """For an item of any kind."""
     if item.is_a(Review):
-        withdraw(batch, item, "cancelled", why)
+        withdraw(batch, item, Message.State.CANCELLED, why)
     requests.settle(batch, item, State.EXPIRED, reason=why)
 
 
@@ -58,7 +58,7 @@ def expire(batch: Batch, item: InboxItem, why: str) -> None:
 
 def fail_delivery(batch: Batch, message: Message, reason: str) -> None:
     """Gives the message up, ends the ask that waits on it, and tells the agent that sent it."""
-    message.state, message.reason = "failed", reason
+    message.state, message.reason = Message.State.FAILED, reason
     batch.save(message)
     why = f"could not be delivered ({reason.rstrip('.')})"
     if message.kind == Message.Kind.ASK:
@@ -92,7 +92,7 @@ def end_for_stop(batch: Batch, sessions: list[Session], by: str) -> None:
                 expire(batch, item, why)
         for message in batch.messages(session.id):
             if message.kind in (Message.Kind.SPAWN, Message.Kind.TASK) and message.state in UNSENT:
-                message.state, message.reason, message.owes_result = "cancelled", why, False
+                message.state, message.reason, message.owes_result = Message.State.CANCELLED, why, False
                 batch.save(message)
                 text = f"Your child “{message.child_title}” did not start: it was stopped by {by}."
                 batch.save(Message(session_id=message.sender_id, kind=Message.Kind.NOTE, text=text, wake=False))
@@ -107,8 +107,10 @@ def abandon(batch: Batch, sessions: list[Session], why: str) -> None:
         for item in batch.pending(id):
             expire_silently(batch, item, why)
     # Only a person's word to the sender's tree would release these.
-    over_limit = batch.adopt_messages(Message.objects.filter(state="held", over_limit=True, sender_id__in=ids))
+    over_limit = batch.adopt_messages(
+        Message.objects.filter(state=Message.State.HELD, over_limit=True, sender_id__in=ids)
+    )
     incoming = [message for id in ids for message in batch.messages(id)]
     for message in (*over_limit, *incoming):
-        message.state, message.reason = "cancelled", why
+        message.state, message.reason = Message.State.CANCELLED, why
         batch.save(message)

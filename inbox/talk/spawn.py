@@ -7,13 +7,13 @@ from inbox.items import Spawn
 from inbox.lib import summaries
 from inbox.models import Entry, Message, Server, Session
 from inbox.models.message import UNSENT
-from inbox.models.session import RUNNING
+from inbox.models.session_bases.run import RUNNING
 from inbox.refusals import Refusal
 from inbox.store.batch import Batch, writing
 from inbox.store.lookups import existing_session
 from inbox.talk import messages
 
-OUTCOMES = {"idle": "finished", "failed": "failed", "stopped": "stopped"}
+OUTCOMES: dict[str, str] = {Session.Run.IDLE: "finished", Session.Run.FAILED: "failed", Session.Run.STOPPED: "stopped"}
 
 
 def request(caller: Session, title: str, prompt: str) -> Message:
@@ -37,7 +37,7 @@ def request(caller: Session, title: str, prompt: str) -> Message:
         message = messages.post(batch, caller, caller.id, Message.Kind.SPAWN, prompt, review)
         message.child_title = title
         # The caller is told the id by message only if its call will not wait for it.
-        message.caller_waits = message.state != "held"
+        message.caller_waits = message.state != Message.State.HELD
         if review:
             messages.open_item(batch, caller, message, Spawn, title=title)
         return message
@@ -46,7 +46,7 @@ def request(caller: Session, title: str, prompt: str) -> Message:
 def running_children(root_id: str) -> int:
     """Those that are about to run count too."""
     coming = Message.objects.filter(Q(state__in=UNSENT) | Q(owes_result=True), session__root_id=root_id)
-    starts = list(coming.filter(kind__in=("spawn", "task")).values_list("session_id", flat=True))
+    starts = list(coming.filter(kind__in=(Message.Kind.SPAWN, Message.Kind.TASK)).values_list("session_id", flat=True))
     running = Session.objects.filter(root_id=root_id, active=True, spawned=True, run__in=RUNNING)
     return len(starts) + running.exclude(id__in=starts).count()
 
@@ -96,10 +96,12 @@ def relay_results(server: Server) -> None:
 def has_run(message: Message, child: Session) -> bool:
     # Both times are our own. The run's end and the message's place may be dated by the server's clock.
     if child.run_stamp // 1000 < message.created_at:
-        return not child.running and message.state in ("failed", "cancelled")
+        return not child.running and message.state in (Message.State.FAILED, Message.State.CANCELLED)
     # A run can fail before its first step, and so before the message is seen.
-    failed_early = child.run == "failed" and message.delivered_at
-    return not child.running and bool(message.state in ("seen", "failed", "cancelled") or failed_early)
+    failed_early = child.run == Session.Run.FAILED and message.delivered_at
+    return not child.running and bool(
+        message.state in (Message.State.SEEN, Message.State.FAILED, Message.State.CANCELLED) or failed_early
+    )
 
 
 def relay(batch: Batch, child: Session, debts: list[Message]) -> None:
@@ -109,9 +111,9 @@ def relay(batch: Batch, child: Session, debts: list[Message]) -> None:
     parent = batch.session(child.parent_id)
     if parent is None or parent.deleted:
         return
-    said = Entry.objects.filter(session=child, order__gt=min(message.order for message in debts), kind="text")
+    said = Entry.objects.filter(session=child, order__gt=min(message.order for message in debts), kind=Entry.Kind.TEXT)
     words = said.exclude(text="").order_by("-order").values_list("text", flat=True).first() or ""
-    outcome = "failed" if debts[-1].state == "failed" else OUTCOMES[child.run]
+    outcome = "failed" if debts[-1].state == Message.State.FAILED else OUTCOMES[child.run]
     if outcome != "finished":
         why = child.detail or debts[-1].reason or "it did not finish"
         words = f"The subagent {outcome}: {why}" + (f"\n\nIts last words: {words}" if words else "")

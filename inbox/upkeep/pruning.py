@@ -44,8 +44,9 @@ def prune(days: int) -> tuple[int, int]:
         with writing() as batch:
             still = batch.adopt(Session.objects.filter(id__in=ids, root_id__in=old.filter(id__in=roots).values("id")))
             # A fork's steps say how much of its cost it only copied, and undone steps what the source no longer counts.
-            kept = Q(kind="title") | Q(
-                kind="step", session_id__in=[s.id for s in still if s.copied_cost or s.cost_of_steps is not None]
+            kept = Q(kind=Entry.Kind.TITLE) | Q(
+                kind=Entry.Kind.STEP,
+                session_id__in=[s.id for s in still if s.copied_cost or s.cost_of_steps is not None],
             )
             entries += Entry.objects.filter(session__in=still).exclude(kept).delete()[0]
             ChildBinding.objects.filter(parent__in=still).delete()

@@ -37,7 +37,7 @@ def duration(milliseconds: int) -> str:
 
 
 def state(session: Session) -> str:
-    if session.state == "idle" and not session.ended_at and not session.cost:
+    if session.state == Session.State.IDLE and not session.ended_at and not session.cost:
         return "new"
     return STATES.get(session.state, session.state)
 
