@@ -5,11 +5,10 @@ import asyncio
 import pytest
 from asgiref.sync import async_to_sync, sync_to_async
 
-from inbox import waiting
 from inbox.control import prompts, stopping
 from inbox.queries import site
 from inbox.refusals import Overloaded
-from inbox.store import changes
+from inbox.store import changes, waiting
 
 pytest_plugins = ["tests.world"]
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -6,12 +6,13 @@ from typing import Annotated, Any
 from ninja import Body, Query, Router
 from pydantic import BaseModel, Field
 
-from inbox import limits, waiting
+from inbox import limits
 from inbox.api.schemas import answers
 from inbox.events import Id, Reported, Time
 from inbox.items import State
 from inbox.lib.threads import run, waits
 from inbox.models import Server
+from inbox.store import waiting
 from inbox.sync import agents
 from inbox.talk import catalog, framing
 from inbox.web.guard import Request

@@ -7,8 +7,8 @@ if it is out of date by then, or earlier, Django answers again.
 import asyncio
 from typing import Any
 
-from inbox import waiting
 from inbox.server.request_threads import Application
+from inbox.store import waiting
 
 Message = dict[str, Any]
 

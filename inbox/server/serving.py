@@ -15,7 +15,7 @@ from django.core.management import CommandError
 from django.template.loader import get_template
 from django.urls import reverse
 
-from inbox import waiting
+from inbox.store import waiting
 
 # The most that macOS grants a process.
 OPEN_FILES = 10_240

@@ -9,13 +9,13 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
-from inbox import limits, sources, waiting
+from inbox import limits, sources
 from inbox.events import storable
 from inbox.lib.threads import callers, run
 from inbox.models import Message, Session
 from inbox.queries import transcripts, trees
 from inbox.refusals import NotFound, Refusal
-from inbox.store import changes
+from inbox.store import changes, waiting
 from inbox.talk import messages, peers
 from inbox.talk import spawn as spawning
 from inbox.talk.messages import ToolResult

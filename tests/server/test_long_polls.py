@@ -7,12 +7,12 @@ import pytest
 from asgiref.sync import async_to_sync, sync_to_async
 from django.core.asgi import get_asgi_application
 
-from inbox import waiting
 from inbox.accounts import access
 from inbox.control import stopping
 from inbox.events import RequestSeen, StateSeen
 from inbox.server.long_polls import with_parked_polls
 from inbox.server.request_threads import with_shared_threads
+from inbox.store import waiting
 from inbox.sync import agents
 from tests.test_waiting import eventually
 
