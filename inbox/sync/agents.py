@@ -5,7 +5,6 @@ from pathlib import Path
 
 from inbox import clock, events, limits, projection, sources
 from inbox.accounts import access
-from inbox.control import outbox
 from inbox.models import InboxItem, Message, Server, Session, Token
 from inbox.models.item import REQUESTS
 from inbox.models.session import project_name
@@ -15,7 +14,7 @@ from inbox.refusals import Forbidden, NotFound, Refusal
 from inbox.safeguards import budget_stops
 from inbox.store.batch import Batch, writing
 from inbox.store.rows import having, where
-from inbox.sync import servers
+from inbox.sync import outbox, servers
 from inbox.talk import framing, spawn
 
 

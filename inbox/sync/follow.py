@@ -8,12 +8,11 @@ from time import monotonic
 from typing import TypeVar
 
 from inbox import clock, sources
-from inbox.control import outbox
 from inbox.control.backoff import Backoff
 from inbox.lib.threads import callers, run, writer
 from inbox.models import Server
 from inbox.store import changes
-from inbox.sync import mirror, servers
+from inbox.sync import mirror, outbox, servers
 from inbox.sync.sink import DatabaseSink
 from inbox.talk import tool_access
 

@@ -3,9 +3,10 @@
 import pytest
 
 from inbox import sources
-from inbox.control import outbox, prompts, stopping
+from inbox.control import prompts, stopping
 from inbox.decisions import decide
 from inbox.refusals import NotTaken
+from inbox.sync import outbox
 
 pytest_plugins = ["tests.world"]
 

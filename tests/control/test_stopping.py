@@ -4,9 +4,9 @@ import pytest
 
 from inbox import clock, sources
 from inbox.calls import CallDescription, Delegation
-from inbox.control import interrupts, outbox, prompts, resuming, stopping
+from inbox.control import interrupts, prompts, resuming, stopping
 from inbox.events import EntrySeen, Prompted
-from inbox.sync import servers
+from inbox.sync import outbox, servers
 
 pytest_plugins = ["tests.world"]
 

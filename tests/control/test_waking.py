@@ -1,8 +1,9 @@
 """A message that an idle session has not read wakes it once, and again whenever a person asks."""
 
 from inbox import clock, events
-from inbox.control import outbox, prompts
+from inbox.control import prompts
 from inbox.models import Message
+from inbox.sync import outbox
 
 pytest_plugins = ["tests.world"]
 

@@ -3,10 +3,10 @@
 import pytest
 
 from inbox import events, sources
-from inbox.control import outbox
 from inbox.decisions import decide
 from inbox.models import Grant
 from inbox.refusals import Conflict, NotTaken
+from inbox.sync import outbox
 
 pytest_plugins = ["tests.world"]
 

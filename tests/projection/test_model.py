@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from inbox import clock, events, projection, sources
-from inbox.control import outbox, prompts
+from inbox.control import prompts
 from inbox.decisions import decide
 from inbox.models import Entry, InboxItem, Message, Server, Session
 from inbox.refusals import NotTaken
 from inbox.store.batch import writing
-from inbox.sync import mirror, servers
+from inbox.sync import mirror, outbox, servers
 from tests.projection.simulated import CATCHING_UP, Simulated, Truth
 from tests.rig.failures import FAILURES
 

@@ -2,7 +2,8 @@
 
 from playwright.sync_api import expect
 
-from inbox.control import outbox, prompts, withdrawing
+from inbox.control import prompts, withdrawing
+from inbox.sync import outbox
 from tests.rig.model import script
 from tests.rig.wait import until
 

@@ -3,10 +3,11 @@
 import pytest
 
 from inbox import events
-from inbox.control import outbox, prompts
+from inbox.control import prompts
 from inbox.models import Budget, InboxItem
 from inbox.refusals import Refusal
 from inbox.safeguards import budgets
+from inbox.sync import outbox
 
 pytest_plugins = ["tests.world"]
 

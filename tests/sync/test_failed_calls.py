@@ -7,12 +7,12 @@ import httpx2
 import pytest
 
 from inbox import sources
-from inbox.control import backoff, outbox, prompts
+from inbox.control import backoff, prompts
 from inbox.decisions import decide, replies
 from inbox.models import Message, Session
 from inbox.refusals import NotTaken
 from inbox.sources.opencode.v1.source import OpenCode1
-from inbox.sync import mirror
+from inbox.sync import mirror, outbox
 from tests.rig.failures import FAILURES, JSON, Failure
 
 pytest_plugins = ["tests.world"]

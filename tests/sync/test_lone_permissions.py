@@ -1,7 +1,7 @@
 import pytest
 
 from inbox import events
-from inbox.control import outbox
+from inbox.sync import outbox
 
 pytest_plugins = ["tests.world"]
 

@@ -9,11 +9,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from inbox import clock
-from inbox.control import outbox
 from inbox.decisions import decide, rules
 from inbox.events import EntrySeen, SessionDeleted
 from inbox.models import InboxItem, Message
 from inbox.refusals import Refusal
+from inbox.sync import outbox
 from inbox.talk import asks, messages
 
 pytest_plugins = ["tests.world"]

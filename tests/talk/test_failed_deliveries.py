@@ -3,9 +3,9 @@
 import pytest
 
 from inbox import sources
-from inbox.control import outbox
 from inbox.decisions import decide
 from inbox.models import InboxItem
+from inbox.sync import outbox
 from inbox.talk import messages, spawn
 
 pytest_plugins = ["tests.world"]

@@ -4,12 +4,13 @@ import pytest
 
 from inbox import clock
 from inbox.calls import CallDescription, Delegation
-from inbox.control import outbox, prompts
+from inbox.control import prompts
 from inbox.decisions import decide, rules
 from inbox.events import Prompted, SessionSeen
 from inbox.models import InboxItem, Message
 from inbox.queries.rules import policy
 from inbox.refusals import Refusal
+from inbox.sync import outbox
 from inbox.talk import messages, spawn
 
 pytest_plugins = ["tests.world"]

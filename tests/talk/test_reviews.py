@@ -3,12 +3,13 @@
 import pytest
 from django.urls import reverse
 
-from inbox.control import outbox, prompts, stopping
+from inbox.control import prompts, stopping
 from inbox.decisions import decide
 from inbox.events import SessionDeleted, SessionSeen
 from inbox.models import InboxItem, Message
 from inbox.queries import history, inbox
 from inbox.refusals import Conflict, Refusal
+from inbox.sync import outbox
 from inbox.talk import framing, messages, spawn
 
 pytest_plugins = ["tests.world"]

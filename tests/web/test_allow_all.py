@@ -9,10 +9,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from inbox import clock, events, sources
-from inbox.control import outbox
 from inbox.decisions import decide
 from inbox.models import InboxItem
 from inbox.store.batch import Batch
+from inbox.sync import outbox
 
 pytest_plugins = ["tests.world"]
 

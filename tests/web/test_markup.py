@@ -4,10 +4,10 @@ import json
 from html.parser import HTMLParser
 from urllib.parse import urlencode
 
-from inbox.control import outbox
 from inbox.decisions import decide
 from inbox.events import EntrySeen, Option, Question, RequestSeen, RequestSettled, StateSeen
 from inbox.models import Entry, InboxItem, Session
+from inbox.sync import outbox
 from inbox.talk import messages, spawn
 
 pytest_plugins = ["tests.world"]
