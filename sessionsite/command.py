@@ -11,13 +11,13 @@ from django.core.management import execute_from_command_line
 
 USAGE = """usage: sessionsite [command] [options]
 
-  serve   serve the site and follow your OpenCode servers (the default)
+  serve   serve the site and follow your agents' servers (the default)
   demo    the same with simulated agents and throw-away data
   link    print a new sign-in link
   token   print a new API token
   tools   give the agents their tools (on), or take them away (off)
   user    add a person, or change their role or password
-  doctor  check each part, and say how to mend what is wrong
+  doctor  check each part, and say how to fix what is wrong
   backup  copy the database to a file
   restore put a backup back
   prune   remove old transcripts
@@ -26,24 +26,24 @@ USAGE = """usage: sessionsite [command] [options]
 
 
 def main() -> None:
-    # Nearly all that start-up makes lives for good, and by default a sixth of its time goes on scanning that.
+    # Start-up makes almost no garbage, yet by default the collector takes a sixth of its time.
     gc.set_threshold(50_000)
-    words = sys.argv[1:]
-    if words in (["-h"], ["--help"], ["help"]):
+    arguments = sys.argv[1:]
+    if arguments in (["-h"], ["--help"], ["help"]):
         print(USAGE)
         return
-    if "--version" in words or words == ["version"]:
+    if "--version" in arguments or arguments == ["version"]:
         print(version("sessionsite"))
         return
-    if not words or words[0].startswith("-"):
-        words.insert(0, "serve")
-    if words[0] == "test":
+    if not arguments or arguments[0].startswith("-"):
+        arguments.insert(0, "serve")
+    if arguments[0] == "test":
         sys.path.insert(0, os.getcwd())  # as manage.py would, so that a test module can be named
     # Not setdefault: a developer's shell often names another project's settings.
-    module = "sessionsite.throw_away" if words[0] in ("demo", "test") else "sessionsite.settings"
+    module = "sessionsite.throw_away" if arguments[0] in ("demo", "test") else "sessionsite.settings"
     os.environ["DJANGO_SETTINGS_MODULE"] = module
     try:
         import_module(module)  # Django would bury a bad setting under a traceback.
     except ImproperlyConfigured as error:
         sys.exit(str(error))
-    execute_from_command_line(["sessionsite", *words])
+    execute_from_command_line(["sessionsite", *arguments])

@@ -3,7 +3,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from inbox.management.base import SiteCommand, make_folder
+from inbox.management.base import SiteCommand
+from inbox.management.data_folder import make_folder
 from inbox.upkeep import backups
 
 

@@ -10,30 +10,31 @@ from django.db import DatabaseError, connection
 from inbox import sources
 from inbox.lib import addresses
 from inbox.lib.summaries import counted
-from inbox.management.base import SiteCommand, brief, prepare
+from inbox.management.base import SiteCommand, prepare
+from inbox.management.data_folder import brief
 from inbox.models import Server
 from inbox.notifications import addresses as notification_addresses
 from inbox.queries import site
 from inbox.store import health
 from inbox.talk import tool_credentials, tool_plugins
 
-# Whether it is well, and what to say.
+# Whether each check passed, and the sentence to print.
 Findings = Iterator[tuple[bool, str]]
 LOW_MEGABYTES = 100
 
 
 class Command(SiteCommand):
-    help = "Checks each part, and says how to mend what is wrong."
+    help = "Checks each part, and says how to fix what is wrong."
 
     def handle(self, *args: Any, **options: Any) -> None:
         prepare()
         faults = 0
         for check in (storage, redis, serving, servers, notifications):
-            for well, words in findings(check):
-                faults += not well
-                self.stdout.write(f"{'ok   ' if well else 'FAULT'} {words}")
+            for passed, sentence in findings(check):
+                faults += not passed
+                self.stdout.write(f"{'ok   ' if passed else 'FAULT'} {sentence}")
         if faults:
-            raise CommandError(f"{counted(faults, 'fault')} to mend.")
+            raise CommandError(f"{counted(faults, 'fault')} to fix.")
 
 
 def findings(check: Callable[[], Findings]) -> Findings:

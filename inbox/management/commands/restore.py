@@ -3,7 +3,9 @@ from pathlib import Path
 from typing import Any
 
 from inbox.accounts import revocations
-from inbox.management.base import SiteCommand, make_folder, nobody_serving, one_at_a_time, prepare
+from inbox.management.base import SiteCommand, prepare
+from inbox.management.data_folder import make_folder
+from inbox.management.locks import nobody_serving, one_at_a_time
 from inbox.upkeep import backups
 
 ALL_ACCESS_ENDED = (

@@ -11,7 +11,9 @@ from django.db import connection
 from inbox import sources
 from inbox.accounts import access
 from inbox.lib import addresses
-from inbox.management.base import SiteCommand, make_folder, prepare, sole_site
+from inbox.management.base import SiteCommand, prepare
+from inbox.management.data_folder import make_folder
+from inbox.management.locks import sole_site
 from inbox.server import serving
 from inbox.sync import servers
 from inbox.workers.supervisor import supervise

@@ -6,7 +6,7 @@ from inbox.talk import tool_access
 
 
 class Command(SiteCommand):
-    help = "Gives OpenCode's agents the tools to ask, answer and report to each other, or takes them away."
+    help = "Gives the agents the tools to ask, answer and report to each other, or takes them away."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("state", type=str.lower, choices=["on", "off"])

@@ -39,9 +39,10 @@ def read_password() -> str:
     if not sys.stdin.isatty():
         return sys.stdin.readline().rstrip("\r\n")
     try:
-        password, again = getpass(), getpass("Again: ")
+        password = getpass()
+        repeated = getpass("Again: ")
     except (EOFError, KeyboardInterrupt):
         raise Refusal("Nothing was changed.") from None
-    if password != again:
+    if password != repeated:
         raise Refusal("Those two differ; nothing was changed.")
     return password
