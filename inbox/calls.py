@@ -67,10 +67,10 @@ class CallDescription(BaseModel):
             expected[absolute(file.path, directory)].append(file)
         files = []
         for file in reported:
-            twins = expected[absolute(file.path, directory)]
-            twin = twins.pop(0) if twins else None
+            candidates = expected[absolute(file.path, directory)]
+            planned = candidates.pop(0) if candidates else None
             # A source may report a move as a plain change to the new path.
-            files.append(twin.model_copy(update={"diff": file.diff}) if twin and twin.moved_from else file)
+            files.append(planned.model_copy(update={"diff": file.diff}) if planned and planned.moved_from else file)
         files += [file for unreported in expected.values() for file in unreported]
         return self.model_copy(update={"files": [relative_file(file, directory) for file in files]}) if files else self
 

@@ -1,4 +1,4 @@
-"""Times are whole milliseconds since 1970, as OpenCode gives them."""
+"""Times are whole milliseconds since 1970."""
 
 import time
 
@@ -13,5 +13,5 @@ def now() -> int:
 
 
 def stamp() -> int:
-    """Microseconds on our own clock: orders what we heard, whatever the servers' clocks say."""
+    """Microseconds on our own clock. Events are ordered by this, whatever the servers' clocks say."""
     return time.time_ns() // 1000

@@ -184,30 +184,30 @@ class EntriesRemoved(Event):
 
 
 class Listed(BaseModel):
-    """A snapshot's last word: no other request is pending on this server."""
+    """A snapshot's last event: no other request is pending on this server."""
 
     type: Literal["listed"] = "listed"
     requests: set[str]
 
 
-# What an agent may post. The rest is how we read OpenCode.
+# What an agent may post. The other events come only from the servers that we follow.
 Reported = SessionSeen | StateSeen | SessionDeleted | EntrySeen | ChildBound | RequestSeen | RequestSettled
 AnyEvent = Reported | Prompted | TranscriptOutdated | Progressed | EntriesRemoved | Listed
 
-# An event with the `clock.stamp()` from when we heard it. A snapshot's is from before we asked for it.
+# An event with the `clock.stamp()` from when we received it. In a snapshot, from before we requested it.
 StampedEvent = tuple[int, AnyEvent]
 
-SUSPECT = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
+ESCAPED_UNSTORABLE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def loads(text: str) -> Any:
-    """JSON, less what a database refuses: NUL, half of a surrogate pair (JavaScript cuts those), NaN and infinity.
+    """Parses JSON, and replaces what a database refuses: NUL, half of a surrogate pair, NaN and infinity.
 
     What is nested too deeply to be handled becomes a string.
     """
     value = _decode(nesting.flatten(text, limits.JSON_DEPTH))
-    return storable(value) if SUSPECT.search(text) else value
+    return storable(value) if ESCAPED_UNSTORABLE.search(text) else value
 
 
 def finite(text: str) -> float | None:

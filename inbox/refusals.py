@@ -1,4 +1,4 @@
-"""Why we will not do something. The message is one plain sentence that every door passes on as it is."""
+"""Why we will not do something. The message is one plain sentence that the caller is shown as it is."""
 
 
 class Refusal(Exception):
@@ -34,10 +34,10 @@ class TooOften(Refusal):
 
 
 class NotTaken(Refusal):
-    """The session's server did not take it."""
+    """A session's server, or another service, did not accept what we sent."""
 
     status = 502
 
 
 class Overloaded(TooOften):
-    """This process has no room for it now."""
+    """This process has no room for another request now."""

@@ -18,9 +18,11 @@ REFUSAL = (
 class BoundedRequest(WebRequest):
     """Refuses at once, but reads and drops the rest: a client that is cut off while sending never sees the reason."""
 
-    received, refused = 0, False
+    received = 0
+    refused = False
 
-    def fits(self, size: int) -> bool:
+    def accept_size(self, size: int) -> bool:
+        """Sends the refusal the first time that the size passes the limit."""
         if size > limits.BODY_BYTES and not self.refused:
             self.refused = True
             self.channel.write(REFUSAL)
@@ -28,11 +30,11 @@ class BoundedRequest(WebRequest):
 
     def gotLength(self, length: int | None) -> None:
         super().gotLength(length)
-        self.fits(length or 0)
+        self.accept_size(length or 0)
 
     def handleContentChunk(self, data: bytes) -> None:
         self.received += len(data)
-        if self.fits(self.received):
+        if self.accept_size(self.received):
             super().handleContentChunk(data)
 
     def process(self) -> Any:

@@ -1,5 +1,9 @@
-"""Django would start a thread for each request, and open a database connection there that only the garbage collector
-closes. Lending it a thread that has one saves the time, and the memory."""
+"""Runs Django's requests on threads that are reused.
+
+Under ASGI, Django starts a thread for each request, and opens a database connection there that only the garbage
+collector closes. A reused thread already has its connection, so a request does not wait for either, and a thousand
+open requests do not hold a thousand threads and connections.
+"""
 
 import asyncio
 import itertools
@@ -11,16 +15,19 @@ from asgiref.sync import ThreadSensitiveContext
 from django.db import connections
 
 Application = Callable[..., Awaitable[None]]
+# How many idle threads are kept for pages.
 KEPT = 4
+# How many threads serve all agents.
 SHARED = 3
 
 
-def end(thread: ThreadPoolExecutor) -> None:
+def shut_down(thread: ThreadPoolExecutor) -> None:
     thread.submit(connections.close_all)
     thread.shutdown(wait=False)
 
 
 def with_reused_threads(django: Application) -> Application:
+    """For pages. Each request has a thread to itself, so a slow one holds up no other."""
     idle: list[ThreadPoolExecutor] = []
 
     async def serve(*request: Any) -> None:
@@ -29,12 +36,12 @@ def with_reused_threads(django: Application) -> Application:
             async with ThreadSensitiveContext(executor=thread):
                 await django(*request)
         except Exception:
-            end(thread)
+            shut_down(thread)
             raise
         if len(idle) < KEPT:
             idle.append(thread)
         else:
-            end(thread)
+            shut_down(thread)
 
     return shielded(serve)
 

@@ -70,7 +70,9 @@ def run(listener: socket.socket, workers: Coroutine[Any, Any, None], ready: Call
     from inbox.server.bodies import limit_bodies
     from inbox.server.websocket import UnlimitedSending
 
-    class Adopting(Server):
+    class OpenSocketServer(Server):
+        """Serves on the socket that `listen` opened."""
+
         def adopt(self) -> None:
             from twisted.internet import reactor
 
@@ -80,7 +82,7 @@ def run(listener: socket.socket, workers: Coroutine[Any, Any, None], ready: Call
             reactor.adoptStreamPort(listener.fileno(), listener.family, self.http_factory)
             listener.close()
             warm_up()
-            # What start-up made lives for good; scanning it again would stall every live page.
+            # The objects made at start-up are never garbage, and scanning them would stall every live page.
             gc.freeze()
             # A long poll outlives the young generations, so the oldest one must not wait long for its turn.
             gc.set_threshold(20_000, 4, 1)
@@ -90,13 +92,14 @@ def run(listener: socket.socket, workers: Coroutine[Any, Any, None], ready: Call
 
     waiting.capacity = max(raise_open_files_limit() - RESERVED_FILES, 0)
     # Daphne insists on an endpoint, but the socket is already open.
-    server = Adopting(
+    server = OpenSocketServer(
         get_default_application(),
         ["adopted"],
         websocket_timeout=-1,
         request_buffer_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1,
     )
-    server.endpoints, server.ready_callable = [], server.adopt
+    server.endpoints = []
+    server.ready_callable = server.adopt
     task = twisted_loop.create_task(workers)
     server.run()
     task.cancel()
