@@ -5,6 +5,7 @@ import pytest
 from inbox import sources
 from inbox.control import prompts, stopping
 from inbox.decisions import decide
+from inbox.items import Decision
 from inbox.refusals import NotTaken
 from inbox.sync import outbox
 
@@ -48,6 +49,6 @@ def test_the_outbox_looks_again_soon_while_a_claim_may_yet_run_out(world):
     world.start("a")
     world.ask("a", "per_1")
     assert not outbox.flush(world.server)
-    decide.claim("per_1", {"action": "allow", "by": "owner", "text": ""}, [])
+    decide.claim("per_1", Decision(action="allow", by="owner"), [])
     assert outbox.flush(world.server)
     world.source.reply.assert_not_called()

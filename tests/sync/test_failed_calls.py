@@ -9,6 +9,7 @@ import pytest
 from inbox import sources
 from inbox.control import backoff, prompts
 from inbox.decisions import decide, replies
+from inbox.items import Decision
 from inbox.models import Message, Session
 from inbox.refusals import NotTaken
 from inbox.sources.opencode.v1.source import OpenCode1
@@ -179,7 +180,7 @@ def test_a_directory_that_cannot_be_loaded_runs_nothing_and_is_not_asked_again(w
 
 def test_a_stored_decision_is_sent_although_the_list_is_refused(world, refusing):
     refusing.failing = "GET /permission"
-    decide.claim("per_a", {"action": "allow", "by": "ada", "text": ""}, [])
+    decide.claim("per_a", Decision(action="allow", by="ada"), [])
     replies.check_again("per_a")
     outbox.flush(world.server)
     assert (refusing.count("POST /permission/per_a/reply"), world.item("per_a").outcome) == (1, "Allowed by ada.")
