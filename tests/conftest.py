@@ -45,8 +45,13 @@ def pytest_configure(config):
 def pytest_itemcollected(item):
     if REAL_FIXTURES.intersection(getattr(item, "fixturenames", ())):
         item.add_marker("real")
-        if item.path.stem in ON_BOTH_DATABASES and "v1" not in item.name and "oc1" not in item.fixturenames:
+        if item.path.stem in ON_BOTH_DATABASES and not runs_on_other_source(item):
             item.add_marker("both_databases")
+
+
+def runs_on_other_source(item):
+    """PostgreSQL gets only the OpenCode 2 variant of a real test."""
+    return "v1" in item.name or "[push]" in item.name or "oc1" in item.fixturenames
 
 
 @pytest.hookimpl(wrapper=True)

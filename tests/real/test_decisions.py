@@ -1,41 +1,8 @@
-"""What each decision does in a real OpenCode, and what is recorded of it."""
+"""What decisions do that is particular to OpenCode. `tests/contract` has what they do in every source."""
 
+from tests.contract.test_decisions import decided, record
 from tests.rig.model import together
 from tests.rig.wait import until
-
-
-def decided(site, item, action, **fields):
-    response = site.decide(item, action, **fields)
-    assert response.status_code == 200, response.text
-    return response.json()
-
-
-def record(site, item):
-    found = site.item(item)
-    return found["state"], found["decided_by"], found["cause_id"]
-
-
-def test_deny_lets_the_agent_go_on_and_deny_and_stop_ends_only_its_session(oc, site):
-    steps = [oc.shell(f"touch {name}") for name in "abc"]
-    root = oc.start("Root", oc.delegate("Child", *steps, {"say": "never"}), {"say": "carried on"})
-    child = oc.find("Child")
-
-    denied = decided(site, site.wait_inbox()[0], "deny", text="Use the fixture instead")
-    assert (denied["state"], denied["reason"]) == ("denied", "Use the fixture instead")
-    [second] = site.wait_inbox()
-    assert "Use the fixture instead" in oc.model.shown(child)
-    late = site.decide(denied, "allow")
-    assert (late.status_code, late.json()["detail"]) == (409, "Too late. Denied by owner: Use the fixture instead.")
-
-    decided(site, second, "deny")
-    [third] = site.wait_inbox()
-    assert "The user denied this." in oc.model.shown(child)
-
-    assert decided(site, third, "deny_and_stop")["state"] == "denied"
-    until(lambda: site.session(root)["last_words"] == "carried on")
-    site.wait_state(child, "stopped")
-    assert len(oc.model.requests(child)) == 3
-    assert not any((oc.directory / name).exists() for name in "abc")
 
 
 def test_requests_that_deny_or_always_also_settle_record_their_cause(oc, site):
@@ -56,28 +23,6 @@ def test_requests_that_deny_or_always_also_settle_record_their_cause(oc, site):
     expected = ("pending", None, None) if oc.major == 1 else ("allowed", "owner", cause["id"])
     until(lambda: record(site, neighbour) == expected)
     assert [(oc.directory / name).exists() for name in "abcd"] == [False, False, True, True]
-
-
-def test_a_question_is_answered_here_or_in_opencode_or_dismissed(oc, site):
-    both = oc.questions(oc.question("Which?", "Left", "Right"), oc.question("And?", "A", "B", multiple=True))
-    root = oc.start("Root", both, oc.question("There?", "Yes", "No"), oc.question("Last?", "Yes", "No"))
-    [item] = site.wait_inbox()
-    assert site.decide(item, "allow").status_code == 422
-    assert site.decide(item, "answer", answers=[["Left", "Right"], []]).status_code == 422
-    decided(site, item, "answer", answers=[[" Left "], ["A", "my own"]])
-
-    [item] = site.wait_inbox()
-    assert '="Left"' in oc.model.shown(root)
-    assert '="A, my own"' in oc.model.shown(root)
-    oc.answer(oc.wait_pending()[0], "No")
-    assert site.decide(item, "answer", text="Yes").status_code == 409
-    until(lambda: record(site, item) == ("answered", "OpenCode", None))
-
-    assert decided(site, site.wait_inbox()[0], "dismiss")["state"] == "dismissed"
-    oc.finish(root)
-    assert oc.pending() == []
-    if oc.major == 2:
-        assert "The user dismissed this question." in oc.model.shown(root)
 
 
 def test_a_form_takes_typed_answers_and_skips_fields_that_do_not_apply(oc2, new_site):

@@ -2,32 +2,10 @@
 
 import pytest
 
+from tests.contract.drivers.base import TURN_COST
+from tests.contract.test_trees import bindings
 from tests.rig.model import together
 from tests.rig.wait import until
-
-STEP_COST = 0.0045
-
-
-def bindings(site, session):
-    return [(call["status"], call["child_id"]) for call in site.tool_calls(session)]
-
-
-def test_a_failed_child_fails_alone_and_can_be_continued(oc, site):
-    root = oc.start("Root", oc.delegate("Child", {"fail": 400}), {"say": "root words"})
-    child = oc.find("Child")
-    assert "scripted failure" in site.wait_state(child, "failed")["detail"]
-    oc.finish(root)
-    site.wait_state(root, "idle", field="tree_state")
-    assert site.session(root)["detail"] == ""
-
-    oc.prompt(root, oc.delegate("Child", {"say": "child words", "pause": "child"}, child=child), {"hold": "root"})
-    until(lambda: bindings(site, root) == [("failed", child), ("running", child)])
-    until(lambda: site.session(child)["last_words"] == "child words")
-    assert site.session(child)["state"] == "working"
-    oc.model.release("child")
-    until(lambda: bindings(site, root) == [("failed", child), ("completed", child)])
-    assert site.session(root)["last_words"] == "root words"
-    assert [(row["id"], row["parent_id"]) for row in site.tree(child)] == [(root, None), (child, root)]
 
 
 def test_a_binding_outlives_a_crash_of_both_sides(oc, site):
@@ -61,7 +39,7 @@ def test_a_fork_is_a_root_with_only_its_own_cost(oc, site):
     for wipe in (False, True):
         if wipe:
             site.restart(wipe=True)
-        costs = pytest.approx({root: 3 * STEP_COST, fork: STEP_COST})
+        costs = pytest.approx({root: 3 * TURN_COST, fork: TURN_COST})
         until(lambda costs=costs: {row["id"]: row["tree_cost"] for row in site.trees()} == costs)
         assert [row["id"] for row in site.tree(fork)] == [fork]
         assert bindings(site, fork) == [("completed", None)]

@@ -1,5 +1,8 @@
 """Undo and redo in OpenCode, while we watch and while we are down."""
 
+import pytest
+
+from tests.contract.drivers.base import TURN_COST
 from tests.rig.wait import until
 
 
@@ -24,7 +27,7 @@ def redo(oc, session):
         oc.api("DELETE", f"/api/session/{session}/revert")
 
 
-def test_an_undone_message_is_marked_and_out_of_search_and_last_words(oc, site):
+def test_an_undone_message_is_marked_and_out_of_search_and_last_words_but_its_cost_stays(oc, site):
     def expect_replies(**undone):
         def replies():
             entries = site.api.get(f"/api/sessions/{root}/entries").json()["items"]
@@ -36,6 +39,7 @@ def test_an_undone_message_is_marked_and_out_of_search_and_last_words(oc, site):
             assert bool(site.api.get("/api/search", params={"q": word}).json()["items"]) != value
         standing = [text for text, value in expected.items() if not value]
         assert site.api.get(f"/api/sessions/{root}").json()["last_words"] == standing[-1]
+        until(lambda: site.session(root)["cost"] == pytest.approx(len(undone) * TURN_COST))
 
     root = oc.create("Fruit")
     say(oc, root, "apples")
