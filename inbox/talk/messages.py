@@ -11,12 +11,11 @@ from inbox.items import Action, Ask, Decision, Review, Send, State
 from inbox.items.alert import Subject
 from inbox.models import InboxItem, Message, Session
 from inbox.projection import requests
-from inbox.queries import rules
 from inbox.refusals import Refusal
 from inbox.safeguards import alerts
 from inbox.store.batch import Batch, writing
 from inbox.store.lookups import existing_session
-from inbox.talk import asks, peers, reviews
+from inbox.talk import asks, peers, policies, reviews
 
 END_TURN = "Your tree has sent too many messages, and a person has been told. Send no more; end your turn now."
 BLOCKED = " Your parent is blocked on you, and reads nothing until you end. Do not wait for a reply."
@@ -76,7 +75,7 @@ def count(batch: Batch, caller: Session) -> bool:
 def needs_review(caller: Session, tool: str) -> bool:
     if caller.stopped_at:
         raise Refusal(f"You have been stopped by {caller.stopped_by}. End your turn now.")
-    policy = rules.policy(caller.project, tool)
+    policy = policies.effect_for(caller.project, tool)
     if policy == "deny":
         raise Refusal(f"The user has denied site_{tool} in this project. Do not try again; carry on without it.")
     return policy == "review"

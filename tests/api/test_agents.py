@@ -4,9 +4,9 @@ import pytest
 from django.apps import apps
 
 from inbox import clock, limits
-from inbox.decisions import rules
 from inbox.models import Server
 from inbox.sync import agents
+from inbox.talk import policies
 
 T = 1_700_000_000_000
 
@@ -193,7 +193,7 @@ def test_a_token_reaches_only_its_own_sessions_requests_and_messages(sessionsite
 
 
 def test_a_token_reaches_only_its_own_project(sessionsite, agent, other):
-    rules.set_policies("shop", {"send": "allow"}, "owner")
+    policies.set_policies("shop", {"send": "allow"}, "owner")
     Raw(sessionsite, "billing").start("far")
     listed = agent.post("sessions/a/tools/list_sessions", {}).json()["text"]
     assert ("theirs" in listed, "far" in listed) == (True, False)

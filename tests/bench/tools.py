@@ -57,12 +57,11 @@ def run(rows, options):
 
 def _prepare(seeded_id, callers):
     """Returns the credentials of the seeded server and of the real one."""
-    from inbox.decisions import rules
     from inbox.models import Message, Server
     from inbox.store.batch import writing
-    from inbox.talk import tool_credentials
+    from inbox.talk import policies, tool_credentials
 
-    rules.set_policies(seed.PROJECT, {"ask": "allow", "send": "allow"}, "owner")
+    policies.set_policies(seed.PROJECT, {"ask": "allow", "send": "allow"}, "owner")
     with writing() as batch:
         for n in range(callers):
             batch.save(Message(session_id=session_id(n), kind="note", text="News.", state="delivered", wake=False))

@@ -9,12 +9,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from inbox import clock
-from inbox.decisions import decide, rules
+from inbox.decisions import decide
 from inbox.events import EntrySeen, SessionDeleted
 from inbox.models import InboxItem, Message
 from inbox.refusals import Refusal
 from inbox.sync import outbox
-from inbox.talk import asks, messages
+from inbox.talk import asks, messages, policies
 
 pytest_plugins = ["tests.world"]
 
@@ -161,7 +161,7 @@ def test_only_the_target_answers_a_real_ask_and_only_once(world):
     decide.decide(id, "allow", "owner")
     for other in ("ses_a", "ses_b1", "ses_far"):
         assert "No question to you" in refused(messages.answer, other, id, "80")
-    rules.set_policies("/shop", {"ask": "deny", "send": "deny"}, "owner")
+    policies.set_policies("/shop", {"ask": "deny", "send": "deny"}, "owner")
     messages.answer("ses_b", id, "80")
     assert "answered already" in refused(messages.answer, "ses_b", id, "81")
     assert [(m.text, m.state, m.wake) for m in world.messages("ses_a")] == [("80", "queued", False)]

@@ -5,13 +5,12 @@ import pytest
 from inbox import clock
 from inbox.calls import CallDescription, Delegation
 from inbox.control import prompts
-from inbox.decisions import decide, rules
+from inbox.decisions import decide
 from inbox.events import Prompted, SessionSeen
 from inbox.models import InboxItem, Message
-from inbox.queries.rules import policy
 from inbox.refusals import Refusal
 from inbox.sync import outbox
-from inbox.talk import messages, spawn
+from inbox.talk import messages, policies, spawn
 
 pytest_plugins = ["tests.world"]
 TOOLS = ["ask", "send", "spawn"]
@@ -36,7 +35,7 @@ def states():
 
 @pytest.mark.parametrize("tool", TOOLS)
 def test_a_tool_is_reviewed_until_its_own_project_allows_or_denies_it(world, tool):
-    rules.set_policies("/other", {tool: "allow"}, "owner")
+    policies.set_policies("/other", {tool: "allow"}, "owner")
     world.allow(*set(TOOLS) - {tool})
     use(world, tool)
     outbox.flush(world.server)
@@ -44,7 +43,7 @@ def test_a_tool_is_reviewed_until_its_own_project_allows_or_denies_it(world, too
     decide.decide(InboxItem.objects.get().id, "always", "owner")
     use(world, tool, "Again")
     assert states() == ["queued", "queued"]
-    rules.set_policies("/shop", {tool: " Deny "}, "owner")
+    policies.set_policies("/shop", {tool: " Deny "}, "owner")
     with pytest.raises(Refusal, match=f"denied site_{tool}"):
         use(world, tool, "Once more")
     assert len(states()) == 2
@@ -68,8 +67,8 @@ def test_only_reports_and_sends_to_descendants_skip_review():
 
 def test_one_bad_policy_changes_none():
     with pytest.raises(Refusal, match="allow, review, deny"):
-        rules.set_policies("/shop", {"ask": "allow", "send": "maybe"}, "owner")
-    assert policy("/shop", "ask") == "review"
+        policies.set_policies("/shop", {"ask": "allow", "send": "maybe"}, "owner")
+    assert policies.effect_for("/shop", "ask") == "review"
 
 
 @pytest.mark.parametrize("reset", ["dismissal", "our prompt", "a prompt in OpenCode"])
