@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from inbox.decisions import grants, rules
+from inbox.decisions import grants, saved_rules
 from inbox.lib.summaries import money
 from inbox.models import Budget, Grant, Policy
 from inbox.queries import projects, trees
@@ -23,7 +23,7 @@ def page(request: Request) -> HttpResponse:
     ours.sort(key=lambda rule: rule.created_at, reverse=True)
     roots = trees.by_id(rule.root_id for rule in ours if not isinstance(rule, Policy) and rule.root_id)
     return page_response(
-        request, Page("rules"), rules=ours, roots=roots, saved=rules.saved(), projects=projects.paths()
+        request, Page("rules"), rules=ours, roots=roots, saved=saved_rules.by_server(), projects=projects.paths()
     )
 
 
@@ -45,7 +45,7 @@ def revoke(request: Request, id: int) -> HttpResponse:
 @require_POST
 def revoke_saved(request: Request, id: int) -> HttpResponse:
     form = forms.RevokeSavedRuleForm.read(request.POST)
-    rules.revoke_saved(id, form["saved"])
+    saved_rules.revoke(id, form["saved"])
     return HttpResponseClientRefresh()
 
 
