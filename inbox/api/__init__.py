@@ -1,4 +1,4 @@
-"""The door for programs. The guard has checked the credential before any of this runs."""
+"""The JSON API. `web.guard` has checked the token before any of this runs."""
 
 from typing import Any
 
@@ -45,7 +45,7 @@ api.add_exception_handler(RequestDataTooBig, errors.bad_request)  # type: ignore
 @api.exception_handler(Overloaded)
 def overloaded(request: HttpRequest, error: Overloaded) -> HttpResponse:
     response = errors.refused(request, error)
-    # It is sockets that we are short of, so the caller must not keep this one.
+    # The server is short of sockets, so the caller must not keep this connection open.
     response["Connection"] = "close"
     response["Retry-After"] = "2"
     return response
@@ -53,13 +53,13 @@ def overloaded(request: HttpRequest, error: Overloaded) -> HttpResponse:
 
 @api.exception_handler(ValidationError)
 def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
-    fault = error.errors[0]
-    steps = list(fault["loc"][1:])
+    problem = error.errors[0]
+    steps = list(problem["loc"][1:])
     if steps[1:2] == ["events"] and len(steps) > 2:
-        # After an event's index, pydantic puts its type; and nothing, if the type is what is wrong.
-        steps[3:4] = ["type"] if fault["type"].startswith("union_tag") else []
+        # Pydantic's path names the event's type after its index. Drop that, or say "type" if the type is what is wrong.
+        steps[3:4] = ["type"] if problem["type"].startswith("union_tag") else []
     where = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
-    return errors.answer(request, 422, f"{where.removeprefix('.body').lstrip('.') or 'The body'}: {fault['msg']}.")
+    return errors.answer(request, 422, f"{where.removeprefix('.body').lstrip('.') or 'The body'}: {problem['msg']}.")
 
 
 @api.exception_handler(HttpError)

@@ -7,7 +7,7 @@ from ninja import Body, Query, Router
 from pydantic import BaseModel, Field
 
 from inbox import limits
-from inbox.api.schemas import answers
+from inbox.api.schemas import responses
 from inbox.events import Id, Reported, Time
 from inbox.items import State
 from inbox.lib.threads import run, waits
@@ -32,7 +32,7 @@ class Stops(BaseModel):
 
 
 class Poll(BaseModel):
-    wait: float = Field(default=0, ge=0, le=limits.POLL_SECONDS, description="Seconds to wait for news.")
+    wait: float = Field(default=0, ge=0, le=limits.POLL_SECONDS, description="Seconds to wait for a change.")
 
 
 class Outcome(Stops):
@@ -42,7 +42,7 @@ class Outcome(Stops):
     answers: list[list[str]]
 
 
-class Letter(BaseModel):
+class IncomingMessage(BaseModel):
     id: str
     session_id: str
     kind: str
@@ -54,7 +54,7 @@ class Letter(BaseModel):
 
 
 class Mail(Stops):
-    messages: list[Letter]
+    messages: list[IncomingMessage]
 
 
 class Receipt(BaseModel):
@@ -68,22 +68,22 @@ class Result(BaseModel):
     ask_id: str | None = Field(description="For `ask`, the `ask_id` that its answer will have.")
 
 
-def own(request: Request) -> Server:
+def server_of(request: Request) -> Server:
     assert request.token.server
     return request.token.server
 
 
-@router.post("/events", response=answers(Stops))
+@router.post("/events", response=responses(Stops))
 def post_events(request: Request, body: Batch) -> Any:
     """Stores a batch whole, or refuses it whole. An empty one says that you are still there."""
-    agents.report(own(request), body.events, sha256(request.body).hexdigest(), body.alive)
-    return {"stops": agents.stops(own(request))}
+    agents.report(server_of(request), body.events, sha256(request.body).hexdigest(), body.alive)
+    return {"stops": agents.stops(server_of(request))}
 
 
-@router.get("/requests/{id}", response=answers(Outcome, 404))
+@router.get("/requests/{id}", response=responses(Outcome, 404))
 async def get_decision(request: Request, id: str, poll: Query[Poll]) -> Any:
     """Answers as soon as the request is settled or its session is stopped, or when the time is up."""
-    server = own(request)
+    server = server_of(request)
 
     def begin() -> str:
         session_id = agents.request(server, id).session_id
@@ -101,20 +101,20 @@ async def get_decision(request: Request, id: str, poll: Query[Poll]) -> Any:
             answers=decision.answers if decision else [],
         )
 
-    def is_news(found: Outcome) -> bool:
+    def is_finished(found: Outcome) -> bool:
         return found.state != State.PENDING or session_id in found.stops
 
     session_id = await run(waits, begin)
-    return await waiting.poll(request, outcome, is_news, poll.wait, ("session", session_id))
+    return await waiting.poll(request, outcome, is_finished, poll.wait, ("session", session_id))
 
 
-@router.get("/inbox", response=answers(Mail))
+@router.get("/inbox", response=responses(Mail))
 async def get_mail(request: Request, poll: Query[Poll], session: str = "") -> Any:
     """Messages and stop requests, for one session or all. Each comes again until you acknowledge it."""
-    server = own(request)
+    server = server_of(request)
 
     def mail() -> dict[str, Any] | None:
-        letters = [
+        messages = [
             vars(message)
             | {
                 "framed": framing.body(message),
@@ -124,23 +124,23 @@ async def get_mail(request: Request, poll: Query[Poll], session: str = "") -> An
             for message in agents.messages(server, session)
         ]
         stops = [id for id in agents.stops(server) if session in ("", id)]
-        return {"messages": letters, "stops": stops} if letters or stops else None
+        return {"messages": messages, "stops": stops} if messages or stops else None
 
     await run(waits, agents.touch, server, session)
     subject = ("session", session) if session else ("server", server.id)
     return await waiting.poll(request, mail, bool, poll.wait, subject) or {"messages": [], "stops": []}
 
 
-@router.post("/inbox/ack", response=answers(Stops, 404))
+@router.post("/inbox/ack", response=responses(Stops, 404))
 def acknowledge(request: Request, body: Receipt) -> Any:
     """Says that these messages were read, and that these sessions have stopped."""
-    agents.acknowledge(own(request), body.messages, body.stops, body.at)
-    return {"stops": agents.stops(own(request))}
+    agents.acknowledge(server_of(request), body.messages, body.stops, body.at)
+    return {"stops": agents.stops(server_of(request))}
 
 
-@router.post("/sessions/{id}/tools/{tool}", response=answers(Result, 404))
+@router.post("/sessions/{id}/tools/{tool}", response=responses(Result, 404))
 async def call_tool(request: Request, id: str, tool: str, arguments: Body[dict[str, Any]]) -> Any:
     """Calls one of the agent tools as this session of yours."""
-    await run(waits, agents.touch, own(request), id)
-    result = await catalog.call(own(request).id, id, tool, arguments)
+    await run(waits, agents.touch, server_of(request), id)
+    result = await catalog.call(server_of(request).id, id, tool, arguments)
     return result._asdict()

@@ -5,9 +5,10 @@ from typing import Any
 from ninja import Query, Router
 
 from inbox.api import schemas
-from inbox.api.schemas import Listing, Paging, answers
+from inbox.api.schemas import Listing, Paging, responses
 from inbox.control import prompts, starting, stopping
 from inbox.decisions import decide
+from inbox.items import State
 from inbox.queries import inbox, search, transcripts, trees, unloaded
 from inbox.safeguards import budgets
 from inbox.sync import mirror
@@ -16,35 +17,35 @@ from inbox.web.guard import Request
 router = Router(tags=["people"])
 
 
-@router.get("/trees", response=answers(Listing[schemas.Session]))
+@router.get("/trees", response=responses(Listing[schemas.Session]))
 def list_trees(request: Request, paging: Query[Paging]) -> Any:
     """Root sessions, latest activity first."""
-    return paging.of(trees.roots())
+    return paging.page_of(trees.roots())
 
 
-@router.get("/trees/{id}", response=answers(Listing[schemas.Session], 404))
+@router.get("/trees/{id}", response=responses(Listing[schemas.Session], 404))
 def get_tree(request: Request, id: str, paging: Query[Paging]) -> Any:
     """Every session in this session's tree, oldest first."""
-    return paging.of(trees.members(trees.session(id).root_id))
+    return paging.page_of(trees.members(trees.session(id).root_id))
 
 
-@router.get("/sessions/{id}", response=answers(schemas.Session, 404))
+@router.get("/sessions/{id}", response=responses(schemas.Session, 404))
 def get_session(request: Request, id: str) -> Any:
     return trees.session(id)
 
 
-@router.get("/sessions/{id}/entries", response=answers(Listing[schemas.Entry], 404))
+@router.get("/sessions/{id}/entries", response=responses(Listing[schemas.Entry], 404))
 def list_entries(request: Request, id: str, paging: Query[Paging]) -> Any:
     """Its transcript, oldest first."""
     mirror.whole_transcript(trees.session(id))
-    return paging.of(transcripts.lines(id).order_by("order", "id"))
+    return paging.page_of(transcripts.lines(id).order_by("order", "id"))
 
 
-@router.get("/sessions/{id}/tool-calls", response=answers(Listing[schemas.ToolCall], 404))
+@router.get("/sessions/{id}/tool-calls", response=responses(Listing[schemas.ToolCall], 404))
 def list_tool_calls(request: Request, id: str, paging: Query[Paging]) -> Any:
     """Oldest first."""
     mirror.whole_transcript(trees.session(id))
-    page = paging.of(transcripts.calls(id))
+    page = paging.page_of(transcripts.calls(id))
     children = trees.by_id(call.child_id for call in page["items"])
     for call in page["items"]:
         call.output = call.text
@@ -53,56 +54,56 @@ def list_tool_calls(request: Request, id: str, paging: Query[Paging]) -> Any:
     return page
 
 
-@router.get("/sessions/{id}/messages", response=answers(Listing[schemas.Message], 404))
+@router.get("/sessions/{id}/messages", response=responses(Listing[schemas.Message], 404))
 def list_messages(request: Request, id: str, paging: Query[Paging]) -> Any:
     """The session's own inbox, oldest first."""
-    return paging.of(transcripts.messages(trees.session(id).id))
+    return paging.page_of(transcripts.messages(trees.session(id).id))
 
 
-@router.post("/sessions/{id}/messages", response=answers(schemas.Message, 404))
+@router.post("/sessions/{id}/messages", response=responses(schemas.Message, 404))
 def send_message(request: Request, id: str, body: schemas.NewMessage) -> Any:
     """Queues a message from you. The session reads it at its next step."""
     return prompts.send_message(id, body.text, request.token.person)
 
 
-@router.post("/sessions/{id}/stop", response=answers(schemas.Session, 404, 502))
+@router.post("/sessions/{id}/stop", response=responses(schemas.Session, 404, 502))
 def stop_session(request: Request, id: str) -> Any:
     """Stops it and its descendants. They stay stopped until a person writes to them."""
     stopping.stop(id, request.token.person)
     return trees.session(id)
 
 
-@router.get("/inbox", response=answers(Listing[schemas.Item]))
-def list_items(request: Request, paging: Query[Paging], state: schemas.ItemState = "pending") -> Any:
+@router.get("/inbox", response=responses(Listing[schemas.Item]))
+def list_items(request: Request, paging: Query[Paging], state: State = State.PENDING) -> Any:
     """Oldest first."""
-    return paging.of(inbox.items().filter(state=state), inbox.count_in(state))
+    return paging.page_of(inbox.items().filter(state=state), inbox.count_in(state))
 
 
-@router.get("/inbox/{id}", response=answers(schemas.Item, 404))
+@router.get("/inbox/{id}", response=responses(schemas.Item, 404))
 def get_item(request: Request, id: str) -> Any:
     return inbox.item(id)
 
 
-@router.post("/inbox/{id}/decide", response=answers(schemas.Item, 404, 409, 502))
+@router.post("/inbox/{id}/decide", response=responses(schemas.Item, 404, 409, 502))
 def decide_item(request: Request, id: str, body: schemas.Decision) -> Any:
     """Answers once the session's server has taken the decision."""
     return decide.decide(id, body.action, request.token.person, body.text or "", body.answers, body.also)
 
 
-@router.post("/sessions", response=answers(schemas.Session, 404, 502))
+@router.post("/sessions", response=responses(schemas.Session, 404, 502))
 def start_session(request: Request, body: schemas.NewSession) -> Any:
-    """Starts a session in a project that one of the servers has had one in."""
+    """Starts a session. The project must be one in which a followed server has had a session before."""
     return starting.start(body.project, body.server, body.text, request.token.person, body.agent, body.model)
 
 
-@router.put("/trees/{id}/budget", response=answers(schemas.Budget, 404))
+@router.put("/trees/{id}/budget", response=responses(schemas.Budget, 404))
 def set_budget(request: Request, id: str, body: schemas.Budget) -> Any:
     typed = f"{body.amount:.9f}" if isinstance(body.amount, float) else body.amount or ""
     return {"amount": budgets.set_budget(typed, request.token.person, session_id=id)}
 
 
-@router.get("/search", response=answers(schemas.Hits))
-def find(request: Request, asked: Query[schemas.Search]) -> Any:
+@router.get("/search", response=responses(schemas.Hits))
+def find(request: Request, query: Query[schemas.Search]) -> Any:
     """Fifty hits a page: titles first, then the newest."""
-    hits, more = search.find(asked.q, asked.project, None, asked.state, asked.page)
-    return {"items": hits, "more": more, "unloaded": unloaded.sessions(asked.project, None).count()}
+    hits, more = search.find(query.q, query.project, None, query.state, query.page)
+    return {"items": hits, "more": more, "unloaded": unloaded.sessions(query.project, None).count()}

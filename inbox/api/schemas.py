@@ -5,10 +5,10 @@ from django.db.models import QuerySet
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from inbox import limits
+from inbox.items import State as ItemState
 
 T = TypeVar("T")
 State = Literal["working", "waiting", "retrying", "idle", "failed", "stopped", "unknown"]
-ItemState = Literal["pending", "allowed", "denied", "answered", "dismissed", "expired"]
 
 
 class Row(BaseModel):
@@ -24,7 +24,8 @@ class Error(BaseModel):
     detail: str
 
 
-def answers(body: Any, *errors: int) -> dict[int, Any]:
+def responses(body: Any, *errors: int) -> dict[int, Any]:
+    """An endpoint's schema for each status. `errors` are those beyond the ones that any endpoint may give."""
     return {200: body} | dict.fromkeys((400, 401, 403, 413, 422, 429, 503, *errors), Error)
 
 
@@ -32,7 +33,7 @@ class Paging(BaseModel):
     limit: int = Field(default=100, ge=0, le=limits.LIST_ITEMS)
     offset: int = Field(default=0, ge=0, le=2**31)
 
-    def of(self, rows: QuerySet, count: int | None = None) -> dict[str, Any]:
+    def page_of(self, rows: QuerySet, count: int | None = None) -> dict[str, Any]:
         items = list(rows[self.offset : self.offset + self.limit])
         return {"items": items, "count": rows.count() if count is None else count}
 
@@ -120,7 +121,7 @@ class Decision(BaseModel):
     action: str
     text: str | None = None
     answers: list[list[str]] | None = Field(default=None, description="One list for each question.")
-    also: list[str] = Field(default=[], description="Requests just like it, in its tree.")
+    also: list[str] = Field(default=[], description="The ids of identical requests in its tree.")
 
 
 class NewSession(BaseModel):
