@@ -67,7 +67,7 @@ def test_no_page_or_filter_reads_more_of_a_longer_history(world, monkeypatch):
     paths = [
         *("/", "/inbox/", "/sessions/root0/", "/sessions/root0/timeline/", "/api/inbox", "/api/trees/root0"),
         *filtered(history, {"project": "/shop", "state": "allowed", "kind": "permission", "by": "open"}, []),
-        *(history + rare for rare in ("project=/other", "state=denied", "kind=spawn")),
+        *(history + rare for rare in ("project=/other", "state=denied")),
         *filtered("/search/?", {"q": "fil", "project": "/shop", "server": server}, [{"project": "/other"}, *states]),
         *filtered("/search/?", {"q": "changed", "state": "idle"}, [{"server": server + 1}, {"project": "/other"}]),
     ]

@@ -1,3 +1,5 @@
+"""Renames fields and indexes, narrows the index on titles, and drops an index that History does not need."""
+
 from django.db import migrations, models
 
 
@@ -119,7 +121,9 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="inboxitem",
-            index=models.Index(condition=models.Q(("state", "pending")), fields=["fingerprint"], name="item_alike"),
+            index=models.Index(
+                condition=models.Q(("state", "pending")), fields=["fingerprint"], name="item_fingerprint"
+            ),
         ),
         migrations.AddIndex(
             model_name="session",
@@ -134,7 +138,7 @@ class Migration(migrations.Migration):
             index=models.Index(
                 condition=models.Q(("archived", False), ("archived_here", False), ("parent_id", "")),
                 fields=["project", "parent_id", "tree_updated_at"],
-                name="session_near",
+                name="session_open_in_project",
             ),
         ),
         migrations.AddIndex(
@@ -142,13 +146,13 @@ class Migration(migrations.Migration):
             index=models.Index(
                 condition=models.Q(("archived", True), ("archived_here", True), _connector="OR"),
                 fields=["parent_id", "tree_updated_at"],
-                name="session_put_away",
+                name="session_archived",
             ),
         ),
         migrations.AddIndex(
             model_name="session",
             index=models.Index(
-                condition=models.Q(("finish_announced__gt", 0)), fields=["finish_announced"], name="session_told"
+                condition=models.Q(("finish_announced__gt", 0)), fields=["finish_announced"], name="session_announced"
             ),
         ),
         migrations.AddIndex(
@@ -156,7 +160,7 @@ class Migration(migrations.Migration):
             index=models.Index(
                 condition=models.Q(("needs_transcript", True)),
                 fields=["opened_at", "updated_at"],
-                name="session_behind",
+                name="session_needs_transcript",
             ),
         ),
         migrations.AddConstraint(
@@ -170,9 +174,10 @@ class Migration(migrations.Migration):
                 name="grant_of_a_call_or_of_edits",
             ),
         ),
-        # Of two indexes that seem equally good, SQLite takes the newer.
+        migrations.RemoveIndex(model_name="inboxitem", name="item_kind"),
         migrations.RemoveIndex(model_name="session", name="session_titles"),
         migrations.AddIndex(
-            model_name="session", index=models.Index(fields=["project", "title"], name="session_titles")
+            model_name="session",
+            index=models.Index(fields=["project", "title", "parent_id", "tree_updated_at"], name="session_titles"),
         ),
     ]

@@ -81,16 +81,13 @@ class InboxItem(models.Model):
             models.Index(fields=["state", "created_at", "id", "kind"], name="item_list"),
             models.Index(fields=["state", "kind"], name="item_count"),
             models.Index(fields=["session", "kind"], name="item_session"),
-            models.Index(fields=["fingerprint"], condition=Q(state="pending"), name="item_alike"),
+            models.Index(fields=["fingerprint"], condition=Q(state="pending"), name="item_fingerprint"),
             models.Index(fields=["session"], condition=Q(state="pending"), name="item_pending"),
             models.Index(fields=["decided_at", "kind", "decided_by"], name="item_history"),
             # History's filters. Each index holds the others too, so whichever is chosen reads only the rows it shows.
             models.Index(fields=["project", "decided_at", "state", "kind", "decided_by"], name="item_project"),
             models.Index(
                 fields=["state", "decided_at", "kind", "project", "decided_by"], condition=DECIDED, name="item_outcome"
-            ),
-            models.Index(
-                fields=["kind", "decided_at", "state", "project", "decided_by"], condition=DECIDED, name="item_kind"
             ),
         ]
 

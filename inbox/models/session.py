@@ -13,7 +13,7 @@ from inbox.models.session_bases.transcript import TranscriptFields
 from inbox.models.session_bases.tree import TreeFields
 
 CUT_SHORT = Q(run=RunFields.Run.FAILED) | Q(run=RunFields.Run.STOPPED)
-PUT_AWAY = Q(archived=True) | Q(archived_here=True)
+ARCHIVED = Q(archived=True) | Q(archived_here=True)
 OPEN_TREE = Q(parent_id="", archived=False, archived_here=False)
 # The server's id, in a form that only search asks for. SQLite would start every query from an index on the column.
 SERVER_KEY = Abs("server_id")
@@ -67,11 +67,13 @@ class Session(RunFields, TranscriptFields, TreeFields, StopFields, TalkFields, S
             models.Index(fields=["project", "tree_updated_at"], condition=Q(parent_id=""), name="session_peers"),
             # For those who archive nearly every tree.
             models.Index(fields=["parent_id", "tree_updated_at"], condition=OPEN_TREE, name="session_open"),
-            models.Index(fields=["project", "parent_id", "tree_updated_at"], condition=OPEN_TREE, name="session_near"),
-            models.Index(fields=["project", "title"], name="session_titles"),
-            models.Index(fields=["parent_id", "tree_updated_at"], condition=PUT_AWAY, name="session_put_away"),
+            models.Index(
+                fields=["project", "parent_id", "tree_updated_at"], condition=OPEN_TREE, name="session_open_in_project"
+            ),
+            models.Index(fields=["project", "title", "parent_id", "tree_updated_at"], name="session_titles"),
+            models.Index(fields=["parent_id", "tree_updated_at"], condition=ARCHIVED, name="session_archived"),
             models.Index(fields=["finished_at"], condition=Q(finished_at__gt=0), name="session_finished"),
-            models.Index(fields=["finish_announced"], condition=Q(finish_announced__gt=0), name="session_told"),
+            models.Index(fields=["finish_announced"], condition=Q(finish_announced__gt=0), name="session_announced"),
             models.Index(
                 fields=["run", "tree_updated_at", "project", "server"], condition=CUT_SHORT, name="session_cut_short"
             ),
@@ -79,7 +81,9 @@ class Session(RunFields, TranscriptFields, TreeFields, StopFields, TalkFields, S
             models.Index(fields=["tools_blocked_at"], condition=Q(tools_blocked_at__gt=0), name="session_blocked"),
             models.Index(fields=["root_id"], condition=Q(active=True), name="session_active"),
             models.Index(fields=["server"], condition=Q(end_unconfirmed=True), name="session_unconfirmed"),
-            models.Index(fields=["opened_at", "updated_at"], condition=Q(needs_transcript=True), name="session_behind"),
+            models.Index(
+                fields=["opened_at", "updated_at"], condition=Q(needs_transcript=True), name="session_needs_transcript"
+            ),
         ]
 
     @property

@@ -1,12 +1,13 @@
 from dataclasses import dataclass
 
-from django.db.models import F, Q, QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models import Q, QuerySet
+from django.db.models.lookups import Exact
 
 from inbox.models import Entry, Session
-from inbox.models.session import PUT_AWAY, SERVER_KEY
+from inbox.models.session import ARCHIVED, SERVER_KEY
 from inbox.models.session_bases.run import RUNNING
 from inbox.queries import fulltext, trees
+from inbox.queries.planner import in_project_without_index
 
 HITS = 50
 REACHABLE = Q(active=True, unreachable_since=0)
@@ -18,7 +19,7 @@ STATES: dict[str, Q] = {
     Session.State.FAILED: Q(requests=0, run=Session.Run.FAILED),
     Session.State.STOPPED: Q(requests=0, run=Session.Run.STOPPED),
     Session.State.UNKNOWN: Q(active=True, unreachable_since__gt=0) & (Q(requests__gt=0) | Q(run__in=RUNNING)),
-    "archived": PUT_AWAY,
+    "archived": ARCHIVED,
 }
 
 
@@ -36,22 +37,26 @@ class Hit:
         return self.entry.summary or self.entry.text
 
 
-def narrowed(project: str, server: int | None, state: str) -> QuerySet[Session]:
-    """Only the narrowest filter may use its index, since SQLite cannot tell: a rare state, a project, a server."""
-    rare = state in STATES.keys() - {Session.State.IDLE}
-    sessions = Session.objects.filter(STATES.get(state, Q()), deleted=False, known=True).alias(
-        project_key=Cast("project", TextField()) if rare else F("project"),
-        server_key=F("server_id") if rare or project else SERVER_KEY,
-    )
-    filters = {"project_key": project, "server_key": server}
-    return sessions.filter(**{name: value for name, value in filters.items() if value})
+def filtered_sessions(project: str, server: int | None, state: str) -> QuerySet[Session]:
+    """Only the narrowest filter uses its index, since SQLite cannot tell which that is.
+
+    A state other than idle is taken to be narrower than a project, and a project narrower than a server.
+    """
+    is_rare_state = state in STATES.keys() - {"idle"}
+    sessions = Session.objects.filter(STATES.get(state, Q()), deleted=False, known=True)
+    if project:
+        sessions = sessions.filter(in_project_without_index(project) if is_rare_state else Q(project=project))
+    if server:
+        sessions = sessions.filter(Q(server=server) if is_rare_state or project else Exact(SERVER_KEY, server))
+    return sessions
 
 
 def find(
     typed: str, project: str = "", server: int | None = None, state: str = "", page: int = 1
 ) -> tuple[list[Hit], bool]:
     """One page of hits, titles first and then the newest, and whether there are more."""
-    sessions, start = narrowed(project, server, state), (page - 1) * HITS
+    sessions = filtered_sessions(project, server, state)
+    start = (page - 1) * HITS
     if not typed.strip():
         if state in ("", Session.State.IDLE, "archived"):
             sessions = sessions.filter(parent_id="")

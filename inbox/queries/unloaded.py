@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models import Q, QuerySet
 
 from inbox import clock
 from inbox.models import Server, Session
+from inbox.queries.planner import in_project_without_index
 
 WEEK = 7 * clock.DAY
 
@@ -29,8 +29,7 @@ def left_until_wanted(server: Server) -> Q:
 def sessions(project: str, server_id: int | None) -> QuerySet[Session]:
     found = Session.objects.filter(needs_transcript=True, known=True)
     if project:
-        # The cast keeps SQLite from reading the whole project by its index.
-        found = found.alias(project_key=Cast("project", TextField())).filter(project_key=project)
+        found = found.filter(in_project_without_index(project))
     return found.filter(server=server_id) if server_id else found
 
 

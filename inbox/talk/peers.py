@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 
 from inbox import limits
 from inbox.lib import summaries
-from inbox.models import Server, Session
+from inbox.models import Session
 from inbox.refusals import Refusal
 
 LISTED = 50
@@ -23,15 +23,10 @@ def groups(caller: Session, tool: str) -> list[QuerySet[Session]]:
 def listing(caller: Session, tool: str, count: int = LISTED, **match: str) -> list[tuple[str, str, str, str]]:
     """Each as (id, title, state, how it is related), latest activity first."""
     columns = ("id", "title", "parent_id", "run", "requests", "reviews", "unreachable_since", "server")
-    # Given the order that an index has, SQLite walks the whole project rather than look a title up.
-    order = "-updated_at" if match else "-tree_updated_at"
-    # Not in the sessions' query, where any further condition has the same effect.
-    unfollowed = set(Server.objects.filter(followed=False).values_list("id", flat=True))
     return [
         (session.id, session.name, session.state, relation(caller, session))
         for group in groups(caller, tool)
-        for session in group.filter(**match).only(*columns).order_by(order)[:count]
-        if session.server_id not in unfollowed
+        for session in group.filter(server__followed=True, **match).only(*columns).order_by("-tree_updated_at")[:count]
     ]
 
 
@@ -71,8 +66,7 @@ def why_not(caller: Session, name: str, tool: str) -> str:
     if name in (caller.id, caller.name):
         return "That is your own session."
     near = Session.objects.filter(project=caller.project, deleted=False)
-    # Asked by `parent_id`, SQLite would walk every archived tree.
-    other = near.filter(id=name).first() or near.filter(title=name, path="", archived=True).first()
+    other = near.filter(id=name).first() or near.filter(title=name, parent_id="", archived=True).first()
     if other is None or not name:
         return "No session that you can address has that id or title."
     if other.archived or other.archived_here:
