@@ -8,9 +8,10 @@ from inbox.store.lookups import existing_session
 
 
 def set_archived(id: str, archived_here: bool) -> None:
-    """Archives a tree from our own view. OpenCode is not told."""
+    """Changes only what Sessionsite shows. The source keeps its own archive."""
     with writing() as batch:
-        root = existing_session(batch, existing_session(batch, id).root_id)
+        session = existing_session(batch, id)
+        root = existing_session(batch, session.root_id)
         if archived_here and not root.can_be_archived:
             raise Conflict("This tree is still running; stop it first.")
         if archived_here and root.active:
@@ -27,5 +28,5 @@ def end_runs(batch: Batch, root: Session) -> None:
         if member.state != Session.State.UNKNOWN and not batch.server(member.server_id).polls:
             raise Conflict("This tree is still stopping; try again in a moment.")
         presence.end_unconfirmed(batch, member)
-    # Summed now, since a tree that comes to rest is taken out of the archive.
+    # Summing takes a tree that has just ended out of the archive, so it must happen before the tree is put there.
     batch.roll_up()

@@ -23,9 +23,10 @@ def send_message(id: str, text: str, by: str) -> Message:
 
 
 def queue(batch: Batch, session: Session, text: str, by: str) -> Message:
-    if not batch.server(session.server_id).followed:
+    server = batch.server(session.server_id)
+    if not server.followed:
         raise Conflict("Nothing was sent: this session's server is no longer followed.")
-    if not batch.server(session.server_id).takes_messages:
+    if not server.takes_messages:
         raise Conflict("Nothing was sent: this session's source takes no messages.")
     lift_restrictions(batch, session)
     message = Message(session_id=session.id, author=by, text=text.replace("\r\n", "\n").strip())
@@ -36,13 +37,14 @@ def queue(batch: Batch, session: Session, text: str, by: str) -> Message:
 
 
 def lift_restrictions(batch: Batch, session: Session) -> None:
-    """A person's word lifts a stop, and lets the tree's agents talk again."""
+    """Lifts the session's stop, and lets its tree's agents message each other again."""
     if session.stopped_at:
         clear_stop(batch, session)
     signals.person_stepped_in.send(None, batch=batch, session=session)
 
 
 def wake(message_id: str) -> None:
+    """Has the outbox start a run in the idle session that has not read this message."""
     with writing() as batch:
         message = batch.message(message_id)
         if message is None or message.state != Message.State.DELIVERED:

@@ -11,7 +11,8 @@ def resume(entry_id: int, by: str) -> None:
     """Asks a parent to continue the child of a call that was cut off, rather than start another."""
     call = transcripts.entry(entry_id)
     with writing() as batch:
-        parent, child = existing_session(batch, call.session_id), batch.session(call.child_id)
+        parent = existing_session(batch, call.session_id)
+        child = batch.session(call.child_id)
         if not child or child.parent_id != parent.id:
             raise Refusal("Only a call to a subagent can be resumed.")
         already_asked = any(message.resumes_id == child.id for message in batch.messages(parent.id))
@@ -24,6 +25,7 @@ def resume(entry_id: int, by: str) -> None:
             f"Your subagent was interrupted before it finished. Its session id is {child.id}. "
             f"Continue it: {how}, and tell it to carry on. Do not start a new one."
         )
-        prompts.queue(batch, parent, text, by).resumes_id = child.id
-        # It may have been stopped by itself, and the word to its parent lifts only the parent's stop.
+        prompt = prompts.queue(batch, parent, text, by)
+        prompt.resumes_id = child.id
+        # The child may have been stopped alone, and a prompt to a parent that is not stopped lifts no stop.
         prompts.lift_restrictions(batch, child)

@@ -11,7 +11,7 @@ from inbox.store.lookups import existing_session
 
 
 def server_of(project: str, server_id: int | None) -> Server:
-    found = [server for server, known in trees.places() if known == project and server_id in (None, server.id)]
+    found = [server for server, path in trees.places() if path == project and server_id in (None, server.id)]
     if not found:
         raise NotFound("No server that we follow has a session in that project.")
     if len(found) > 1:
@@ -29,13 +29,14 @@ def choices(project: str, server_id: int | None) -> sources.Choices:
 def start(project: str, server_id: int | None, text: str, by: str, agent: str = "", model: str = "") -> Session:
     project = project.strip().rstrip("/") or "/"
     prompts.check_text(text)
-    server, known = server_of(project, server_id), choices(project, server_id)
+    server = server_of(project, server_id)
+    offered = choices(project, server_id)
     # A source may accept an unknown name, and fail only when the session runs.
-    agent, model = one_of(known.agents, agent, "agent"), one_of(known.models, model, "model")
+    agent = one_of(offered.agents, agent, "agent")
+    model = one_of(offered.models, model, "model")
+    title = summaries.line(text.strip().partition("\n")[0], 60)
     try:
-        created = server.require(sources.Starting).create(
-            project, summaries.line(text.strip().partition("\n")[0], 60), agent, model
-        )
+        created = server.require(sources.Starting).create(project, title, agent, model)
     except sources.SourceError as error:
         raise NotTaken(f"No session was started. {error}") from None
     with writing() as batch:

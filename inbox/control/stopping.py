@@ -1,6 +1,6 @@
 """A person's Stop, which covers a session and its descendants."""
 
-from inbox.control import interrupts
+from inbox.control import interrupts, tool_blocks
 from inbox.control.stop_marks import mark_stopped
 from inbox.projection import presence
 from inbox.refusals import Conflict, NotTaken
@@ -18,4 +18,4 @@ def stop(id: str, by: str) -> None:
         due = interrupts.claim(batch, members)
     if failures := interrupts.send(due, members):
         raise NotTaken(f"It has not stopped yet, but will once its server answers. {failures[0]}")
-    interrupts.wait_for_unblocking(members[0].root_id)
+    tool_blocks.wait_for_unblocking(members[0].root_id)

@@ -26,5 +26,7 @@ def withdraw(message_id: str, by: str) -> None:
                 "Too late: it is in the session's transcript." if message.order else f"It is {message.state}."
             )
         signals.withdrawing_message.send(None, batch=batch, message=message, by=by)
-        message.state, message.reason, message.owes_result = Message.State.CANCELLED, f"{by} withdrew it", False
+        message.state = Message.State.CANCELLED
+        message.reason = f"{by} withdrew it"
+        message.owes_result = False
         batch.save(message)

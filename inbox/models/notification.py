@@ -12,14 +12,14 @@ class NotificationAddress(models.Model):
     name = models.TextField(unique=True)
     service = models.TextField()
     with_commands = models.BooleanField(default=False)
-    # When the last notification failed, or 0 if it was taken.
+    # When the last notification failed, or 0 if it was accepted.
     failed_at = models.BigIntegerField(default=0)
     created_by = models.TextField(default="")
     created_at = models.BigIntegerField(default=clock.now)
 
 
 class Notification(models.Model):
-    """One piece of news for one address: an item waits, or a tree has ended. It is kept for as long as that is true."""
+    """Tells one address that an item waits, or that a tree has ended. The row is kept while that is true."""
 
     address = models.ForeignKey(NotificationAddress, models.CASCADE, related_name="notifications", db_index=False)
     item = models.ForeignKey("InboxItem", models.DO_NOTHING, null=True, related_name="+", db_constraint=False)

@@ -7,7 +7,7 @@ NO_PROJECT = "No project"
 
 
 class Project(models.Model):
-    """A folder in which a server has had a session. Kept so that listing them never reads the sessions."""
+    """A folder in which a server has had a session. Kept so that listing projects never reads the sessions."""
 
     path = models.TextField()
     server = models.ForeignKey("Server", models.PROTECT, related_name="+", db_index=False)
@@ -17,15 +17,16 @@ class Project(models.Model):
 
 
 def project_names(paths: Iterable[str]) -> dict[str, str]:
-    """What each project is called: its folder, with as many of the folders above as tell it from the others."""
-    alike = {path: path.replace("\\", "/").rstrip("/").split("/") for path in paths}
-    names, depth = {}, 1
-    while alike:
-        endings = {path: "/".join(folders[-depth:]) for path, folders in alike.items()}
+    """Names each project after its folder, adding parent folders until no other project has that name."""
+    unnamed = {path: path.replace("\\", "/").rstrip("/").split("/") for path in paths}
+    names = {}
+    depth = 1
+    while unnamed:
+        endings = {path: "/".join(folders[-depth:]) for path, folders in unnamed.items()}
         uses = Counter(endings.values())
         for path, ending in endings.items():
-            if uses[ending] == 1 or depth > len(alike[path]):
+            if uses[ending] == 1 or depth > len(unnamed[path]):
                 names[path] = (ending if uses[ending] == 1 else "") or path or NO_PROJECT
-                del alike[path]
+                del unnamed[path]
         depth += 1
     return names

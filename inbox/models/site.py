@@ -7,5 +7,5 @@ class Site(models.Model):
     revision = models.BigIntegerField(default=0)
     url = models.TextField(default="")
     local_url = models.TextField(default="")
-    # "on" or "off", once a person has chosen.
+    # Whether agents get our tools: "on" or "off", or empty until a person has chosen.
     tools = models.TextField(default="")

@@ -5,13 +5,13 @@ from inbox import clock
 
 
 class Token(models.Model):
-    """A credential. Only hashes are stored, and a row outlives its use as the record of it."""
+    """A credential. Only hashes are stored. The row stays after it expires or is revoked, for History."""
 
     class Kind(models.TextChoices):
         LINK = "link"
         BROWSER = "browser"
         API = "api"
-        TOOLS = "tools"  # an OpenCode's, for /mcp alone
+        TOOLS = "tools"  # a server's, for /mcp alone
 
     class Role(models.TextChoices):
         VIEWER = "viewer"

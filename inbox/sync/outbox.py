@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from inbox import clock, sources
-from inbox.control import holds, interrupts
+from inbox.control import holds, interrupts, tool_blocks
 from inbox.control.backoff import Backoff
 from inbox.decisions import replies
 from inbox.models import InboxItem, Message, Server, Session
@@ -21,7 +21,7 @@ def flush(server: Server, backoff: Backoff | None = None) -> bool:
     """One pass; says whether another is due soon. Stops go first, so that none lands on a person's later prompt."""
     backoff = backoff or Backoff()
     stopping = interrupts.send_due(server)
-    without_tools = interrupts.unblock_due(server, backoff)
+    without_tools = tool_blocks.unblock_due(server, backoff)
     claimed = InboxItem.objects.filter(state="pending", server=server).exclude(decision={})
     claims, now = list(claimed.select_related("session", "server")), clock.now()
     for item in claims:

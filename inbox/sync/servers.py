@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import Q
 
 from inbox import clock, sources
-from inbox.control import interrupts
+from inbox.control import tool_blocks
 from inbox.lib import addresses
 from inbox.models import InboxItem, Server, Session, Site
 from inbox.projection import sharing
@@ -97,7 +97,7 @@ def remove(server_id: int) -> None:
         server.password = ""
         drop(batch, server)
     if isinstance(source, sources.ToolBlocking):
-        interrupts.unblock_for_good(source, blocked)
+        tool_blocks.unblock_for_good(source, blocked)
     if isinstance(source, sources.ToolRegistration) and site.current().tools == "on":
         # Their token is revoked whether or not the server hears this.
         with suppress(sources.SourceError):

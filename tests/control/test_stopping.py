@@ -4,7 +4,7 @@ import pytest
 
 from inbox import clock, sources
 from inbox.calls import CallDescription, Delegation
-from inbox.control import interrupts, prompts, resuming, stopping
+from inbox.control import prompts, resuming, stopping, tool_blocks
 from inbox.events import EntrySeen, Prompted
 from inbox.sync import outbox, servers
 
@@ -14,8 +14,8 @@ pytest_plugins = ["tests.world"]
 @pytest.fixture
 def tree(world, monkeypatch):
     """A root that has ended its turn, over a background child that runs."""
-    monkeypatch.setattr(interrupts, "STILL_AFTER", -1)
-    monkeypatch.setattr(interrupts, "UNBLOCK_WAIT_SECONDS", 0)
+    monkeypatch.setattr(tool_blocks, "QUIET_AFTER", -1)
+    monkeypatch.setattr(tool_blocks, "UNBLOCK_WAIT_SECONDS", 0)
     world.change_source(add=[sources.ToolBlocking, sources.BackgroundCommands])
     world.start("root")
     world.start("child", "root")
