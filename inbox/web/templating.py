@@ -14,7 +14,7 @@ from jinja2 import Environment, StrictUndefined
 from inbox import sources
 from inbox.decisions import answers
 from inbox.lib import summaries
-from inbox.web import diffs, text, words
+from inbox.web import diffs, labels, text
 from inbox.web.cache import drawn_once
 
 
@@ -33,21 +33,21 @@ class Templates(Environment):
 def environment(**options: Any) -> Environment:
     options |= {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     templates = Templates(**options)
-    templates.globals |= {"url": url, "static": static, "words": words, "answers": answers}
+    templates.globals |= {"url": url, "static": static, "labels": labels, "answers": answers}
     templates.globals["macros_of"] = lambda item: macros(f"items/{item.kind}")
     templates.globals |= {"server_kinds": sources.SERVER_KINDS, "program_names": sources.PROGRAM_NAMES}
     templates.globals["default_username"] = sources.DEFAULT_USERNAME
     templates.globals["drawn_once"] = drawn_once
     templates.filters |= {
         "markdown": text.markdown,
-        "inline": words.inline,
+        "inline": labels.inline,
         "found": text.found,
         "visible": text.visible,
         "argument": text.argument,
         "first_excerpts": diffs.first_excerpts,
         "line": summaries.line,
         "money": summaries.money,
-        "duration": words.duration,
+        "duration": labels.duration,
         "counted": summaries.counted,
     }
     return templates

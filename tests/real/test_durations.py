@@ -1,4 +1,4 @@
-from inbox.web.words import duration
+from inbox.web.labels import duration
 
 WORDED = {0: "0s", 59: "59s", 60: "1m", 117: "1m 57s", 3600: "1h", 7199: "1h 59m", 86400: "1d", 169200: "1d 23h"}
 

@@ -1,7 +1,7 @@
 import pytest
 
 from inbox.web import text
-from inbox.web.words import inline
+from inbox.web.labels import inline
 
 
 @pytest.mark.parametrize("source", ["![a](http://x.example/a)", "![a][b]\n\n[b]: /a", "<img src=/a>"])

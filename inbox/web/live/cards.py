@@ -46,7 +46,7 @@ def update_one(frame: Frame, item_id: str) -> None:
             "settled-item",
             "record",
             "",
-            macros("record").record,
+            macros("settled_item").record,
             item,
             path_to(item, sessions),
             limit=limits.OWN_PAGE_CHARACTERS,
@@ -107,7 +107,7 @@ def put(
             server,
             settled_too,
             alike,
-            instead=partial(macros("undrawn").card, item, asker, cascade, on_own_page),
+            instead=partial(macros("fallbacks").card, item, asker, cascade, on_own_page),
             limit=limits.OWN_PAGE_CHARACTERS if on_own_page else limits.PART_CHARACTERS,
             version=item.revision,
         )

@@ -73,7 +73,7 @@ class Frame:
                 with _lock:
                     _too_large[key] = True
         if html is None or too_large:
-            html = (instead or macros("undrawn").part)(too_large)
+            html = (instead or macros("fallbacks").part)(too_large)
         self._put(id, slot, order, html)
 
     def _put(self, id: str, slot: str, order: str, html: str) -> None:

@@ -65,4 +65,4 @@ def put(frame: Frame, sessions: Iterable[Session], current: str = "", opened: Co
 
 
 def undrawn(session: Session) -> Callable[[bool], str]:
-    return partial(macros("undrawn").row, session)
+    return partial(macros("fallbacks").row, session)

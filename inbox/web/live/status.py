@@ -7,7 +7,7 @@ from inbox.notifications import notices
 from inbox.queries import inbox, trees
 from inbox.store import health
 from inbox.talk import policies as talk_policies
-from inbox.web import words
+from inbox.web import labels
 from inbox.web.live.frames import Frame
 from inbox.web.templating import macros
 
@@ -31,7 +31,7 @@ def put(frame: Frame, page: str, site: Site, servers: list[Server]) -> None:
 
 def put_policies(frame: Frame) -> None:
     policies = talk_policies.by_project()
-    for position, (project, name) in enumerate(words.project_options(list(policies))):
+    for position, (project, name) in enumerate(labels.project_options(list(policies))):
         id = f"policies-{blake2b(project.encode(), digest_size=6).hexdigest()}"
         frame.draw(id, "policies", f"{position:06d}", macros("policies").project, project, name, policies[project])
 

@@ -19,7 +19,7 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
     if not since or session.revision > since or any(row.id in session.ancestor_ids for row in changed):
         ancestors = trees.by_id(session.ancestor_ids)
         path = [ancestors[id] for id in session.ancestor_ids]
-        frame.draw("heading", "head", "", macros("entries").heading, session, path)
+        frame.draw("heading", "head", "", macros("transcript").heading, session, path)
         frame.notes["title"] = session.name
     if not since:
         window(frame, session, "", children.values())
@@ -41,7 +41,7 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
                 f"message-{message.id}",
                 "messages",
                 f"{message.created_at:014d}{message.id}",
-                macros("entries").message,
+                macros("transcript").message,
                 message,
                 session.server,
             )
@@ -55,7 +55,7 @@ def offer_wake(frame: Frame, session: Session) -> None:
     """A part of its own, since a source may put a message in the transcript before the agent has read it."""
     unseen = [] if session.running or session.deleted else transcripts.unseen_messages(session.id)
     if unread := next((message for message in unseen if message.state == "delivered"), None):
-        frame.draw("wake", "messages", "~", macros("entries").unread, unread)
+        frame.draw("wake", "messages", "~", macros("transcript").unread, unread)
     else:
         frame.drop.append("wake")
 
@@ -70,7 +70,7 @@ def window(frame: Frame, session: Session, before: str, children: Iterable[Sessi
 
 def put(frame: Frame, session: Session, entries: list[Entry], changed: Iterable[Session], redraw: bool) -> None:
     """With `redraw`, the calls that show these children are drawn too, changed or not."""
-    draw, children = macros("entries"), {child.id: child for child in changed}
+    draw, children = macros("transcript"), {child.id: child for child in changed}
     wanted = {entry.child_id for entry in entries if entry.child_id} | children.keys()
     calls = transcripts.delegations(session.id, wanted)
     bound = {call.child_id for call in calls}

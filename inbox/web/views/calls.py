@@ -30,10 +30,10 @@ def of_entry(request: Request, id: int) -> HttpResponse:
 
 def more_of(request: Request, call: CallDescription, input: dict[str, Any]) -> HttpResponse:
     if "file" not in request.GET:
-        return HttpResponse(macros("input").arguments(input))
+        return HttpResponse(macros("calls").arguments(input))
     form = forms.DiffExcerptForm.read(request.GET)
     index = form["file"] - 1
     if not 0 <= index < len(call.files):
         raise NotFound("The call changes no such file.")
     excerpt = diffs.further_excerpt(call.files[index], index + 1, form["after"])
-    return HttpResponse(macros("input").diff_lines(excerpt, request.path))
+    return HttpResponse(macros("calls").diff_lines(excerpt, request.path))

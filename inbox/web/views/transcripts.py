@@ -49,7 +49,7 @@ def older(request: Request, id: str) -> HttpResponse:
 
 @require_safe
 def entry(request: Request, id: int) -> HttpResponse:
-    return HttpResponse(macros("entries").body(transcripts.entry(id)))
+    return HttpResponse(macros("transcript").body(transcripts.entry(id)))
 
 
 @require_safe

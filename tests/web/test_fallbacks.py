@@ -68,7 +68,7 @@ def test_an_entry_that_fails_costs_no_other_in_a_live_update(world, breaks):
     world.tell(
         *(events.EntrySeen(session="root", key=key, kind="text", text=f"{key} words") for key in ("bad", "good"))
     )
-    breaks("entries", "entry", lambda entry: entry.key == "bad")
+    breaks("transcript", "entry", lambda entry: entry.key == "bad")
     update = page.since(revision, "trees").json()
     assert "good words" in update
     assert "could not be shown" in update
