@@ -14,7 +14,8 @@ from jinja2 import Environment, StrictUndefined
 from inbox import sources
 from inbox.decisions import answers
 from inbox.lib import summaries
-from inbox.web import diffs, labels, text
+from inbox.models.project import project_names
+from inbox.web import diffs, labels, options, text
 from inbox.web.cache import drawn_once
 
 
@@ -30,18 +31,25 @@ class Templates(Environment):
         return getattr(obj, attribute)
 
 
-def environment(**options: Any) -> Environment:
-    options |= {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    templates = Templates(**options)
-    templates.globals |= {"url": url, "static": static, "labels": labels, "answers": answers}
+def environment(**config: Any) -> Environment:
+    config |= {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+    templates = Templates(**config)
+    templates.globals |= {
+        "url": url,
+        "static": static,
+        "labels": labels,
+        "options": options,
+        "project_names": project_names,
+        "answers": answers,
+    }
     templates.globals["macros_of"] = lambda item: macros(f"items/{item.kind}")
     templates.globals |= {"server_kinds": sources.SERVER_KINDS, "program_names": sources.PROGRAM_NAMES}
     templates.globals["default_username"] = sources.DEFAULT_USERNAME
     templates.globals["drawn_once"] = drawn_once
     templates.filters |= {
         "markdown": text.markdown,
-        "inline": labels.inline,
-        "found": text.found,
+        "inline_markdown": text.inline_markdown,
+        "mark_matches": text.mark_matches,
         "visible": text.visible,
         "argument": text.argument,
         "first_excerpts": diffs.first_excerpts,

@@ -6,6 +6,7 @@ import unicodedata
 from itertools import pairwise
 from typing import Any
 
+from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 from inbox.lib import characters
@@ -17,6 +18,10 @@ from inbox.web.cache import drawn_once
 BLANK_LINES = re.compile(r"\n(?:[ \t]*\n){3,}")
 # A mark is some sixty bytes, and an element for the browser to lay out.
 MOST_MARKS = 500
+
+INLINE_PARSER = MarkdownIt("zero").enable(["backticks", "emphasis", "escape"])
+# The marks of headings, fences and tables' rules, which mean nothing once their lines have run together.
+BLOCK_MARKS = re.compile(r"(?<!\S)(?:#{2,6}(?= )|```\w*(?!\S)|(?:\| ?:?-{3,}:? ?)+\|)")
 
 ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
 WORD_START = rf"(?:(?<![^\W_])|(?<={UNSPACED})|(?={UNSPACED}))"
@@ -35,6 +40,11 @@ def draw_markdown(source: str) -> Markup:
     html = html.replace(' style="text-align:', ' class="').replace("<pre>", '<pre tabindex="0">')
     html = re.sub(r"<(/?)h\d>", r"<\1h3>", html)
     return Markup(html.replace('<a href="', '<a rel="noreferrer nofollow" target="_blank" href="'))
+
+
+def inline_markdown(source: str) -> Markup:
+    """A few words of Markdown, with no links or blocks."""
+    return Markup(INLINE_PARSER.renderInline(BLOCK_MARKS.sub("", source)))
 
 
 def visible(text: str) -> Markup:
@@ -63,7 +73,7 @@ def argument(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def found(text: str, phrases: list[list[str]]) -> Markup:
+def mark_matches(text: str, phrases: list[list[str]]) -> Markup:
     """The text around the first word that was searched for, with each of them marked."""
     words = sorted({unaccented(word) for phrase in phrases for word in phrase}, key=len, reverse=True)
     choices = "|".join(r"[\W_]*".join(map(re.escape, spaced(word).split())) for word in words)

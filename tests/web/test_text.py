@@ -1,7 +1,6 @@
 import pytest
 
 from inbox.web import text
-from inbox.web.labels import inline
 
 
 @pytest.mark.parametrize("source", ["![a](http://x.example/a)", "![a][b]\n\n[b]: /a", "<img src=/a>"])
@@ -30,9 +29,9 @@ def test_ordinary_text_is_only_escaped():
 
 
 def test_last_words_leave_out_the_marks_of_blocks():
-    words = inline("## Done | a | b |\n|---|:---:|\n```sh\nissue #4 `x`\n```")
+    words = text.inline_markdown("## Done | a | b |\n|---|:---:|\n```sh\nissue #4 `x`\n```")
     assert " ".join(words.split()) == "Done | a | b | issue #4 <code>x</code>"
 
 
 def test_a_hit_is_marked_and_shown_whatever_its_accents():
-    assert text.found("word " * 100 + "Café <b>", [["cafe"]]).endswith("<mark>Café</mark> &lt;b&gt;")
+    assert text.mark_matches("word " * 100 + "Café <b>", [["cafe"]]).endswith("<mark>Café</mark> &lt;b&gt;")

@@ -7,7 +7,7 @@ from inbox.notifications import notices
 from inbox.queries import inbox, trees
 from inbox.store import health
 from inbox.talk import policies as talk_policies
-from inbox.web import labels
+from inbox.web import options
 from inbox.web.live.frames import Frame
 from inbox.web.templating import macros
 
@@ -19,19 +19,19 @@ def put(frame: Frame, page: str, site: Site, servers: list[Server]) -> None:
     trouble(frame)
     frame.draw("health", "status", "", draw.health, servers)
     if page == "servers":
-        frame.draw("server-list", "servers", "", draw.server_list, servers)
+        frame.draw("server-list", "servers", "", macros("servers").server_list, servers)
     elif page == "settings":
-        frame.draw("tools-switch", "tools", "", macros("talk").switch, site.tools)
+        frame.draw("tools-switch", "tools", "", macros("agent_tools").switch, site.tools)
         put_policies(frame)
     elif page == "overview":
         invited = not site.tools and any(server.up and server.takes_tools for server in servers)
-        frame.draw("invitation", "after-trees", "z", macros("talk").invitation, invited)
-        frame.draw("connection", "notice", "", draw.connection, servers)
+        frame.draw("invitation", "after-trees", "z", macros("agent_tools").invitation, invited)
+        frame.draw("connection", "notice", "", macros("servers").connection, servers)
 
 
 def put_policies(frame: Frame) -> None:
     policies = talk_policies.by_project()
-    for position, (project, name) in enumerate(labels.project_options(list(policies))):
+    for position, (project, name) in enumerate(options.for_projects(list(policies))):
         id = f"policies-{blake2b(project.encode(), digest_size=6).hexdigest()}"
         frame.draw(id, "policies", f"{position:06d}", macros("policies").project, project, name, policies[project])
 

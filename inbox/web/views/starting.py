@@ -24,7 +24,7 @@ def choices(request: Request) -> HttpResponse:
     """A POST, since asking makes the server load the project's directory."""
     form = forms.NewSessionForm.read(request.POST)
     known = starting.choices(form["project"], form["server_id"])
-    return HttpResponse(macros("navigation").choices(known, form["agent"], form["model"]))
+    return HttpResponse(macros("starting").choices(known, form["agent"], form["model"]))
 
 
 @require_POST
