@@ -6,10 +6,10 @@ from hashlib import sha256
 from inbox import limits
 from inbox.items import Action
 from inbox.items.alert import Subject
+from inbox.lib import summaries
 from inbox.models import Entry, Message, Session, Site
 from inbox.safeguards import alerts
 from inbox.store.batch import Batch
-from inbox.talk import framing
 
 
 def call_ended(batch: Batch, session: Session, call: Entry, exit: int) -> None:
@@ -66,8 +66,23 @@ def is_invented(batch: Batch, session: Session, child_id: str | None) -> bool:
 
 def show_way_out(batch: Batch, session: Session, wake: bool) -> None:
     children = Session.objects.filter(parent_id=session.id, deleted=False).order_by("-tree_updated_at")
-    text = framing.way_out(list(children[: limits.CANDIDATES]), Site.objects.get().tools == "on")
+    text = way_out(list(children[: limits.CANDIDATES]), Site.objects.get().tools == "on")
     batch.save(Message(session_id=session.id, kind=Message.Kind.NOTE, text=text, wake=wake))
+
+
+def way_out(children: list[Session], tools_on: bool) -> str:
+    """For an agent that keeps passing made-up ids to OpenCode's own subagent tool."""
+    real = "; ".join(f"{child.id} ({summaries.line(child.name, 60)})" for child in children)
+    return (
+        "Your subagent calls fail because the session id that you pass does not exist. "
+        "To start a new subagent, leave the id out altogether. "
+        + (
+            f"To continue one, pass one of these, which are your real children: {real}."
+            if real
+            else "You have none to continue."
+        )
+        + (" Or call site_spawn, which has no id field." if tools_on else "")
+    )
 
 
 def reset_message_count(batch: Batch, root: Session) -> None:

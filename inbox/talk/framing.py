@@ -4,7 +4,7 @@ import re
 from html import escape
 
 from inbox.lib import summaries
-from inbox.models import Message, Session
+from inbox.models import Message
 
 # Anything that a model might read as our tag, in whatever case or spacing, invisible characters included.
 # The first gap stops at the next bracket, or a text of brackets would take quadratic time.
@@ -48,19 +48,4 @@ def reporting_back(task: Message) -> str:
         "## Reporting Back\n"
         f"Your session id is {task.session_id}. Your final answer reaches your parent by itself. "
         "To report earlier, call site_send_message_to_parent with only a message."
-    )
-
-
-def way_out(children: list[Session], tools_on: bool) -> str:
-    """For an agent that keeps passing made-up ids to OpenCode's own subagent tool."""
-    real = "; ".join(f"{child.id} ({summaries.line(child.name, 60)})" for child in children)
-    return (
-        "Your subagent calls fail because the session id that you pass does not exist. "
-        "To start a new subagent, leave the id out altogether. "
-        + (
-            f"To continue one, pass one of these, which are your real children: {real}."
-            if real
-            else "You have none to continue."
-        )
-        + (" Or call site_spawn, which has no id field." if tools_on else "")
     )
