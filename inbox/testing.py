@@ -47,17 +47,18 @@ class Kit:
 
     def __enter__(self) -> Self:
         self._agents: dict[str, Agent] = {}
-        self._undo = ExitStack()
-        data = self._undo.enter_context(TemporaryDirectory(prefix="sessionsite-"))
-        self._undo.enter_context(override_settings(**kit_settings(Path(data))))
-        self._undo.enter_context(patch.object(threads, "inline", True))
-        self._undo.enter_context(patch.object(limits, "WAIT_SECONDS", 0))
-        offline = sources.Unreachable("A test reaches no OpenCode.")
-        self._undo.enter_context(patch.object(sources.Client, "request", side_effect=offline))
+        self._patches = ExitStack()
+        data = self._patches.enter_context(TemporaryDirectory(prefix="sessionsite-"))
+        self._patches.enter_context(override_settings(**kit_settings(Path(data))))
+        self._patches.enter_context(patch.object(threads, "inline", True))
+        self._patches.enter_context(patch.object(limits, "WAIT_SECONDS", 0))
+        offline = sources.Unreachable("A test reaches no server.")
+        for client_class in sources.NETWORK_CLIENTS:
+            self._patches.enter_context(patch.object(client_class, "request", side_effect=offline))
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._undo.close()
+        self._patches.close()
 
     @cached_property
     def browser(self) -> Client:
@@ -82,7 +83,8 @@ class Kit:
 
     def agent(self, project: str = "shop") -> Agent:
         """The real client, with a new token. Where it would block, it raises TimeoutError at once."""
-        token, transport = agents.new_token(project), httpx2.MockTransport(relay)
+        token = agents.new_token(project)
+        transport = httpx2.MockTransport(relay)
         return Agent("http://testserver", token, timeout=0, outage_timeout=0, transport=transport)
 
     def session(self, title: str, project: str = "shop") -> Session:

@@ -34,11 +34,11 @@ from inbox.sources.interface import (
     Unreachable,
 )
 from inbox.sources.kind import Address, Candidate, Flag, Kind, ServerKind, ToolsPlugin, UnknownCaller
-from inbox.sources.opencode.client import Client
 from inbox.sources.registry import (
     BY_KEY,
     DEFAULT_USERNAME,
     KINDS,
+    NETWORK_CLIENTS,
     POLLING_KINDS,
     POSTING_KINDS,
     PROGRAM_NAMES,
@@ -54,6 +54,7 @@ __all__ = [
     "BY_KEY",
     "DEFAULT_USERNAME",
     "KINDS",
+    "NETWORK_CLIENTS",
     "POLLING_KINDS",
     "POSTING_KINDS",
     "PROGRAM_NAMES",
@@ -66,7 +67,6 @@ __all__ = [
     "Candidate",
     "Cascades",
     "Choices",
-    "Client",
     "ConnectedSource",
     "Decision",
     "Flag",

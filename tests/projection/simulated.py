@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import httpx2
 
 from inbox import clock, events, sources
+from inbox.sources.opencode import client as opencode_client
 from inbox.sources.opencode.base import OpenCode, stamped
 from inbox.sources.opencode.gathering import gather
 
@@ -56,7 +57,7 @@ class Simulated(OpenCode, sources.Messages):
             yield
         if failure:
             self.failed_routes.add(name)
-            client = object.__new__(sources.Client)
+            client = object.__new__(opencode_client.Client)
             response = httpx2.Response(failure.status, content=failure.body)
             client.url = "http://opencode.invalid"
             client.http = httpx2.Client(transport=httpx2.MockTransport(lambda _: response), trust_env=False)

@@ -8,6 +8,7 @@ from html import unescape
 from unittest.mock import patch
 
 import django
+import httpx2
 from django.test import Client
 
 ITEM_STATES = ("pending", "allowed", "denied", "answered", "dismissed", "expired")
@@ -72,16 +73,15 @@ def try_credentials(given):
 
 def main(given):
     # Grants, links and asks expire, so the clock is put back to when they were made.
-    real_time, needs_transcript = time.time_ns, time.time_ns() - given["now"] * 10**6
-    time.time_ns = lambda: real_time() - needs_transcript
+    real_time, offset = time.time_ns, time.time_ns() - given["now"] * 10**6
+    time.time_ns = lambda: real_time() - offset
     django.setup()
-    from inbox import sources
     from inbox.lib import threads
     from inbox.management.base import prepare
 
     prepare()
     threads.inline = True
-    with patch.object(sources.Client, "request", side_effect=sources.Unreachable("A test reaches no OpenCode.")):
+    with patch.object(httpx2.HTTPTransport, "handle_request", side_effect=httpx2.ConnectError("offline")):
         operator = client(given["operator"])
         api = read_api(operator)
         pages = read_pages(operator, api["sessions"])

@@ -11,6 +11,7 @@ from django.test import Client
 
 from inbox import limits, sources
 from inbox.queries import site
+from inbox.sources.opencode import client as opencode_client
 from inbox.store import health
 
 pytest_plugins = ["tests.world"]
@@ -69,7 +70,7 @@ def test_a_tree_that_is_too_deep_is_refused_by_its_limit(world):
 def test_an_event_that_is_too_large_ends_its_stream_with_the_reason(monkeypatch):
     monkeypatch.setattr(limits, "EVENT_BYTES", 2**20)
     body, headers = b"data: " + b"x" * 2**21 + b"\n\n", {"Content-Type": "text/event-stream"}
-    client = sources.Client("http://opencode.invalid", "")
+    client = opencode_client.Client("http://opencode.invalid", "")
     client.options["transport"] = httpx2.MockTransport(lambda _: httpx2.Response(200, content=body, headers=headers))
 
     async def read():

@@ -12,6 +12,7 @@ from inbox.decisions import decide, replies
 from inbox.items import Decision
 from inbox.models import Message, Session
 from inbox.refusals import NotTaken
+from inbox.sources.opencode import client as opencode_client
 from inbox.sources.opencode.v1.source import OpenCode1
 from inbox.sync import mirror, outbox
 from tests.rig.failures import FAILURES, JSON, Failure
@@ -76,7 +77,7 @@ def fake(request, world):
 
 def follow(world, failure):
     server = FakeServer(failure)
-    client = sources.Client("http://opencode.invalid", "")
+    client = opencode_client.Client("http://opencode.invalid", "")
     client.http = httpx2.Client(**client.options, transport=httpx2.MockTransport(server))
     world.source = OpenCode1(client)
     mirror.catch_up(world.server)
