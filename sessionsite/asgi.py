@@ -9,14 +9,14 @@ from django.urls import re_path
 from servestatic import ServeStaticASGI
 
 from inbox.mcp import gate
-from inbox.server.long_polls import with_parked_polls
+from inbox.server.long_polls import with_deferred_waits
 from inbox.server.request_threads import with_reused_threads, with_shared_threads
 from inbox.web.socket import LiveConsumer
 
 YEAR = 365 * 24 * 3600
 
 django = get_asgi_application()
-agent_api = with_parked_polls(with_shared_threads(django))
+agent_api = with_deferred_waits(with_shared_threads(django))
 pages = ServeStaticASGI(
     with_reused_threads(django), settings.STATIC_ROOT, settings.STATIC_URL, max_age=YEAR, allow_all_origins=False
 )

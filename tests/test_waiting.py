@@ -5,6 +5,7 @@ import asyncio
 import pytest
 from asgiref.sync import async_to_sync, sync_to_async
 
+from inbox.api import long_polls
 from inbox.control import prompts, stopping
 from inbox.queries import site
 from inbox.refusals import Overloaded
@@ -86,7 +87,7 @@ def test_with_no_room_to_wait_a_poll_still_gets_news_that_is_there(monkeypatch, 
     monkeypatch.setattr(waiting, "capacity", 0)
 
     def poll(found, seconds):
-        return async_to_sync(waiting.poll)(rf.get("/"), lambda: found, bool, seconds, ("session", "a"))
+        return async_to_sync(long_polls.poll)(rf.get("/"), lambda: found, bool, seconds, ("session", "a"))
 
     assert poll("news", 20) == "news"
     assert poll(None, 0) is None

@@ -7,12 +7,12 @@ from ninja import Body, Query, Router
 from pydantic import BaseModel, Field
 
 from inbox import limits
+from inbox.api import long_polls
 from inbox.api.schemas import responses
 from inbox.events import Id, Reported, Time
 from inbox.items import State
 from inbox.lib.threads import run, waits
 from inbox.models import Server
-from inbox.store import waiting
 from inbox.sync import agents
 from inbox.talk import catalog, framing
 from inbox.web.guard import Request
@@ -105,7 +105,7 @@ async def get_decision(request: Request, id: str, poll: Query[Poll]) -> Any:
         return found.state != State.PENDING or session_id in found.stops
 
     session_id = await run(waits, begin)
-    return await waiting.poll(request, outcome, is_finished, poll.wait, ("session", session_id))
+    return await long_polls.poll(request, outcome, is_finished, poll.wait, ("session", session_id))
 
 
 @router.get("/inbox", response=responses(Mail))
@@ -128,7 +128,7 @@ async def get_mail(request: Request, poll: Query[Poll], session: str = "") -> An
 
     await run(waits, agents.touch, server, session)
     subject = ("session", session) if session else ("server", server.id)
-    return await waiting.poll(request, mail, bool, poll.wait, subject) or {"messages": [], "stops": []}
+    return await long_polls.poll(request, mail, bool, poll.wait, subject) or {"messages": [], "stops": []}
 
 
 @router.post("/inbox/ack", response=responses(Stops, 404))

@@ -1,20 +1,20 @@
 """Lets an agent's long poll wait outside Django, where it takes a third of the memory.
 
-Django answers the poll at once. If that answer holds no news, we keep it back and wait. When the time is up we send it;
-if it is out of date by then, or earlier, Django answers again.
+Django answers the poll at once. If that answer holds no news, we keep it back and wait. If nothing has changed when
+the time is up, we send that answer. Otherwise Django answers again.
 """
 
 import asyncio
 from typing import Any
 
+from inbox.api.long_polls import SCOPE_KEY, DeferredWait
 from inbox.server.request_threads import Application
-from inbox.store import waiting
 
 Message = dict[str, Any]
 
 
-def with_parked_polls(django: Application) -> Application:
-    async def answer(scope: Message, parking: waiting.Parking) -> list[Message]:
+def with_deferred_waits(django: Application) -> Application:
+    async def answer(scope: Message, deferred: DeferredWait) -> list[Message]:
         request: asyncio.Queue[Message] = asyncio.Queue()
         request.put_nowait({"type": "http.request"})
         response: list[Message] = []
@@ -22,28 +22,28 @@ def with_parked_polls(django: Application) -> Application:
         async def keep(message: Message) -> None:
             response.append(message)
 
-        await django(scope | {waiting.PARKING: parking}, request.get, keep)
+        await django(scope | {SCOPE_KEY: deferred}, request.get, keep)
         return response
 
     async def application(scope: Message, receive: Any, send: Any) -> None:
         if scope["method"] != "GET":
             await django(scope, receive, send)
             return
-        parking = waiting.Parking()
-        response = await answer(scope, parking)
-        if parking.wait_for_change:
-            changed = asyncio.ensure_future(parking.wait_for_change())
-            gone = asyncio.create_task(disconnected(receive))
+        deferred = DeferredWait()
+        response = await answer(scope, deferred)
+        if deferred.wait_for_change:
+            changed = asyncio.ensure_future(deferred.wait_for_change())
+            disconnection = asyncio.create_task(disconnected(receive))
             try:
-                await asyncio.wait([changed, gone], return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait([changed, disconnection], return_when=asyncio.FIRST_COMPLETED)
             finally:
                 changed.cancel()
-                gone.cancel()
+                disconnection.cancel()
             if not changed.done():
                 return
-            # Django also has the words for whatever went wrong.
+            # After a failure too, so that Django turns it into the usual error response.
             if changed.exception() or changed.result():
-                response = await answer(scope, waiting.Parking(time_is_up=True, failure=changed.exception()))
+                response = await answer(scope, DeferredWait(is_over=True, failure=changed.exception()))
         for message in response:
             await send(message)
 

@@ -10,12 +10,10 @@ import logging
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from django.db import connection
-from django.http import HttpRequest
 
 from inbox.lib import threads
 from inbox.refusals import Overloaded
@@ -27,7 +25,6 @@ T = TypeVar("T")
 # ("session", its id), or ("server", its id) for all of that server's sessions.
 Subject = tuple[str, str | int]
 
-PARKING = "inbox.server.long_polls"
 CHANGED_SESSIONS = """
     SELECT id, server_id FROM inbox_session WHERE id IN (
         SELECT id FROM inbox_session WHERE revision > %(since)s
@@ -73,7 +70,7 @@ class Dispatcher:
                 try:
                     if revision is None:
                         revision = await threads.run(threads.readers, current_revision)
-                        # The first waits may have looked before that revision was written.
+                        # The first waits may have read before that revision was written.
                         subjects = set(self.waits)
                     else:
                         revision, subjects = await threads.run(threads.readers, changed_since, revision)
@@ -126,9 +123,9 @@ def check_capacity() -> None:
 
 
 async def until(find: Callable[[], T], seconds: float, subject: Subject) -> T:
-    """What `find` reads from the database, as soon as that is something, or once the time is up.
+    """What `find` reads from the database, as soon as that is truthy, or once the time is up.
 
-    It reads again when one of the subject's sessions, inbox items or messages has changed.
+    `find` runs again when one of the subject's sessions, inbox items or messages has changed.
     """
     if not seconds:
         return await threads.run(threads.waits, find)
@@ -140,42 +137,3 @@ async def until(find: Callable[[], T], seconds: float, subject: Subject) -> T:
                     await changed.wait()
             changed.clear()
         return found
-
-
-@dataclass
-class Parking:
-    """The server's offer to do a view's waiting for it, once the view has returned. See sessionsite/parking.py."""
-
-    time_is_up: bool = False
-    # What ended the wait early, if anything did.
-    failure: BaseException | None = None
-    # Ends when there is news or the time is up, and says whether the view's answer is out of date.
-    wait_for_change: Callable[[], Awaitable[bool]] | None = None
-
-
-async def poll(
-    request: HttpRequest, read: Callable[[], T], is_news: Callable[[T], object], seconds: float, subject: Subject
-) -> T:
-    """What `read` gives once that is news, or the time is up. For a GET, which its agent can simply repeat."""
-    parking: Parking | None = getattr(request, "scope", {}).get(PARKING)
-    first = latest = await threads.run(threads.waits, read)
-    if parking and parking.failure and not is_news(first):
-        raise parking.failure
-    if is_news(first) or not seconds or (parking and parking.time_is_up):
-        return first
-
-    def has_news() -> object:
-        nonlocal latest
-        latest = read()
-        return is_news(latest)
-
-    async def wait_for_change() -> bool:
-        check_capacity()
-        await until(has_news, seconds, subject)
-        return latest != first
-
-    if parking:
-        parking.wait_for_change = wait_for_change
-    else:
-        await wait_for_change()  # behind Django's test client
-    return latest

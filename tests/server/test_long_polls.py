@@ -10,7 +10,7 @@ from django.core.asgi import get_asgi_application
 from inbox.accounts import access
 from inbox.control import stopping
 from inbox.events import RequestSeen, StateSeen
-from inbox.server.long_polls import with_parked_polls
+from inbox.server.long_polls import with_deferred_waits
 from inbox.server.request_threads import with_shared_threads
 from inbox.store import waiting
 from inbox.sync import agents
@@ -30,7 +30,7 @@ def token():
 
 @async_to_sync
 async def poll(token, seconds, meanwhile):
-    """The answer's body, if one is sent. `meanwhile` runs once the poll is parked, and gets the caller's line."""
+    """The answer's body, if one is sent. `meanwhile` runs once the poll is waiting, and gets the caller's line."""
     scope = {
         "type": "http",
         "method": "GET",
@@ -40,7 +40,7 @@ async def poll(token, seconds, meanwhile):
     }
     incoming, sent = asyncio.Queue(), asyncio.Queue()
     incoming.put_nowait({"type": "http.request"})
-    application = with_parked_polls(with_shared_threads(get_asgi_application()))
+    application = with_deferred_waits(with_shared_threads(get_asgi_application()))
     serving = asyncio.create_task(application(scope, incoming.get, sent.put))
     await eventually(waiting.count)
     await meanwhile(incoming)
