@@ -1,3 +1,0 @@
-from inbox.items import Permission
-
-__all__ = ["Permission"]
