@@ -11,7 +11,7 @@ from inbox.decisions import decide
 from inbox.items import State
 from inbox.queries import inbox, search, transcripts, trees, unloaded
 from inbox.safeguards import budgets
-from inbox.sync import mirror
+from inbox.sync import backfill
 from inbox.web.guard import Request
 
 router = Router(tags=["people"])
@@ -37,14 +37,14 @@ def get_session(request: Request, id: str) -> Any:
 @router.get("/sessions/{id}/entries", response=responses(Listing[schemas.Entry], 404))
 def list_entries(request: Request, id: str, paging: Query[Paging]) -> Any:
     """Its transcript, oldest first."""
-    mirror.whole_transcript(trees.session(id))
+    backfill.whole_transcript(trees.session(id))
     return paging.page_of(transcripts.lines(id).order_by("order", "id"))
 
 
 @router.get("/sessions/{id}/tool-calls", response=responses(Listing[schemas.ToolCall], 404))
 def list_tool_calls(request: Request, id: str, paging: Query[Paging]) -> Any:
     """Oldest first."""
-    mirror.whole_transcript(trees.session(id))
+    backfill.whole_transcript(trees.session(id))
     page = paging.page_of(transcripts.calls(id))
     children = trees.by_id(call.child_id for call in page["items"])
     for call in page["items"]:

@@ -10,7 +10,7 @@ from django.core.management import CommandError
 from django.db import connection
 
 from inbox.management.data_folder import unusable_folder
-from inbox.workers.team import LEADING
+from inbox.workers.team import LEADER_LOCK
 
 # The key of a PostgreSQL advisory lock.
 PREPARING = 0x5E55_0002
@@ -45,7 +45,7 @@ def nobody_serving() -> Iterator[None]:
             yield
         return
     with own_connection() as postgres:
-        if postgres.execute("SELECT pg_try_advisory_lock(%s)", [LEADING]).fetchone() != (True,):
+        if postgres.execute("SELECT pg_try_advisory_lock(%s)", [LEADER_LOCK]).fetchone() != (True,):
             raise CommandError("Another Sessionsite already serves this database; stop every worker first.")
         yield
 

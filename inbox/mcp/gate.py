@@ -28,7 +28,7 @@ async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
 
 @cache
 def sdk() -> tuple[asyncio.Future[Any], asyncio.Task[None]]:
-    """The SDK's manager once it runs, and the task that keeps it running."""
+    """A future for the SDK's manager, and the task that runs it. The cache keeps that task from being collected."""
     ready = asyncio.get_running_loop().create_future()
 
     async def serve() -> None:

@@ -35,11 +35,11 @@ def find_project(typed: str) -> str:
     if len(name.encode()) > limits.PROJECT_BYTES:
         raise Refusal(f"A project's name or folder holds at most {limits.PROJECT_BYTES:,} bytes.")
     known = projects.paths()
-    alike = [name] if name in known else [p for p in known if project_name(p).casefold() == name.casefold()]
-    if len(alike) > 1:
-        raise Refusal(f"Several projects are called {name}; pass one of: {', '.join(alike)}.")
-    if alike:
-        return alike[0]
+    matching = [name] if name in known else [p for p in known if project_name(p).casefold() == name.casefold()]
+    if len(matching) > 1:
+        raise Refusal(f"Several projects are called {name}; pass one of: {', '.join(matching)}.")
+    if matching:
+        return matching[0]
     return str(Path(name).expanduser().resolve()) if name.startswith((".", "~")) or "/" in name else name
 
 
@@ -90,8 +90,9 @@ def apply(batch: Batch, server: Server, event: events.Reported) -> None:
 def note_contact(batch: Batch, server: Server) -> None:
     Server.objects.filter(id=server.id).update(last_contact_at=clock.now())
     if not server.up:
-        server.followed, server.last_contact_at = True, clock.now()
-        servers.come_up(batch, server)
+        server.followed = True
+        server.last_contact_at = clock.now()
+        servers.mark_up(batch, server)
 
 
 def touch(server: Server, session_id: str = "") -> None:
@@ -112,7 +113,7 @@ def notice_silence() -> None:
         with writing() as batch:
             for server in silent:
                 busy = Session.objects.filter(active=True, server=server).exists()
-                servers.go_down(batch, server, "It has stopped reporting; check that it still runs." if busy else "")
+                servers.mark_down(batch, server, "It has stopped reporting; check that it still runs." if busy else "")
     if presence.overdue():
         with writing() as batch:
             presence.mark_unknown(batch, presence.overdue())
@@ -132,7 +133,7 @@ def request(server: Server, id: str) -> InboxItem:
 
 
 def stops(server: Server) -> list[str]:
-    """Every answer to an agent holds these, so they are read with prepared SQL."""
+    """The sessions that the agent must stop. Every response to an agent lists them, so this uses prepared SQL."""
     marked = "server_id = %s AND stopped_at > 0"
     busy = [
         session for session in where(Session, f"active AND {marked}", server.id) if session.running or session.requests
@@ -163,6 +164,6 @@ def acknowledge(server: Server, message_ids: list[str], stopped: list[str], at: 
         for id in stopped:
             if not (session := batch.session(id)) or session.server_id != server.id:
                 raise NotFound(f"You have no session with the id {id}.")
-            # The batch that started the run may rightly come again, to start the next.
+            # The agent may start its next run with an identical batch, which must not be taken for a repeat.
             Server.objects.filter(id=server.id).update(last_batch="")
             apply(batch, server, events.StateSeen(session=id, state="stopped"))

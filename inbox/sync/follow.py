@@ -12,7 +12,7 @@ from inbox.control.backoff import Backoff
 from inbox.lib.threads import callers, run, writer
 from inbox.models import Server
 from inbox.store import changes
-from inbox.sync import mirror, outbox, servers
+from inbox.sync import backfill, mirror, outbox, servers
 from inbox.sync.sink import DatabaseSink
 from inbox.talk import tool_access
 
@@ -22,7 +22,9 @@ T = TypeVar("T")
 
 
 async def follow(server: Server) -> None:
-    pause, reported = 0.0, None
+    """Connects again and again, with a pause that grows while the connection keeps failing."""
+    pause = 0.0
+    reported = None
     while True:
         began = clock.now()
         try:
@@ -33,8 +35,9 @@ async def follow(server: Server) -> None:
             pause = 0
         if problem != reported or server.up:
             log.warning("%s", problem)
-            await run(writer, servers.went_down, server.id, problem)
-            reported, server.up = problem, False
+            await run(writer, servers.record_down, server.id, problem)
+            reported = problem
+            server.up = False
         await asyncio.sleep(pause)
         pause = min(pause * 2 + 0.1, 2)
 
@@ -44,17 +47,17 @@ async def connect(server: Server) -> None:
     identity = await run(callers, server.probe)
     if identity != (server.kind, server.version):
         server.kind, server.version = identity
-        await run(writer, servers.identified, server.id, identity)
+        await run(writer, servers.record_identity, server.id, identity)
     async with asyncio.TaskGroup() as tasks:
         sink = DatabaseSink(server)
         tasks.create_task(server.require(sources.ConnectedSource).run(sink))
         await sink.is_open.wait()
         has_snapshots = server.supports(sources.Snapshots)
         failures = await run(callers, mirror.catch_up, server) if has_snapshots else []
-        await run(writer, servers.came_up, server.id)
+        await run(writer, servers.record_up, server.id)
         server.up = True
         log.info("Following %s %s at %s.", server.source.name, server.version, server.url)
-        tasks.create_task(send(server))
+        tasks.create_task(send_outbox(server))
         tasks.create_task(offer_tools(server, sink))
         if server.supports(sources.Transcripts):
             tasks.create_task(load_history(server))
@@ -90,7 +93,7 @@ async def list_sessions(server: Server, sink: DatabaseSink) -> None:
         await asyncio.sleep(backoff.seconds_to_next(began) or 0)
 
 
-async def send(server: Server) -> None:
+async def send_outbox(server: Server) -> None:
     backoff = Backoff()
     with changes.Watch("outbox") as watch:
         while True:
@@ -100,7 +103,8 @@ async def send(server: Server) -> None:
             except sources.SourceError:
                 await asyncio.sleep(1)
                 continue
-            pause, retry = 1 if soon else 10, backoff.seconds_to_next(began)
+            pause = 1 if soon else 10
+            retry = backoff.seconds_to_next(began)
             await watch.wait(pause if retry is None else min(pause, retry))
 
 
@@ -109,11 +113,11 @@ async def load_history(server: Server) -> None:
     with changes.Watch("history") as watch:
         while True:
             began = monotonic()
-            sessions = await run(callers, mirror.next_without_transcript, server, backoff.paused())
+            sessions = await run(callers, backfill.next_without_transcript, server, backoff.paused())
             try:
                 for session in sessions:
                     with backoff.attempt(session.id):
-                        await run(callers, mirror.load_transcript, server, session)
+                        await run(callers, backfill.load_transcript, server, session)
             except sources.Unreachable:
                 await asyncio.sleep(1)
             if not sessions:
@@ -121,7 +125,7 @@ async def load_history(server: Server) -> None:
 
 
 async def offer_tools(server: Server, sink: DatabaseSink) -> None:
-    """A registration lasts only while its directory is loaded, so each boot needs a new one."""
+    """A registration lasts only while its directory is loaded, so each load needs a new one."""
     done: set[str] = set()
     pause = 0.1
     with sink.tools_watch as watch:

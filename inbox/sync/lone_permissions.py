@@ -1,4 +1,4 @@
-"""Permissions that no call waits for. Some servers keep those when a run ends, and drop others without a word."""
+"""Permissions that no call waits for. When a run ends, some servers keep them or drop them without an event."""
 
 from django.db.models import F
 
@@ -10,7 +10,7 @@ from inbox.store.batch import writing
 
 
 def in_doubt(server: Server) -> list[InboxItem]:
-    """Those whose session's run has ended since the server last listed them."""
+    """The permissions whose session's run has ended since the server last listed them."""
     if server.source.permissions_end_with_run or not server.supports(sources.Snapshots):
         return []
     items = InboxItem.objects.filter(state="pending", server=server, kind="permission", call="", decision={})

@@ -10,4 +10,4 @@ from inbox.sync import servers
 @receiver(token_revoked)
 def end_work_of_agent(token: Token, **kwargs: Any) -> None:
     if token.role == Token.Role.AGENT and token.kind != Token.Kind.TOOLS:
-        servers.drop_cut_off()
+        servers.drop_abandoned()

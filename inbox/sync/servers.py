@@ -1,4 +1,4 @@
-"""Which servers we follow, and how they are."""
+"""Which servers we follow, and whether each is up."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -21,7 +21,7 @@ def start(local_url: str, named: Sequence[sources.Address]) -> None:
     with writing() as batch:
         Site.objects.filter(local_url="").update(local_url=local_url)
         Site.objects.update(url=settings.PUBLIC_URL or local_url)
-        # Beside other workers, what this one was not told of may still be wanted, and claims may still be alive.
+        # Other workers may have been started with other flags, and may be sending decisions right now.
         if not settings.TEAM:
             for server in site.servers():
                 listed = any(addresses.same(server.url, address.url) for address in named)
@@ -38,14 +38,14 @@ def start(local_url: str, named: Sequence[sources.Address]) -> None:
 
 
 def take_over(local_url: str) -> None:
-    """What the last follower knew is out of date until each server has been heard again."""
+    """Marks every server as down when this process begins to follow them. Each comes up once it has answered."""
     with writing() as batch:
         Site.objects.update(url=settings.PUBLIC_URL or local_url, local_url=local_url)
         for server in site.servers():
             in_reach = batch.adopt(Session.objects.filter(active=True, server=server, unreachable_since=0))
-            go_down(batch, server, "")
+            mark_down(batch, server, "")
             for session in in_reach:
-                # When the last follower ended is not stored, only when it last heard of this session.
+                # We do not store when the previous process ended, so the session's last progress stands in for it.
                 session.unreachable_since = session.progress_at or session.unreachable_since
 
 
@@ -57,8 +57,10 @@ def follow(batch: Batch, origin: str, url: str, password: str, username: str) ->
         server = server or next((server for server in known if server.origin == origin), None)
     server = server or Server(origin=origin)
     if not server.followed:
-        server.origin, server.problem = origin, ""
-    server.url, server.followed = url, True
+        server.origin = origin
+        server.problem = ""
+    server.url = url
+    server.followed = True
     server.password = password or server.password
     server.username = username or server.username
     batch.save(server)
@@ -66,7 +68,8 @@ def follow(batch: Batch, origin: str, url: str, password: str, username: str) ->
 
 
 def add(address: str, password: str, username: str = "") -> Server:
-    password, username = password.strip(), username.strip() or sources.DEFAULT_USERNAME
+    password = password.strip()
+    username = username.strip() or sources.DEFAULT_USERNAME
     try:
         url = addresses.clean(address)
         sources.probe(url, password, username)
@@ -99,33 +102,34 @@ def remove(server_id: int) -> None:
     if isinstance(source, sources.ToolBlocking):
         tool_blocks.unblock_for_good(source, blocked)
     if isinstance(source, sources.ToolRegistration) and site.current().tools == "on":
-        # Their token is revoked whether or not the server hears this.
+        # The tools' token is already revoked, so a failure here does no harm.
         with suppress(sources.SourceError):
             source.withdraw_tools()
 
 
 def drop(batch: Batch, server: Server) -> None:
     server.followed = False
-    go_down(batch, server, "")
+    mark_down(batch, server, "")
     unfollow.wind_up(batch, server)
 
 
-def drop_cut_off() -> None:
-    """Leaves nothing running or waiting for a server that we can no longer hear."""
+def drop_abandoned() -> None:
+    """Leaves nothing running or waiting for a server that is no longer followed, or whose token was revoked."""
     if unfollow.with_work_left():
         with writing() as batch:
             for server in unfollow.with_work_left():
                 drop(batch, server)
 
 
-def went_down(server_id: int, problem: str) -> None:
+def record_down(server_id: int, problem: str) -> None:
     with writing() as batch:
-        go_down(batch, Server.objects.get(id=server_id), problem)
+        mark_down(batch, Server.objects.get(id=server_id), problem)
 
 
-def go_down(batch: Batch, server: Server, problem: str) -> None:
+def mark_down(batch: Batch, server: Server, problem: str) -> None:
     if server.up:
-        server.up, server.since = False, clock.now()
+        server.up = False
+        server.since = clock.now()
     server.problem = problem
     batch.save(server)
     for session in batch.adopt(Session.objects.filter(active=True, server=server, unreachable_since=0)):
@@ -135,7 +139,7 @@ def go_down(batch: Batch, server: Server, problem: str) -> None:
     redraw_cards(batch, server)
 
 
-def identified(server_id: int, identity: sources.Identity) -> Server:
+def record_identity(server_id: int, identity: sources.Identity) -> Server:
     with writing() as batch:
         server = Server.objects.get(id=server_id)
         server.kind, server.version = identity
@@ -143,16 +147,18 @@ def identified(server_id: int, identity: sources.Identity) -> Server:
         return server
 
 
-def came_up(server_id: int) -> None:
+def record_up(server_id: int) -> None:
     with writing() as batch:
-        come_up(batch, Server.objects.get(id=server_id))
+        mark_up(batch, Server.objects.get(id=server_id))
 
 
-def come_up(batch: Batch, server: Server) -> None:
-    server.up, server.problem, server.since = True, "", clock.now()
+def mark_up(batch: Batch, server: Server) -> None:
+    server.up = True
+    server.problem = ""
+    server.since = clock.now()
     batch.save(server)
     for session in batch.adopt(Session.objects.filter(~Q(unreachable_since=0), active=True, server=server)):
-        # An agent's token may be back in another process, which does not run what the last one left.
+        # A new process may be using the agent's token, and it does not run the old process's sessions.
         if session.unvouched_since:
             continue
         session.unreachable_since = 0

@@ -10,31 +10,32 @@ from inbox.models.session_bases.run import RUNNING
 from inbox.store.batch import Batch
 from inbox.talk import asks, reviews
 
-WHY = "its server is no longer followed"
+REASON = "its server is no longer followed"
 
 
 def wind_up(batch: Batch, server: Server) -> None:
     """If the server is followed again, its snapshot brings back the runs and requests that are still live."""
     access.revoke_all(batch, Token.objects.filter(server=server))
     for item in batch.adopt_items(InboxItem.objects.filter(state="pending", server=server)):
-        reviews.expire_silently(batch, item, WHY)
+        reviews.expire_silently(batch, item, REASON)
     running = batch.adopt(Session.objects.filter(active=True, server=server, run__in=RUNNING))
     for session in running:
-        ended = events.StateSeen(session=session.id, state="stopped", detail=WHY)
+        ended = events.StateSeen(session=session.id, state="stopped", detail=REASON)
         projection.apply_one(batch, server, max(clock.stamp(), session.run_stamp), ended)
-    # A session that another server also runs has just passed to that one, which the queries below must see.
+    # A session that another server also runs now belongs to that server, which the queries below must see.
     batch.flush()
     for root in {batch.root_of(session) for session in running}:
         if not root.active:
-            # It has not finished and cannot be written to, so it is neither news nor the person's turn.
-            root.finished_at, root.opened_at = 0, max(root.opened_at, root.ended_at)
+            # The tree did not finish and takes no messages, so it gets no notification and no "Your turn".
+            root.finished_at = 0
+            root.opened_at = max(root.opened_at, root.ended_at)
             batch.save(root)
     asks.expire_undeliverable(batch)
     senders = Session.objects.filter(server=server).values("id")
     undeliverable = Q(session__server=server) | Q(over_limit=True, sender_id__in=senders)
     for message in batch.adopt_messages(Message.objects.filter(undeliverable, state__in=UNSENT)):
         if message.state in UNSENT:
-            reviews.fail_delivery(batch, message, WHY)
+            reviews.fail_delivery(batch, message, REASON)
 
 
 def with_work_left() -> list[Server]:

@@ -22,6 +22,7 @@ from inbox.workers.sweep import sweep
 log = logging.getLogger(__name__)
 
 Work = Callable[[], Awaitable[None]]
+# A worker that has run this long since its last crash counts as healthy again.
 STEADY_SECONDS = 5
 
 
@@ -32,7 +33,7 @@ async def supervise(local_url: str, discovery: bool) -> None:
         workers: dict[str, Work] = {"servers": follow_all, "sweep": sweep, "notifications": send_notifications}
         await run_all(workers | ({"discovery": discover} if discovery else {}))
 
-    workers: dict[str, Work] = {"poll": poll, "probe": probe}
+    workers: dict[str, Work] = {"poll": poll, "probe": check_database}
     if not settings.TEAM:
         workers["integrity"] = watch_for_damage
     workers["lead"] = partial(team.when_leading, lead) if settings.TEAM else lead
@@ -73,7 +74,7 @@ def report_crash(part: str, errors: ExceptionGroup) -> None:
 
 
 async def poll() -> None:
-    """Commands write from processes of their own, which send no hints."""
+    """Notices the writes of management commands, which run in other processes and send no hints."""
     while True:
         revision = (await run(readers, site.current)).revision
         if revision != changes.latest:
@@ -81,13 +82,14 @@ async def poll() -> None:
         await asyncio.sleep(1)
 
 
-async def probe() -> None:
+async def check_database() -> None:
     while True:
         await run(callers, pruning.probe)
         await asyncio.sleep(1 if health.problems else 5)
 
 
 async def follow_all() -> None:
+    """Keeps one task for each followed server, and replaces it when the address or the credentials change."""
     tasks: dict[tuple[int, str, str, str], asyncio.Task[None]] = {}
     try:
         with changes.Watch("site") as watch:

@@ -1,4 +1,4 @@
-"""What falls due by the clock, rather than by an event."""
+"""Periodic checks for what no event announces: expired asks, silent agents and stalls."""
 
 import asyncio
 
@@ -13,7 +13,7 @@ SWEEP_SECONDS = 5
 def sweep_once() -> None:
     asks.sweep()
     agents.notice_silence()
-    servers.drop_cut_off()
+    servers.drop_abandoned()
     stalls.sweep()
 
 

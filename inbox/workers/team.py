@@ -1,4 +1,4 @@
-"""What several workers need: one of them to lead, and word of each other's writes."""
+"""What several workers need: one of them to lead, and a hint whenever another has written."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -9,9 +9,9 @@ from django.db import OperationalError, connection
 
 from inbox.store import changes, health
 
-LEADING = 0x5E55_0001
+LEADER_LOCK = 0x5E55_0001
 GROUP = "changes"
-PATIENCE_SECONDS = 3
+REDIS_TIMEOUT_SECONDS = 3
 NO_REDIS = "Redis cannot be reached, so other workers' changes take up to a second longer to show."
 
 
@@ -28,9 +28,9 @@ async def when_leading(work: Callable[[], Awaitable[None]]) -> None:
 
     try:
         async with await psycopg.AsyncConnection.connect(**options, autocommit=True, connect_timeout=5) as held:
-            # A leader that freezes, or whose machine vanishes, closes nothing.
+            # A leader that freezes, or whose machine vanishes, would otherwise keep the lock.
             await held.execute("SET idle_session_timeout = '6s'")
-            while not await ask(f"SELECT pg_try_advisory_lock({LEADING})"):
+            while not await ask(f"SELECT pg_try_advisory_lock({LEADER_LOCK})"):
                 await asyncio.sleep(1)
             task = asyncio.ensure_future(work())
             try:
@@ -45,10 +45,11 @@ async def when_leading(work: Callable[[], Awaitable[None]]) -> None:
 
 
 async def relay_hints() -> None:
-    """Through the Channels layer. A lost hint costs only time, since each worker also polls."""
+    """Shares hints of writes through the Channels layer. A lost hint costs only time, since each worker also polls."""
     from redis.exceptions import RedisError
 
-    layer, loop = get_channel_layer(), asyncio.get_running_loop()
+    layer = get_channel_layer()
+    loop = asyncio.get_running_loop()
     pending: set[str] = set()
     written = asyncio.Event()
 
@@ -60,11 +61,11 @@ async def relay_hints() -> None:
         while True:
             # A lost subscription raises nothing, so a worker that is not writing sends empty hints to find out.
             with suppress(TimeoutError):
-                await asyncio.wait_for(written.wait(), PATIENCE_SECONDS)
+                await asyncio.wait_for(written.wait(), REDIS_TIMEOUT_SECONDS)
             written.clear()
             hint = {"type": "hint", "from": channel, "topics": list(pending)}
             pending.clear()
-            await asyncio.wait_for(layer.group_send(GROUP, hint), PATIENCE_SECONDS)
+            await asyncio.wait_for(layer.group_send(GROUP, hint), REDIS_TIMEOUT_SECONDS)
             health.clear(health.REDIS)
 
     async def receive(channel: str) -> None:

@@ -5,7 +5,7 @@ import pytest
 from inbox import clock
 from inbox.events import EntriesRemoved, EntrySeen, SessionSeen
 from inbox.safeguards import budgets
-from inbox.sync import mirror
+from inbox.sync import backfill
 from inbox.upkeep import pruning
 
 pytest_plugins = ["tests.world"]
@@ -25,7 +25,7 @@ def undo_second_step(world):
 
 def load_transcript(world, *events):
     world.source.transcript.return_value = [[(clock.stamp(), event) for event in events]]
-    mirror.load_transcript(world.server, world.session("a"))
+    backfill.load_transcript(world.server, world.session("a"))
 
 
 @pytest.fixture(autouse=True)

@@ -18,7 +18,7 @@ from inbox.decisions import decide
 from inbox.models import Entry, InboxItem, Message, Server, Session
 from inbox.refusals import NotTaken
 from inbox.store.batch import writing
-from inbox.sync import mirror, outbox, servers
+from inbox.sync import backfill, mirror, outbox, servers
 from tests.projection.simulated import CATCHING_UP, Simulated, Truth
 from tests.rig.failures import FAILURES
 
@@ -205,11 +205,11 @@ class Following(RuleBasedStateMachine):
             self.fail_the_next_calls(dict.fromkeys(CATCHING_UP, failing))
         self.streams.clear()
         self.snapshots.clear()
-        servers.went_down(self.server.id, "It is down.")
+        servers.record_down(self.server.id, "It is down.")
         live = InboxItem.objects.filter(id__in=[request.id for request in self.source.pending()], state="pending")
         shown = set(live.values_list("id", flat=True))
         failures = retried(mirror.catch_up, self.server)
-        servers.came_up(self.server.id)
+        servers.record_up(self.server.id)
         assert shown <= set(live.values_list("id", flat=True))
         while failures:
             failures = retried(mirror.catch_up, self.server, again=True)
@@ -226,9 +226,9 @@ class Following(RuleBasedStateMachine):
             self.hear([(-1, 100, 1)])
         while self.snapshots:
             self.write_snapshot(0)
-        while needs_transcript := mirror.next_without_transcript(self.server):
+        while needs_transcript := backfill.next_without_transcript(self.server):
             for session in needs_transcript:
-                retried(mirror.load_transcript, self.server, session)
+                retried(backfill.load_transcript, self.server, session)
         expected = {id: self.source.row(truth) for id, truth in self.source.all.items()}
         stored = list(Session.objects.filter(deleted=False))
         assert {session.id for session in stored} == set(expected)

@@ -5,7 +5,7 @@ import pytest
 from inbox import clock, limits
 from inbox.events import Listed, RequestSeen, RequestSettled, SessionDeleted, SessionSeen, StateSeen, TranscriptOutdated
 from inbox.models import Entry, InboxItem, Session
-from inbox.sync import mirror, servers
+from inbox.sync import backfill, servers
 
 pytest_plugins = ["tests.world"]
 
@@ -129,7 +129,7 @@ def test_a_late_snapshot_of_a_second_run_counts_unless_its_own_server_has_said_m
 @pytest.mark.parametrize(("problem", "cut_off"), [("It is down.", True), ("", False)])
 def test_a_run_that_ended_with_its_server_says_so_and_when(world, problem, cut_off):
     world.start("a")
-    servers.went_down(world.server.id, problem)
+    servers.record_down(world.server.id, problem)
     lost_at = world.session("a").unreachable_since
     for _ in range(2):
         world.tell(StateSeen(session="a", state="stopped", at=5000))
@@ -141,8 +141,8 @@ def test_a_run_on_a_server_that_has_since_restarted_keeps_no_session_working(wor
     other = world.add_server()
     world.start("a")
     world.run("a", "working", server=other)
-    servers.went_down(world.server.id, "It is down.")
-    servers.came_up(world.server.id)
+    servers.record_down(world.server.id, "It is down.")
+    servers.record_up(world.server.id)
     world.run("a", "idle", server=other)
     assert world.session("a").run == "idle"
 
@@ -179,8 +179,8 @@ def test_a_gap_that_opens_while_a_transcript_loads_is_loaded_next(world):
     world.start("a")
     world.tell(TranscriptOutdated(session="a"))
     world.source.transcript.side_effect = transcript
-    mirror.load_transcript(world.server, world.session("a"))
+    backfill.load_transcript(world.server, world.session("a"))
     assert world.session("a").needs_transcript
     world.source.transcript.side_effect = None
-    mirror.load_transcript(world.server, world.session("a"))
+    backfill.load_transcript(world.server, world.session("a"))
     assert not world.session("a").needs_transcript

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from inbox import clock, sources
 from inbox.events import EntriesRemoved, EntrySeen, SessionSeen
 from inbox.queries import search, site
-from inbox.sync import mirror
+from inbox.sync import backfill
 from inbox.web.live.page import Page
 
 pytest_plugins = ["tests.world"]
@@ -105,7 +105,7 @@ def test_what_a_whole_transcript_lacks_was_removed_unless_it_came_meanwhile(worl
         yield [(clock.stamp(), event) for event in turn("apples", 10)]
 
     world.source.transcript = pages
-    mirror.load_transcript(world.server, world.session("a"))
+    backfill.load_transcript(world.server, world.session("a"))
     assert undone(world) == ["Count pears", "Counted pears", "Count plums", "Counted plums"]
 
 
@@ -113,7 +113,7 @@ def test_what_a_later_transcript_holds_again_stands_again(world):
     world.tell(EntriesRemoved(session="a", key="step-plums"))
     whole = [*turn("apples", 10), *turn("pears", 20), *turn("plums", 30)]
     world.source.transcript.return_value = [[(clock.stamp(), event) for event in whole]]
-    mirror.load_transcript(world.server, world.session("a"))
+    backfill.load_transcript(world.server, world.session("a"))
     assert (undone(world), world.session("a").last_words) == ([], "Counted plums")
 
 
@@ -124,7 +124,7 @@ def test_a_transcript_that_breaks_off_removes_nothing(world):
 
     world.source.transcript = pages
     with pytest.raises(sources.SourceError):
-        mirror.load_transcript(world.server, world.session("a"))
+        backfill.load_transcript(world.server, world.session("a"))
     assert undone(world) == []
 
 

@@ -14,7 +14,7 @@ from inbox.models import Message, Session
 from inbox.refusals import NotTaken
 from inbox.sources.opencode import client as opencode_client
 from inbox.sources.opencode.v1.source import OpenCode1
-from inbox.sync import mirror, outbox
+from inbox.sync import backfill, mirror, outbox
 from tests.rig.failures import FAILURES, JSON, Failure
 
 pytest_plugins = ["tests.world"]
@@ -105,11 +105,11 @@ def test_a_session_whose_ending_cannot_be_read_is_not_deleted(world, fake):
 def test_a_transcript_that_fails_is_still_to_be_loaded(world, fake):
     fake.failing = "GET /session/ses_a/message"
     with suppress(sources.SourceError):
-        mirror.load_transcript(world.server, world.session("ses_a"))
+        backfill.load_transcript(world.server, world.session("ses_a"))
     assert world.session("ses_a").needs_transcript
     assert not world.session("ses_a").deleted
     Session.objects.update(active=True)
-    assert [session.id for session in mirror.next_without_transcript(world.server, {"ses_a"})] == ["ses_b"]
+    assert [session.id for session in backfill.next_without_transcript(world.server, {"ses_a"})] == ["ses_b"]
 
 
 def test_a_reply_whose_answer_fails_stays_claimed_and_is_sent_again(world, fake):

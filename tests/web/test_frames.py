@@ -91,7 +91,7 @@ class Watching(Following):
 
     @rule()
     def lose_touch(self):
-        servers.went_down(self.server.id, "It is down.")
+        servers.record_down(self.server.id, "It is down.")
         self.compare()
         self.restart(index=None, failing=None)
 

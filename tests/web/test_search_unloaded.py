@@ -4,7 +4,7 @@ import pytest
 
 from inbox import clock
 from inbox.events import SessionSeen, TranscriptOutdated
-from inbox.sync import mirror
+from inbox.sync import backfill
 
 pytest_plugins = ["tests.world"]
 
@@ -20,7 +20,7 @@ def old(world):
 
 
 def to_be_loaded(world):
-    return sorted(session.id for session in mirror.next_without_transcript(world.server))
+    return sorted(session.id for session in backfill.next_without_transcript(world.server))
 
 
 def test_search_counts_the_transcripts_that_it_lacks(world, old):

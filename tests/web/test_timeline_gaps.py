@@ -36,7 +36,7 @@ def seconds():
 
 
 def lose_server(world):
-    servers.went_down(world.server.id, "It does not answer.")
+    servers.record_down(world.server.id, "It does not answer.")
 
 
 def test_the_time_in_which_the_model_writes_a_call_is_the_models(world, at):

@@ -5,7 +5,7 @@ import pytest
 from inbox import clock
 from inbox.events import StateSeen
 from inbox.models import Session
-from inbox.sync import mirror
+from inbox.sync import backfill
 
 pytest_plugins = ["tests.world"]
 
@@ -19,11 +19,11 @@ def test_a_viewers_look_loads_the_transcript_and_leaves_the_turn(world, lacking)
     Session.objects.update(opened_at=long_ago - 1, ended_at=long_ago, updated_at=long_ago, **lacking)
     world.server.up = False
     world.server.save()
-    assert mirror.next_without_transcript(world.server) == []
+    assert backfill.next_without_transcript(world.server) == []
 
     assert world.browser("viewer").get("/sessions/root/").status_code == 200
     assert world.session("root").your_turn
-    assert [session.id for session in mirror.next_without_transcript(world.server)] == ["root"]
+    assert [session.id for session in backfill.next_without_transcript(world.server)] == ["root"]
 
     world.browser().get("/sessions/root/")
     assert not world.session("root").your_turn
@@ -31,6 +31,6 @@ def test_a_viewers_look_loads_the_transcript_and_leaves_the_turn(world, lacking)
 
 def test_a_run_that_ends_after_a_look_is_your_turn_though_its_servers_clock_is_behind(world):
     world.start("late")
-    mirror.mark_opened("late")
+    backfill.mark_opened("late")
     world.tell(StateSeen(session="late", state="idle", at=clock.now() - clock.HOUR))
     assert world.session("late").your_turn

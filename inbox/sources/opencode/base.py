@@ -39,7 +39,7 @@ checked_path = TypeAdapter(Path).validate_python
 
 
 def each(translate: Callable[[Any], Iterable[T]], things: Iterable[Any]) -> list[T]:
-    """A malformed thing is logged and skipped, and costs no other."""
+    """Translates each object. A malformed one is logged and skipped, so that the others are not lost."""
     found: list[T] = []
     for thing in things:
         try:
@@ -78,20 +78,20 @@ def stamped(stamp: int, events: Iterable[AnyEvent]) -> list[StampedEvent]:
 
 
 def project_of(directory: str, subpath: str) -> str:
-    """The top of the checkout, for when we have not heard of the project itself."""
+    """The top of the checkout, for when the server has not named the project."""
     top = directory.removesuffix(subpath).rstrip("/\\") if subpath else directory
     return top or directory
 
 
 def known_to(running: Gathered[StateSeen], sessions: dict[str, str]) -> dict[str, str]:
-    """Those of the sessions, each given with its directory, that `running` would name if they ran."""
+    """The sessions (ids, with their directories) whose directory answered, so that `running` is sure of them."""
     if not running.failures:
         return sessions
     return {id: directory for id, directory in sessions.items() if directory in running.answers}
 
 
 def unlisted_directories(requests: Gathered[RequestSeen], running: Gathered[StateSeen]) -> dict[str, SourceError]:
-    """Those that may hold requests which the server did not list, each with the reason.
+    """The directories that may hold requests which the server did not list, each with the reason.
 
     A directory that cannot be loaded refuses every call, and runs nothing. But OpenCode 1.19.5 refuses just the list,
     for as long as it holds a permission for a `glob` or `grep` with no path.
@@ -202,7 +202,7 @@ class OpenCode(ConnectedSource, Snapshots, Transcripts):
     def waiting_calls(
         self, requests: list[RequestSeen], waiting: Sequence[Ref]
     ) -> tuple[list[AnyEvent], list[SourceError]]:
-        """The entries that show what each request asks for, and what became of those that we hold."""
+        """The entries that show what each request asks for, and what became of the requests that we have stored."""
         ids = {request.session for request in requests} | {ref.id for ref in waiting}
         latest = gather(lambda id: self.page(id, None, 8)[0], ids)
         loaded = {(entry.session, entry.key) for entry in latest.found if isinstance(entry, EntrySeen)}

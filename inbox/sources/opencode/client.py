@@ -113,7 +113,7 @@ def not_opencodes(status: int = 200) -> SourceError:
 
 
 def expect(kind: type[T], answer: Any) -> T:
-    """Someone else's JSON must not pass for an empty list of requests, sessions or messages."""
+    """JSON from a proxy or another program must not pass for an empty list of requests, sessions or messages."""
     if not isinstance(answer, kind):
         raise not_opencodes()
     return answer

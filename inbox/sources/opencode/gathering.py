@@ -14,11 +14,11 @@ _pool = ThreadPoolExecutor(8, "snapshot")
 
 @dataclass
 class Gathered(Generic[T]):
-    """Each is keyed by the thing that was asked about. Nothing may be concluded about a thing in `failures`."""
+    """Each field is keyed by the directory or session asked about. Nothing may be concluded from a failure."""
 
     answers: dict[Any, list[T]] = field(default_factory=dict)
     failures: dict[Any, SourceError] = field(default_factory=dict)
-    # Things that exist, but that the server refused to tell of. Their answers are empty.
+    # These exist, but the server refused the call. Their answers are empty.
     refusals: dict[Any, SourceError] = field(default_factory=dict)
 
     @property
@@ -26,9 +26,9 @@ class Gathered(Generic[T]):
         return [found for answer in self.answers.values() for found in answer]
 
     def merged(self, other: "Gathered[T]") -> "Gathered[T]":
-        """Joins two inquiries about the same things. A thing may then have both a failure and part of an answer."""
-        things = self.answers | other.answers
-        answers = {thing: self.answers.get(thing, []) + other.answers.get(thing, []) for thing in things}
+        """Joins two results for the same keys. A key may then have both a failure and part of an answer."""
+        keys = self.answers | other.answers
+        answers = {key: self.answers.get(key, []) + other.answers.get(key, []) for key in keys}
         return Gathered(answers, self.failures | other.failures, self.refusals | other.refusals)
 
     def all_or_raise(self) -> list[T]:
@@ -37,21 +37,21 @@ class Gathered(Generic[T]):
         return self.found
 
 
-def gather(fetch: Callable[[Any], Iterable[T]], things: Iterable[Any]) -> Gathered[T]:
-    calls = {thing: _pool.submit(lambda thing: list(fetch(thing)), thing) for thing in things}
+def gather(fetch: Callable[[Any], Iterable[T]], keys: Iterable[Any]) -> Gathered[T]:
+    calls = {key: _pool.submit(lambda key: list(fetch(key)), key) for key in keys}
     gathered: Gathered[T] = Gathered()
-    for thing, call in calls.items():
+    for key, call in calls.items():
         try:
-            gathered.answers[thing] = call.result()
+            gathered.answers[key] = call.result()
         except Gone:
-            gathered.answers[thing] = []
+            gathered.answers[key] = []
         except Rejected as error:
-            gathered.answers[thing] = []
-            gathered.refusals[thing] = error
+            gathered.answers[key] = []
+            gathered.refusals[key] = error
         except Unreachable:
             for waiting in calls.values():
                 waiting.cancel()
             raise
         except SourceError as error:
-            gathered.failures[thing] = error
+            gathered.failures[key] = error
     return gathered

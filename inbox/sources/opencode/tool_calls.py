@@ -59,7 +59,8 @@ def patched_files(patch: str) -> list[FileChange]:
     files: list[FileChange] = []
     for line in patch.split("\n"):
         if heading := PATCH_HEADING.match(line.strip()):
-            verb, path = heading[1].strip(), heading[2].strip()
+            verb = heading[1].strip()
+            path = heading[2].strip()
             if verb == "Move to" and files:
                 files[-1] = FileChange(path=path, change="moved", moved_from=files[-1].moved_from or files[-1].path)
             else:

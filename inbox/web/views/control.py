@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST
 
 from inbox.control import archiving, prompts, resuming, stopping, withdrawing
 from inbox.queries import trees
-from inbox.sync import mirror
+from inbox.sync import backfill
 from inbox.web import forms
 from inbox.web.guard import Request
 from inbox.web.responses import done
@@ -44,7 +44,7 @@ def resume(request: Request, id: int) -> HttpResponse:
 
 @require_POST
 def seen(request: Request, id: str) -> HttpResponse:
-    mirror.mark_opened(trees.session(id).id)
+    backfill.mark_opened(trees.session(id).id)
     return done()
 
 

@@ -12,7 +12,7 @@ from inbox.refusals import NotTaken
 from inbox.safeguards import budgets
 from inbox.safeguards.budget_stops import budget_of
 from inbox.store import health
-from inbox.sync import mirror
+from inbox.sync import backfill
 from inbox.web import forms
 from inbox.web.guard import Request
 from inbox.web.live import transcript
@@ -29,11 +29,11 @@ def page(request: Request, id: str) -> HttpResponse:
     # While nothing can be written, what is stored can still be read.
     with suppress(*health.OUTAGES):
         if not health.problems.get("database"):
-            mirror.open_session(found)
+            backfill.open_session(found)
             if found.needs_transcript:
-                mirror.want_transcript(id)
+                backfill.want_transcript(id)
             if (found.needs_transcript or found.your_turn) and request.token.role == Token.Role.OPERATOR:
-                mirror.mark_opened(id)
+                backfill.mark_opened(id)
     root = trees.by_id([found.root_id])[found.root_id] if found.parent_id else found
     budget = budget_of(budgets.applying_to(root), root)
     return page_response(request, Page("session", id), session=found, budget=budget)
