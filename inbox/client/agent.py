@@ -24,7 +24,7 @@ TIME_FIELDS = {"session": "updated_at", "state": "at", "entry": "at", "request":
 
 
 class Stopped(Exception):
-    """A person has stopped the session. Leaving its `with` block reports that, and ends the exception."""
+    """A person has stopped the session. Leaving its `with` block reports that, and suppresses the exception."""
 
     def __init__(self, session: "Session") -> None:
         super().__init__(f"A person has stopped the session {session.id}.")
@@ -74,12 +74,14 @@ class Agent:
         self.timeout = timeout
         self._connection = Connection(url, token, outage_timeout, transport)
         self._roster = Roster()
-        self._closed, self._lock, self._time = threading.Event(), threading.Lock(), 0
+        self._closed = threading.Event()
+        self._lock = threading.Lock()
+        self._last_time = 0
         self._last_batch = time.monotonic()
 
     def __enter__(self) -> Self:
         """Within `with`, a thread tells the site that we are still here, however long a tool takes."""
-        threading.Thread(target=self._beat, daemon=True).start()
+        threading.Thread(target=self._send_heartbeats, daemon=True).start()
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -98,25 +100,25 @@ class Agent:
         raise TimeoutError(f"Nobody answered within {self.timeout} seconds.")
 
     def now(self) -> int:
-        """Never the same twice, since the site orders our events by it."""
+        """A time in milliseconds that never repeats, since the site orders our events by their times."""
         with self._lock:
-            self._time = max(self._time + 1, time.time_ns() // 1_000_000)
-            return self._time
+            self._last_time = max(self._last_time + 1, time.time_ns() // 1_000_000)
+            return self._last_time
 
     def _post_events(self, events: list[dict[str, Any]]) -> Any:
         for event in events:
             self._roster.note(event)
-        # A request begins a wait, which no outage ends.
+        # The caller is about to wait with no time limit, so its request is retried with none.
         for_ever = self.timeout is None and any(event["type"] == "request" for event in events)
         batch = {"events": events, "alive": self._roster.alive()}
         answer = self._connection.send("POST", "events", batch, for_ever=for_ever)
         self._last_batch = time.monotonic()
         return answer
 
-    def _beat(self) -> None:
+    def _send_heartbeats(self) -> None:
         while not self._closed.wait(HEARTBEAT_SECONDS / 2):
-            # An agent that only waits needs no second socket.
-            if self._roster.polls_vouch_for_all() or time.monotonic() - self._last_batch < HEARTBEAT_SECONDS:
+            # A long poll counts as a heartbeat, so an agent that only waits needs no second socket.
+            if self._roster.polls_cover_all() or time.monotonic() - self._last_batch < HEARTBEAT_SECONDS:
                 continue
             with suppress(httpx2.HTTPError, ValueError, Refused, RuntimeError):
                 self._connection.send_once("POST", "events", {"events": [], "alive": self._roster.alive()})
@@ -127,9 +129,12 @@ class Session:
     """A running session. Leaving its `with` block reports it as finished, failed or stopped."""
 
     def __init__(self, agent: Agent, parent: "Session | None", title: str, about: dict[str, str]) -> None:
-        self.agent, self.id, self._about = agent, f"s_{uuid.uuid4().hex}", about
-        self._lineage: list[Session] = [*(parent._lineage if parent else ()), self]
-        self._keys, self._cost = map(str, itertools.count()), 0.0
+        self.agent = agent
+        self.id = f"s_{uuid.uuid4().hex}"
+        self._about = about
+        self._path_from_root: list[Session] = [*(parent._path_from_root if parent else ()), self]
+        self._keys = map(str, itertools.count())
+        self._cost = 0.0
         self._unread: list[Message] = []
         self._delegation = parent and Call(parent, "subagent", {"description": title}, self.id)
         announced = {"type": "session", "title": title, "parent": parent and parent.id, "created_at": agent.now()}
@@ -146,7 +151,7 @@ class Session:
         else:
             self.finish("failed" if error else "idle", describe(error) if error else "")
         # A stop that was meant for a session further out must reach that session's block.
-        return isinstance(error, Stopped) and self in error.session._lineage
+        return isinstance(error, Stopped) and self in error.session._path_from_root
 
     def finish(self, state: str = "idle", detail: str = "") -> None:
         with suppress(Stopped):
@@ -173,7 +178,7 @@ class Session:
         for event in batch:
             if name := TIME_FIELDS.get(event["type"]):
                 event.setdefault(name, self.agent.now())
-        self._check(self.agent._post_events(batch))
+        self._raise_if_stopped(self.agent._post_events(batch))
 
     def child(self, title: str, **about: str) -> "Session":
         return Session(self.agent, self, title, self._about | about)
@@ -221,7 +226,8 @@ class Session:
 
     def _call_tool(self, name: str, arguments: dict[str, str]) -> dict[str, Any]:
         with self.call(f"site_{name}", **arguments) as call:
-            path, repeatable = f"sessions/{self.id}/tools/{name}", name not in SENDING_TOOLS
+            path = f"sessions/{self.id}/tools/{name}"
+            repeatable = name not in SENDING_TOOLS
             result = self.agent._connection.send("POST", path, arguments, repeatable=repeatable)
             call.output = result["text"]
         return result
@@ -230,8 +236,8 @@ class Session:
         """Blocks until another session, or a person in its place, answers. None if it is declined or expires."""
         ask_id = self._call_tool("ask", {"session": session, "question": question})["ask_id"]
         with self._polling():
-            for mail in self.agent.polls("inbox", session=self.id):
-                self._take(mail)
+            for inbox in self.agent.polls("inbox", session=self.id):
+                self._receive(inbox)
                 if reply := next((message for message in self._unread if message.ask_id == ask_id), None):
                     self._unread.remove(reply)
                     return reply.text if reply.kind == "answer" else None
@@ -240,33 +246,38 @@ class Session:
     def messages(self, wait: float = 0) -> list[Message]:
         """Messages that have come since the last call. Waits up to `wait` seconds for one."""
         with self._polling():
-            for mail in self.agent._connection.polls("inbox", {"session": self.id}, 0 if self._unread else wait):
-                self._take(mail)
+            for inbox in self.agent._connection.polls("inbox", {"session": self.id}, 0 if self._unread else wait):
+                self._receive(inbox)
                 if self._unread:
                     break
-        unread, self._unread = self._unread, []
+        unread = self._unread
+        self._unread = []
         return unread
 
     def _polling(self) -> AbstractContextManager[None]:
-        """The site takes a poll for this session as a sign of life of it, and of those above it."""
-        return self.agent._roster.polling([session.id for session in self._lineage])
+        """The site counts a poll as a heartbeat of this session and of its ancestors."""
+        return self.agent._roster.polling([session.id for session in self._path_from_root])
 
-    def _take(self, mail: dict[str, Any]) -> None:
-        self._check(mail)
-        if letters := mail["messages"]:
-            receipt = {"messages": [letter["id"] for letter in letters], "at": self.agent.now()}
+    def _receive(self, inbox: dict[str, Any]) -> None:
+        self._raise_if_stopped(inbox)
+        if received := inbox["messages"]:
+            receipt = {"messages": [message["id"] for message in received], "at": self.agent.now()}
             self.agent.request("POST", "inbox/ack", receipt)
-            self._unread += [Message(*(letter[name] for name in Message.__annotations__)) for letter in letters]
+            self._unread += [Message(*(message[name] for name in Message.__annotations__)) for message in received]
 
-    def _check(self, answer: dict[str, Any]) -> None:
+    def _raise_if_stopped(self, answer: dict[str, Any]) -> None:
         if self.id in answer["stops"]:
             raise Stopped(self)
 
 
 class Call:
     def __init__(self, session: Session, tool: str, input: dict[str, Any], child: str | None = None) -> None:
-        self.session, self.tool, self.key = session, tool, next(session._keys)
-        self.output, self.diff, self.refused = "", "", False
+        self.session = session
+        self.tool = tool
+        self.key = next(session._keys)
+        self.output = ""
+        self.diff = ""
+        self.refused = False
         self._report("running", input=input, child=child)
 
     def approve(self, diff: str = "") -> Decision:
@@ -275,7 +286,8 @@ class Call:
         fields = {"kind": "permission", "action": self.tool, "call": self.key, "diff": diff}
         decision = Request(self.session, fields).wait()
         if not decision:
-            self.refused, self.output = True, f"{decision.state.capitalize()}. {decision.reason}".strip()
+            self.refused = True
+            self.output = f"{decision.state.capitalize()}. {decision.reason}".strip()
         return decision
 
     def finish(self, status: str, output: str) -> None:
@@ -291,23 +303,24 @@ class Request:
     """Something that waits on a person."""
 
     def __init__(self, session: Session, fields: dict[str, Any]) -> None:
-        self.session, self.id = session, f"r_{uuid.uuid4().hex}"
+        self.session = session
+        self.id = f"r_{uuid.uuid4().hex}"
         session.report({"type": "request", "id": self.id} | fields)
 
     @property
     def decision(self) -> Decision | None:
         """None while it is pending."""
-        return self._read(self.session.agent.request("GET", f"requests/{self.id}"))
+        return self._decision_from(self.session.agent.request("GET", f"requests/{self.id}"))
 
     def wait(self) -> Decision:
         with self.session._polling():
-            decisions = map(self._read, self.session.agent.polls(f"requests/{self.id}"))
+            decisions = map(self._decision_from, self.session.agent.polls(f"requests/{self.id}"))
             return next(decision for decision in decisions if decision is not None)
 
-    def _read(self, outcome: dict[str, Any]) -> Decision | None:
+    def _decision_from(self, outcome: dict[str, Any]) -> Decision | None:
         if outcome["state"] != "pending":
             self.session.agent._roster.note_decided(self.id)
-        self.session._check(outcome)
+        self.session._raise_if_stopped(outcome)
         if outcome["action"] == "deny_and_stop":
             raise Stopped(self.session)
         if outcome["state"] == "pending":

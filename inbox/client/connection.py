@@ -29,7 +29,7 @@ class Busy(Refused):
     """Sessionsite said "not now"."""
 
 
-def was_not_taken(error: BaseException) -> bool:
+def was_not_processed(error: BaseException) -> bool:
     """Whether a call surely did nothing, and may work later."""
     if isinstance(error, httpx2.HTTPStatusError):
         return error.response.status_code in (429, 503)
@@ -37,10 +37,10 @@ def was_not_taken(error: BaseException) -> bool:
 
 
 def may_work_later(error: BaseException) -> bool:
-    """The call may also have been taken already, with only its answer lost."""
+    """Unlike `was_not_processed`, this includes a call that the site processed, but whose answer was lost."""
     if isinstance(error, httpx2.HTTPStatusError) and error.response.is_server_error:
         return True
-    return was_not_taken(error) or isinstance(error, httpx2.TransportError | json.JSONDecodeError)
+    return was_not_processed(error) or isinstance(error, httpx2.TransportError | json.JSONDecodeError)
 
 
 def warn_once(attempt: tenacity.RetryCallState) -> None:
@@ -95,15 +95,17 @@ class Connection:
         repeatable: bool = True,
         for_ever: bool = False,
     ) -> Any:
-        """Tries until the site takes it. `repeatable` says that the site may safely get it twice."""
-        when = may_work_later if repeatable else was_not_taken
+        """Retries until the site accepts the call. `repeatable` says that the site may safely get it twice."""
+        when = may_work_later if repeatable else was_not_processed
         try:
-            return retrying(math.inf if for_ever else self.patience(), when)(self.send_once, method, path, body, query)
+            return retrying(math.inf if for_ever else self.retry_seconds(), when)(
+                self.send_once, method, path, body, query
+            )
         except Exception as error:
             self.has_given_up |= when(error)
             raise
 
-    def patience(self) -> float:
+    def retry_seconds(self) -> float:
         if self.has_given_up:
             return 0
         return self.outage_timeout if self.has_answered else min(self.outage_timeout, FIRST_CONTACT_SECONDS)

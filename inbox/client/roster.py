@@ -1,4 +1,4 @@
-"""Which sessions a process of the Python client stands behind: what it sends as `alive`."""
+"""The sessions that this process still runs or waits on, which the client sends as `alive`."""
 
 import threading
 from collections.abc import Iterator
@@ -13,10 +13,10 @@ class Roster:
         self._lock = threading.Lock()
         self._running: set[str] = set()
         self._askers: dict[str, str] = {}  # the session of each open request
-        self._polls: list[list[str]] = []  # for each wait, the sessions that its polls vouch for
+        self._polls: list[list[str]] = []  # for each wait, the sessions that its polls keep alive
 
     def note(self, event: dict[str, Any]) -> None:
-        """Goes by the events, so that those passed to `Session.report` count too."""
+        """Reads raw events, so that the ones passed to `Session.report` count too."""
         session_id, kind, state = event["session"], event["type"], event.get("state")
         with self._lock:
             if kind == "request":
@@ -27,7 +27,7 @@ class Roster:
                 self._running.add(session_id)
             elif kind in ("state", "deleted"):
                 self._running.discard(session_id)
-                # A question may stand on an idle session, but nobody waits for that of one that was cut short.
+                # An idle session may still have an open question. A failed or stopped session waits for nothing.
                 if state != "idle":
                     self._askers = {id: asker for id, asker in self._askers.items() if asker != session_id}
 
@@ -49,7 +49,7 @@ class Roster:
             with self._lock:
                 self._polls.remove(session_ids)
 
-    def polls_vouch_for_all(self) -> bool:
+    def polls_cover_all(self) -> bool:
         alive = self.alive()
         with self._lock:
             return bool(self._polls) and set().union(*self._polls).issuperset(alive)

@@ -40,8 +40,8 @@ def reply(session: Session, message: Message, answer: str = "") -> None:
         session.say("I am only simulated, but a real agent would act on that now.")
 
 
-def converse(session: Session, answer: str = "") -> None:
-    """Stays on hand, once finished, for questions and for the person's messages."""
+def keep_replying(session: Session, answer: str = "") -> None:
+    """Keeps a finished session replying to questions and to the person's messages."""
     while True:
         with suppress(Stopped):
             for message in session.messages(wait=20):
@@ -54,16 +54,16 @@ def converse(session: Session, answer: str = "") -> None:
 def subtask(parent: Session, title: str) -> Iterator[Session]:
     with parent.child(title) as session:
         yield session
-    start(partial(converse, session))
+    start(partial(keep_replying, session))
 
 
 def start(task: Callable[[], None]) -> threading.Thread:
-    thread = threading.Thread(target=quietly, args=[task], daemon=True)
+    thread = threading.Thread(target=run_until_shutdown, args=[task], daemon=True)
     thread.start()
     return thread
 
 
-def side_by_side(*tasks: Callable[[], None]) -> None:
+def in_parallel(*tasks: Callable[[], None]) -> None:
     threads = []
     for task in tasks:
         threads.append(start(task))
@@ -72,7 +72,7 @@ def side_by_side(*tasks: Callable[[], None]) -> None:
         thread.join()
 
 
-def quietly(task: Callable[[], None]) -> None:
+def run_until_shutdown(task: Callable[[], None]) -> None:
     # The site goes away at Ctrl-C, in the middle of whatever we were doing.
     with suppress(httpx2.HTTPError, Stopped):
         task()
@@ -117,16 +117,16 @@ def checkout(agent: Agent) -> None:
         session.say("Finish the checkout page, with tests, and get it ready to ship.", "prompt")
         work(session, "shell", "M shop/checkout.html", command="git status --short")
         session.say("I will split this four ways:\n\n1. tests\n2. storage\n3. the cart\n4. lint")
-        side_by_side(*(partial(task, session) for task in (write_tests, choose_database, port_cart, lint)))
+        in_parallel(*(partial(task, session) for task in (write_tests, choose_database, port_cart, lint)))
         session.say("All four parts have reported back. Shall I open a pull request?")
-    converse(session)
+    keep_replying(session)
 
 
 def prices(agent: Agent) -> None:
     with agent.session("Import the price list", directory="~/code/billing", **ABOUT) as session:
         work(session, "shell", "1,204 prices imported", command="python import_prices.py 2027.csv")
         session.say("All 1,204 prices are imported. Shall I delete the old price table?")
-    converse(session, "Whole cents, in an integer column.")
+    keep_replying(session, "Whole cents, in an integer column.")
 
 
 def rounding(agent: Agent) -> None:
@@ -136,7 +136,7 @@ def rounding(agent: Agent) -> None:
         session.say(f"I was told: {answer}" if answer else "I got no answer, so I will assume cents.")
         work(session, "shell", "38 passed", 2, command="pytest billing -q")
         session.say("Invoices now round once, on the total.")
-    converse(session)
+    keep_replying(session)
 
 
 def payments(agent: Agent) -> None:
@@ -147,7 +147,7 @@ def payments(agent: Agent) -> None:
         session.call("webfetch", url="https://payments.example/health"),
     ):
         raise ConnectionError("The sandbox answered 503.")
-    converse(session)
+    keep_replying(session)
 
 
 def reindex(agent: Agent) -> None:
@@ -155,10 +155,10 @@ def reindex(agent: Agent) -> None:
         for part in range(1, 41):
             work(session, "shell", "500 products indexed", 3, command=f"python manage.py reindex --part {part}/40")
         session.say("All 20,000 products are indexed.")
-    converse(session)
+    keep_replying(session)
 
 
 def play(url: str, shop_token: str, billing_token: str) -> None:
     with Agent(url, shop_token) as shop, Agent(url, billing_token) as billing:
         trees = ((reindex, shop), (checkout, shop), (payments, shop), (prices, billing), (rounding, billing))
-        side_by_side(*(partial(tree, agent) for tree, agent in trees))
+        in_parallel(*(partial(tree, agent) for tree, agent in trees))

@@ -7,7 +7,7 @@ HOST = re.compile(r"[\w.:-]+")
 
 
 def clean(typed: str) -> str:
-    """The address with a scheme and no trailing slash. Errors never repeat it: it may hold a password."""
+    """The address with a scheme and no trailing slash. No error quotes the address, which may hold a password."""
     text = typed.strip()
     if text.lstrip(":").isdigit():
         text = f"127.0.0.1:{text.lstrip(':')}"

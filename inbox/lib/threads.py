@@ -12,9 +12,9 @@ T = TypeVar("T")
 writer = ThreadPoolExecutor(1, "writer")
 readers = ThreadPoolExecutor(3, "reader")
 callers = ThreadPoolExecutor(32, "caller")
-# Looks for waiting agents' news. When a thousand wake at once, no page queues behind them.
+# For long polls' queries, so that no page queues behind a thousand agents that wake at once.
 waits = ThreadPoolExecutor(2, "wait")
-# A test's transaction is visible on its own thread only.
+# Set by tests, to use no pool: a test's transaction is visible on its own thread only.
 inline = False
 
 

@@ -46,9 +46,11 @@ def parse(diff: str) -> list[FileDiff]:
         if in_hunk:
             file.lines.append(Line(sign, old if sign == "-" else new, text[1:].removesuffix("\r")))
             if sign != "+":
-                old, old_left = old + 1, old_left - 1
+                old += 1
+                old_left -= 1
             if sign != "-":
-                new, new_left = new + 1, new_left - 1
+                new += 1
+                new_left -= 1
         elif hunk := HUNK.match(text):
             old, old_left, new, new_left = (int(number or 1) for number in hunk.groups())
             file.was_empty = old == old_left == 0 and not any(line.number for line in file.lines[-1:])

@@ -18,7 +18,9 @@ QUESTION_FIELDS = {"question", "header", "multiple", "options", "custom"}
 
 
 def session(info: Json, projects: dict[str, str]) -> SessionSeen:
-    directory, time, model = info["directory"], info["time"], info.get("model")
+    directory = info["directory"]
+    time = info["time"]
+    model = info.get("model")
     worktree = mapping(info.get("project")).get("worktree") or projects.get(info["projectID"])
     # Every folder outside git shares the project "global", but has nothing to do with the others.
     project = directory if info["projectID"] == "global" else worktree or project_of(directory, info.get("path", ""))
@@ -44,30 +46,33 @@ def undone_from(revert: Json) -> str:
     return "/".join(revert[name] for name in ("messageID", "partID") if revert.get(name))
 
 
-def running(id: str, status: Json) -> StateSeen:
+def running(session_id: str, status: Json) -> StateSeen:
     if status["type"] == "retry":
-        return StateSeen(session=id, state="retrying", detail=status.get("message", ""), retry_at=status.get("next"))
-    return StateSeen(session=id, state="working")
+        return StateSeen(
+            session=session_id, state="retrying", detail=status.get("message", ""), retry_at=status.get("next")
+        )
+    return StateSeen(session=session_id, state="working")
 
 
 def error_text(error: Json) -> str:
     return mapping(error.get("data")).get("message") or error["name"]
 
 
-def ending(id: str, last: Json | None) -> StateSeen:
+def ending(session_id: str, last: Json | None) -> StateSeen:
     """OpenCode 1 keeps no outcome, so we read it from the last message of a session that does not run."""
     if last is None or last["role"] != "assistant":
-        return StateSeen(session=id, state="idle")
-    error, at = last.get("error"), last["time"].get("completed") or last["time"]["created"]
+        return StateSeen(session=session_id, state="idle")
+    error = last.get("error")
+    at = last["time"].get("completed") or last["time"]["created"]
     if error and error["name"] != ABORTED:
-        return StateSeen(session=id, state="failed", detail=error_text(error), at=at)
-    return StateSeen(session=id, state="idle" if is_final(last) and not error else "stopped", at=at)
+        return StateSeen(session=session_id, state="failed", detail=error_text(error), at=at)
+    return StateSeen(session=session_id, state="idle" if is_final(last) and not error else "stopped", at=at)
 
 
 def with_finish(info: Json, first_part: str) -> Json:
-    """A person's `!command` is a step that opens with its call. No model gives it a `finish`, yet it is not cut off."""
-    by_hand = first_part == "tool" and "completed" in info["time"]
-    return {"finish": "stop"} | info if by_hand else info
+    """Marks a person's `!command` as finished. It is a step whose first part is a call, and it has no `finish`."""
+    typed_by_person = first_part == "tool" and "completed" in info["time"]
+    return {"finish": "stop"} | info if typed_by_person else info
 
 
 def is_final(info: Json) -> bool:
@@ -75,10 +80,13 @@ def is_final(info: Json) -> bool:
 
 
 def step(info: Json, unfinished: Status = "running") -> Iterator[EntrySeen]:
-    id, key, error, ended = info["sessionID"], info["id"], info.get("error"), info["time"].get("completed")
+    session_id = info["sessionID"]
+    key = info["id"]
+    error = info.get("error")
+    ended = info["time"].get("completed")
     failure: Status = "interrupted" if error and error["name"] == ABORTED else "failed"
     yield EntrySeen(
-        session=id,
+        session=session_id,
         key=key,
         kind="step",
         status=failure if error else "completed" if ended else unfinished,
@@ -91,15 +99,18 @@ def step(info: Json, unfinished: Status = "running") -> Iterator[EntrySeen]:
     )
     if error and failure == "failed":
         at = ended or info["time"]["created"]
-        yield EntrySeen(session=id, key=f"{key}/error", kind="error", text=error_text(error), at=at, place=999)
+        yield EntrySeen(session=session_id, key=f"{key}/error", kind="error", text=error_text(error), at=at, place=999)
 
 
-def prompt(part: Json, first: bool, at: int, last_contact_at: int) -> Iterator[AnyEvent]:
-    """A message's first text goes by the message's id, which is how we know our own deliveries."""
-    id, key = part["sessionID"], part["messageID"] if first else f"{part['messageID']}/{part['id']}"
+def prompt(part: Json, first: bool, at: int, prompted_at: int) -> Iterator[AnyEvent]:
+    """A message's first text takes the message's id as its key, so that we recognize the messages that we delivered."""
+    session_id = part["sessionID"]
+    key = part["messageID"] if first else f"{part['messageID']}/{part['id']}"
     if not part.get("synthetic"):
-        yield Prompted(session=id, key=key, text=part["text"], at=last_contact_at)
-    yield EntrySeen(session=id, key=key, kind="note" if part.get("synthetic") else "prompt", text=part["text"], at=at)
+        yield Prompted(session=session_id, key=key, text=part["text"], at=prompted_at)
+    yield EntrySeen(
+        session=session_id, key=key, kind="note" if part.get("synthetic") else "prompt", text=part["text"], at=at
+    )
 
 
 def file(part: Json, at: int) -> EntrySeen:
@@ -119,9 +130,9 @@ def output(part: Json, at: int, place: int, unfinished: Status = "running") -> I
         state = part["state"]
         metadata = mapping(state.get("metadata"))
         child = metadata.get("sessionId")
-        arguments = None if state["status"] == "pending" else without_stamp(state["input"])
-        cut_short = metadata.get("interrupted") or state.get("error") == CHILD_ABORTED
-        failure: Status = "interrupted" if cut_short else "failed"
+        arguments = None if state["status"] == "pending" else without_caller(state["input"])
+        interrupted = metadata.get("interrupted") or state.get("error") == CHILD_ABORTED
+        failure: Status = "interrupted" if interrupted else "failed"
         statuses: dict[str, Status] = {"completed": completion(state), "error": failure}
         yield EntrySeen(
             key=f"{part['messageID']}/{part['callID']}",
@@ -140,7 +151,7 @@ def output(part: Json, at: int, place: int, unfinished: Status = "running") -> I
 
 
 def completion(state: Json) -> Status:
-    """A command that was aborted or timed out is filed as completed, with no exit status and a note on its output."""
+    """An aborted or timed-out command is reported as completed, with no exit status and a note on its output."""
     metadata = mapping(state.get("metadata"))
     if "exit" not in metadata or metadata["exit"] is not None:
         return "completed"
@@ -154,7 +165,8 @@ def within_step(entry: EntrySeen, step: Json | None) -> EntrySeen:
     return entry.model_copy(update={"kind": "note", "text": f"Compacted to this summary:\n{entry.text}"})
 
 
-def without_stamp(input: Json) -> Json:
+def without_caller(input: Json) -> Json:
+    """Our plugin adds this argument to each call of an agent tool."""
     return {name: value for name, value in input.items() if name != "_caller"}
 
 

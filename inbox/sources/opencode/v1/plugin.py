@@ -1,4 +1,4 @@
-"""The one file that gives 1.x our tools. It also stamps each call with its session, which 1.x does not say."""
+"""The plugin that gives OpenCode 1 our tools. It adds the session's id to each call, since OpenCode 1 sends none."""
 
 import json
 import re

@@ -34,7 +34,7 @@ UNLISTED = "OpenCode 1 does not list what Always has allowed. It forgets all of 
 
 
 class OpenCode1(OpenCode, Messages, Stopping, Starting, Spawning, Always, Cascades):
-    """It cannot block tools: it only ever appends to a session's rules, so a block could not be taken out again."""
+    """Has no `ToolBlocking`: OpenCode 1 only appends to a session's rules, so a block could never be removed."""
 
     refusal_effect = "ending its turn"
     unlisted_rules_note = UNLISTED
@@ -71,7 +71,7 @@ class OpenCode1(OpenCode, Messages, Stopping, Starting, Spawning, Always, Cascad
             yield expect(list, infos)
             if "x-next-cursor" not in headers:
                 return
-            # The cursor is a time, and excludes it: ask again for that millisecond, which may have been split.
+            # The cursor is an exclusive time. Ask for that millisecond again, since the page may have ended within it.
             last = int(headers["x-next-cursor"])
             cursor = last if cursor == last + 1 else last + 1
 
@@ -128,7 +128,8 @@ class OpenCode1(OpenCode, Messages, Stopping, Starting, Spawning, Always, Cascad
         elif decision.action == "dismiss":
             path = f"/question/{decision.request}/reject"
         else:
-            path, body = f"/question/{decision.request}/reply", {"answers": decision.answers}
+            path = f"/question/{decision.request}/reply"
+            body = {"answers": decision.answers}
         self.client.call("POST", path, body, directory=session.directory)
 
     def always_reach(self, project_name: str, directory: str) -> AlwaysReach:
@@ -139,7 +140,7 @@ class OpenCode1(OpenCode, Messages, Stopping, Starting, Spawning, Always, Cascad
         return "session"
 
     def deliver(self, session: Ref, id: str, text: str, *, from_person: bool, wake: bool) -> None:
-        # A repeat after a later prompt would start a turn about nothing.
+        # Sending the message again after a later prompt would start a needless turn.
         with suppress(Gone):
             if self.get(f"/session/{session.id}/message/{id}")["parts"]:
                 return
@@ -148,8 +149,8 @@ class OpenCode1(OpenCode, Messages, Stopping, Starting, Spawning, Always, Cascad
     def wake(self, session: Ref, id: str, text: str, *, from_person: bool) -> None:
         self.prompt(session, id, text, from_person, wake=True)
 
-    def current(self, id: str) -> Json:
-        """The session, with the agent of its last prompt. Its own field stays at `plan` after `plan_exit`."""
+    def session_with_agent(self, id: str) -> Json:
+        """The session, with the agent of its last prompt. The session's `agent` stays `plan` after `plan_exit`."""
         info = self.get(f"/session/{id}")
         for body in self.get_list(f"/session/{id}/message", limit=1):
             prompt = body["info"]
@@ -163,7 +164,7 @@ class OpenCode1(OpenCode, Messages, Stopping, Starting, Spawning, Always, Cascad
 
     def prompt(self, session: Ref, id: str, text: str, from_person: bool, wake: bool) -> None:
         """Leaving out the agent would reset it to `build`, and leaving out the variant would drop it."""
-        info = self.current(session.id)
+        info = self.session_with_agent(session.id)
         part = {"id": id.replace("msg_", "prt_", 1), "type": "text", "text": text, "synthetic": not from_person}
         body = {"messageID": id, "parts": [part], "noReply": not wake, "agent": info.get("agent")}
         if model := info.get("model"):
@@ -173,7 +174,7 @@ class OpenCode1(OpenCode, Messages, Stopping, Starting, Spawning, Always, Cascad
         self.client.call("POST", f"/session/{session.id}/{'prompt_async' if wake else 'message'}", body)
 
     def interrupt(self, session: Ref) -> None:
-        """One abort stops the session only after its children, whose end has woken it by then. A repeat is quicker."""
+        """An abort ends the children first, which wakes their parent. A second abort reaches the parent sooner."""
         abort = partial(self.client.call, "POST", f"/session/{session.id}/abort")
         with ThreadPoolExecutor(1) as pool:
             first = pool.submit(abort)
@@ -184,27 +185,23 @@ class OpenCode1(OpenCode, Messages, Stopping, Starting, Spawning, Always, Cascad
             first.result()
 
     def subagent_effect(self, session: Ref, agent: str) -> str:
-        info = self.current(session.id)
+        info = self.session_with_agent(session.id)
         agent = info.get("agent") or agent or "build"
-        own = [
-            rule
-            for a in self.get_list("/agent", directory=session.directory)
-            if a["name"] == agent
-            for rule in a["permission"]
-        ]
+        definitions = self.get_list("/agent", directory=session.directory)
+        own = [rule for definition in definitions if definition["name"] == agent for rule in definition["permission"]]
         rules = [(rule["permission"], rule["pattern"], rule["action"]) for rule in own + info.get("permission", [])]
         return wildcards.effect(rules, "task", agent)
 
     def spawn(self, parent: Ref, key: str, title: str) -> SessionSeen:
-        # We cannot choose its id, so it carries our key.
-        mark = {"sessionsite": key}
+        # OpenCode 1 chooses the child's id, so a retry finds the child by our key in its metadata.
+        metadata = {"sessionsite": key}
         child = next(
-            (info for info in self.get_list(f"/session/{parent.id}/children") if info.get("metadata") == mark), None
+            (info for info in self.get_list(f"/session/{parent.id}/children") if info.get("metadata") == metadata), None
         )
         if child is None:
-            info = self.current(parent.id)
+            info = self.session_with_agent(parent.id)
             body = {name: info[name] for name in ("agent", "model", "permission") if info.get(name)}
-            body |= {"parentID": parent.id, "title": title, "metadata": mark}
+            body |= {"parentID": parent.id, "title": title, "metadata": metadata}
             child = self.client.call("POST", "/session", body, directory=info["directory"])
         return objects.session(child, self.projects)
 

@@ -18,11 +18,12 @@ from inbox.sources.opencode.base import Json, checked_path, each
 from inbox.sources.opencode.v1 import objects
 
 Events = Iterator[AnyEvent]
+IDLE_REMEMBERED = 1000
 
 
 @dataclass
 class Run:
-    """What later events leave out, and so must be remembered until the session goes idle."""
+    """What we remember of a session's run until it goes idle, because later events leave it out."""
 
     step: Json | None = None
     first_part: str = ""
@@ -39,6 +40,7 @@ class Translator:
     def __init__(self, projects: dict[str, str]) -> None:
         self.projects = projects
         self.runs: dict[str, Run] = {}
+        # The sessions that went idle most recently, as an ordered set.
         self.idle: dict[str, None] = {}
 
     def __call__(self, raw: str) -> list[AnyEvent]:
@@ -50,70 +52,72 @@ class Translator:
             data = event["properties"]
             yield from method(data.get("sessionID"), data) or ()
 
-    def run(self, id: str) -> Run:
-        return self.runs.get(id) or self.runs.setdefault(id, Run())
+    def run(self, session_id: str) -> Run:
+        return self.runs.get(session_id) or self.runs.setdefault(session_id, Run())
 
-    def on_project_updated(self, id: None, data: Json) -> None:
+    def on_project_updated(self, session_id: None, data: Json) -> None:
         self.projects[data["id"]] = checked_path(data["worktree"])
 
-    def on_session_created(self, id: str, data: Json) -> Events:
+    def on_session_created(self, session_id: str, data: Json) -> Events:
         yield objects.session(data["info"], self.projects)
 
     on_session_updated = on_session_created
 
-    def on_session_deleted(self, id: str, data: Json) -> Events:
-        self.runs.pop(id, None)
+    def on_session_deleted(self, session_id: str, data: Json) -> Events:
+        self.runs.pop(session_id, None)
         yield SessionDeleted(session=data["info"]["id"])
 
-    def on_session_status(self, id: str, data: Json) -> Events:
+    def on_session_status(self, session_id: str, data: Json) -> Events:
         if data["status"]["type"] != "idle":
-            self.idle.pop(id, None)
-            run = self.run(id)
+            self.idle.pop(session_id, None)
+            run = self.run(session_id)
             run.error = None
-            yield objects.running(id, data["status"])
-        elif id not in self.idle:
+            yield objects.running(session_id, data["status"])
+        elif session_id not in self.idle:
             # Idle often comes twice, and only the first time do we know how the run ended.
-            self.idle[id] = None
-            if len(self.idle) > 1000:
+            self.idle[session_id] = None
+            if len(self.idle) > IDLE_REMEMBERED:
                 del self.idle[next(iter(self.idle))]
-            run = self.runs.pop(id, Run())
-            # A prompt's text may come just after this.
+            run = self.runs.pop(session_id, Run())
+            # A prompt's text may arrive just after the idle status.
             if unread := {key: prompt for key, prompt in run.prompts.items() if not prompt[1]}:
-                self.runs[id] = Run(prompts=unread)
+                self.runs[session_id] = Run(prompts=unread)
             last = run.step or {"role": "assistant", "time": {"created": 0}, "finish": "stop"}
             last = objects.with_finish(last, run.first_part)
-            ended = objects.ending(id, last | {"error": run.error} if run.error else last)
+            ended = objects.ending(session_id, last | {"error": run.error} if run.error else last)
             yield ended.model_copy(update={"at": clock.now()})
-            # Unless we saw how it ended, that was a guess, which its transcript will correct.
+            # If we did not see how the run ended, that state was a guess. The transcript will correct it.
             if not run.step or (ended.state == "stopped" and not run.error):
-                yield TranscriptOutdated(session=id)
+                yield TranscriptOutdated(session=session_id)
 
-    def on_session_error(self, id: str | None, data: Json) -> Events:
-        if id and (error := data.get("error")):
+    def on_session_error(self, session_id: str | None, data: Json) -> Events:
+        if session_id and (error := data.get("error")):
             aborted = error["name"] == objects.ABORTED
-            failed = StateSeen(session=id, state="failed", detail=objects.error_text(error))
-            if id not in self.idle:
-                self.run(id).error = error
+            failed = StateSeen(session=session_id, state="failed", detail=objects.error_text(error))
+            if session_id not in self.idle:
+                self.run(session_id).error = error
             elif not aborted:
                 yield failed
 
-    def on_message_updated(self, id: str, data: Json) -> Events:
+    def on_message_updated(self, session_id: str, data: Json) -> Events:
         info = data["info"]
         if info["role"] == "user":
-            self.run(id).prompts.setdefault(info["id"], (info["time"]["created"], ""))
+            self.run(session_id).prompts.setdefault(info["id"], (info["time"]["created"], ""))
             return
-        # Read before it is remembered, or a malformed one would cost us the end of its run.
+        # Parse the step before remembering it. A malformed step would later make the run's end unreadable.
         entries = list(objects.step(info))
-        if id not in self.idle:
-            run = self.run(id)
+        if session_id not in self.idle:
+            run = self.run(session_id)
             if not run.step or run.step["id"] != info["id"]:
-                run.place, run.first_part = 1, ""
+                run.place = 1
+                run.first_part = ""
             if not run.step or info["time"]["created"] >= run.step["time"]["created"]:
                 run.step = info
         yield from entries
 
-    def on_message_part_updated(self, id: str, data: Json) -> Events:
-        part, run = data["part"], self.runs.get(id) or Run()
+    def on_message_part_updated(self, session_id: str, data: Json) -> Events:
+        part = data["part"]
+        run = self.runs.get(session_id) or Run()
         if part["messageID"] in run.prompts:
             if part["type"] == "text":
                 at, first = run.prompts[part["messageID"]]
@@ -133,36 +137,37 @@ class Translator:
             yield entry
             if entry.kind == "call" and entry.status == "running":
                 # A command's part is sent again whenever it prints.
-                yield Progressed(session=id)
+                yield Progressed(session=session_id)
 
-    def on_message_part_delta(self, id: str, data: Json) -> Events:
-        key, texts = f"{data['messageID']}/{data['partID']}", self.run(id).texts
-        # Without its start a delta would show a false text; the whole comes when it ends.
+    def on_message_part_delta(self, session_id: str, data: Json) -> Events:
+        key = f"{data['messageID']}/{data['partID']}"
+        texts = self.run(session_id).texts
+        # If we missed a text's start, its deltas would show a wrong text. The whole text comes at its end.
         if data["field"] == "text" and key in texts and len(texts[key]) < limits.STORED_TEXT:
             texts[key] += data["delta"]
-            yield EntrySeen(session=id, key=key, kind="text", status="running", text=texts[key], at=clock.now())
+            yield EntrySeen(session=session_id, key=key, kind="text", status="running", text=texts[key], at=clock.now())
         else:
-            yield Progressed(session=id)
+            yield Progressed(session=session_id)
 
-    def on_message_removed(self, id: str, data: Json) -> Events:
-        yield EntriesRemoved(session=id, key=data["messageID"])
+    def on_message_removed(self, session_id: str, data: Json) -> Events:
+        yield EntriesRemoved(session=session_id, key=data["messageID"])
 
-    def on_message_part_removed(self, id: str, data: Json) -> Events:
-        yield EntriesRemoved(session=id, key=f"{data['messageID']}/{data['partID']}")
+    def on_message_part_removed(self, session_id: str, data: Json) -> Events:
+        yield EntriesRemoved(session=session_id, key=f"{data['messageID']}/{data['partID']}")
 
-    def on_permission_asked(self, id: str, data: Json) -> Events:
+    def on_permission_asked(self, session_id: str, data: Json) -> Events:
         return (request.model_copy(update={"at": clock.now()}) for request in objects.permission(data))
 
-    def on_permission_replied(self, id: str, data: Json) -> Events:
+    def on_permission_replied(self, session_id: str, data: Json) -> Events:
         yield RequestSettled(
-            session=id, id=data["requestID"], state="denied" if data["reply"] == "reject" else "allowed"
+            session=session_id, id=data["requestID"], state="denied" if data["reply"] == "reject" else "allowed"
         )
 
-    def on_question_asked(self, id: str, data: Json) -> Events:
+    def on_question_asked(self, session_id: str, data: Json) -> Events:
         return (request.model_copy(update={"at": clock.now()}) for request in objects.form(data))
 
-    def on_question_replied(self, id: str, data: Json) -> Events:
-        yield RequestSettled(session=id, id=data["requestID"], state="answered", answers=data.get("answers"))
+    def on_question_replied(self, session_id: str, data: Json) -> Events:
+        yield RequestSettled(session=session_id, id=data["requestID"], state="answered", answers=data.get("answers"))
 
-    def on_question_rejected(self, id: str, data: Json) -> Events:
-        yield RequestSettled(session=id, id=data["requestID"], state="dismissed")
+    def on_question_rejected(self, session_id: str, data: Json) -> Events:
+        yield RequestSettled(session=session_id, id=data["requestID"], state="dismissed")

@@ -32,7 +32,8 @@ def model_name(model: Json | None) -> str:
 
 
 def session(info: Json, projects: dict[str, str]) -> SessionSeen:
-    directory, time = info["location"]["directory"], info["time"]
+    directory = info["location"]["directory"]
+    time = info["time"]
     return SessionSeen(
         session=info["id"],
         parent=info.get("parentID"),
@@ -67,23 +68,26 @@ def failed_run(info: Json, closing: Json) -> Iterator[StateSeen]:
         yield state.model_copy(update={"detail": closing["error"]["message"]})
 
 
-def retrying(id: str, retry: Json, at: int) -> StateSeen:
-    return StateSeen(session=id, state="retrying", detail=retry["error"]["message"], retry_at=retry["at"], at=at)
+def retrying(session_id: str, retry: Json, at: int) -> StateSeen:
+    return StateSeen(
+        session=session_id, state="retrying", detail=retry["error"]["message"], retry_at=retry["at"], at=at
+    )
 
 
 def child(metadata: Any) -> str | None:
-    id = mapping(metadata).get("sessionID")
-    return id if isinstance(id, str) and id.startswith("ses") else None
+    child_id = mapping(metadata).get("sessionID")
+    return child_id if isinstance(child_id, str) and child_id.startswith("ses") else None
 
 
 def failure(error: Json) -> Status:
-    cut_short = error.get("type") == "aborted" or str(error.get("message")).startswith(CHILD_INTERRUPTED)
-    return "interrupted" if cut_short else "failed"
+    interrupted = error.get("type") == "aborted" or str(error.get("message")).startswith(CHILD_INTERRUPTED)
+    return "interrupted" if interrupted else "failed"
 
 
 def result(state: Json) -> Json:
     """The fields of a call that has ended, from its stored state or from its last event."""
-    error, metadata = state.get("error"), state.get("metadata")
+    error = state.get("error")
+    metadata = state.get("metadata")
     lines = [
         part.get("text") or f"[{part.get('type')}]" * (part.get("type") != "text")
         for part in state.get("content") or []
@@ -100,42 +104,49 @@ def call_input(tool: str, arguments: Json, state: Json) -> Json:
     return {"input": arguments, "description": tool_calls.describe(tool, arguments, mapping(state.get("metadata")))}
 
 
-def step_error(id: str, message: str, error: Json | None, at: int) -> Iterator[EntrySeen]:
+def step_error(session_id: str, message: str, error: Json | None, at: int) -> Iterator[EntrySeen]:
     if error and failure(error) == "failed":
-        yield EntrySeen(session=id, key=f"{message}/error", kind="error", text=error["message"], at=at, place=999)
+        yield EntrySeen(
+            session=session_id, key=f"{message}/error", kind="error", text=error["message"], at=at, place=999
+        )
 
 
-def prompt(id: str, key: str, type: str, body: Json, at: int) -> Iterator[EntrySeen]:
-    yield EntrySeen(session=id, key=key, kind="prompt" if type == "user" else "note", text=body["text"], at=at)
+def prompt(session_id: str, key: str, type: str, body: Json, at: int) -> Iterator[EntrySeen]:
+    yield EntrySeen(session=session_id, key=key, kind="prompt" if type == "user" else "note", text=body["text"], at=at)
     for index, file in enumerate(body.get("files", [])):
-        yield attachment(id, f"{key}/file-{index}", file.get("name") or file["mime"], at)
+        yield attachment(session_id, f"{key}/file-{index}", file.get("name") or file["mime"], at)
 
 
-def compaction(id: str, body: Json) -> Iterator[EntrySeen]:
-    key, at = body["id"], body["time"]["created"]
+def compaction(session_id: str, body: Json) -> Iterator[EntrySeen]:
+    key = body["id"]
+    at = body["time"]["created"]
     if body["status"] == "completed":
-        yield EntrySeen(session=id, key=key, kind="note", text=f"Compacted to this summary:\n{body['summary']}", at=at)
-    yield from step_error(id, key, body.get("error"), at)
+        yield EntrySeen(
+            session=session_id, key=key, kind="note", text=f"Compacted to this summary:\n{body['summary']}", at=at
+        )
+    yield from step_error(session_id, key, body.get("error"), at)
 
 
-def message(id: str, body: Json, newest: bool) -> Iterator[AnyEvent]:
+def message(session_id: str, body: Json, newest: bool) -> Iterator[AnyEvent]:
     """Only the newest step can still run; a crash leaves older ones marked as running."""
-    key, time = body["id"], body["time"]
+    key = body["id"]
+    time = body["time"]
     at = time["created"]
     if body["type"] == "user":
-        yield Prompted(session=id, key=key, text=body["text"], at=at)
+        yield Prompted(session=session_id, key=key, text=body["text"], at=at)
     if body["type"] in ("user", "synthetic"):
-        yield from prompt(id, key, body["type"], body, at)
+        yield from prompt(session_id, key, body["type"], body, at)
     if body["type"] == "compaction":
-        yield from compaction(id, body)
+        yield from compaction(session_id, body)
     if newest and body["type"] in ("agent-switched", "model-switched"):
-        yield SessionSeen(session=id, agent=body.get("agent"), model=model_name(body.get("model")))
+        yield SessionSeen(session=session_id, agent=body.get("agent"), model=model_name(body.get("model")))
     if body["type"] != "assistant":
         return
-    ended, error = time.get("completed"), body.get("error")
+    ended = time.get("completed")
+    error = body.get("error")
     unfinished: Status = "running" if newest and not ended else "interrupted"
     yield EntrySeen(
-        session=id,
+        session=session_id,
         key=key,
         kind="step",
         status=(failure(error) if error else "completed") if ended else unfinished,
@@ -146,17 +157,17 @@ def message(id: str, body: Json, newest: bool) -> Iterator[AnyEvent]:
         ended_at=ended,
     )
     if newest:
-        yield SessionSeen(session=id, agent=body.get("agent"), model=model_name(body.get("model")))
+        yield SessionSeen(session=session_id, agent=body.get("agent"), model=model_name(body.get("model")))
     if unfinished == "running" and body.get("retry"):
-        yield retrying(id, body["retry"], at)
+        yield retrying(session_id, body["retry"], at)
     counts = {"text": 0, "reasoning": 0}
     for place, part in enumerate(body["content"], 2):
         at = max(at, mapping(part.get("time")).get("created", 0))
-        common = {"session": id, "at": at, "place": place}
+        common = {"session": session_id, "at": at, "place": place}
         if part["type"] == "tool":
             state = part["state"]
-            going: Json = {"status": unfinished, "child": child(state.get("metadata"))}
-            fields = result(state) if state["status"] in ("completed", "error") else going
+            in_progress: Json = {"status": unfinished, "child": child(state.get("metadata"))}
+            fields = result(state) if state["status"] in ("completed", "error") else in_progress
             yield EntrySeen(
                 key=f"{key}/{part['id']}",
                 kind="call",
@@ -172,7 +183,7 @@ def message(id: str, body: Json, newest: bool) -> Iterator[AnyEvent]:
                 kind: Any = "text" if part["type"] == "text" else "thought"
                 yield EntrySeen(key=f"{key}/{kind}-{counts[part['type']]}", kind=kind, text=part["text"], **common)
             counts[part["type"]] += 1
-    yield from step_error(id, key, error, ended or at)
+    yield from step_error(session_id, key, error, ended or at)
 
 
 def call_key(source: Any) -> str | None:
@@ -195,8 +206,8 @@ def permission(request: Json) -> Iterator[RequestSeen]:
     )
 
 
-def asker(form: Json) -> str:
-    """Every request needs a session, so a form that has none stands as its own."""
+def session_of_form(form: Json) -> str:
+    """Every request needs a session, so a form that has none gets a session with the form's own id."""
     return form["id"] if form["sessionID"] == NO_SESSION else form["sessionID"]
 
 
@@ -211,7 +222,7 @@ def form_session(form: Json, directory: str) -> SessionSeen:
 def form(body: Json) -> Iterator[RequestSeen]:
     metadata = mapping(body.get("metadata"))
     yield RequestSeen(
-        session=asker(body),
+        session=session_of_form(body),
         id=body["id"],
         kind="question",
         call=call_key(metadata.get("tool")),
@@ -224,7 +235,7 @@ def form(body: Json) -> Iterator[RequestSeen]:
 
 
 def question(field: Json) -> Question:
-    # A bound can also be the text "Infinity", which is none.
+    # A bound can also be the text "Infinity", which means that there is no bound.
     bounds = {ours: field[theirs] for theirs, ours in BOUNDS.items() if isinstance(field.get(theirs), int | float)}
     return Question(
         text=field.get("description") or field.get("title") or field["key"],

@@ -34,7 +34,7 @@ from inbox.sources.opencode.v2.stream import Translator
 
 TOOLS = "/api/experimental/mcp/site"
 # "**" matches all that "*" does. But with "*" the model is offered no tools, which would spoil a person's next prompt.
-# The odd spelling also tells this rule from a person's own.
+# The odd spelling also distinguishes this rule from a person's own.
 BLOCKING_RULE = {"action": "*", "resource": "**", "effect": "deny"}
 
 
@@ -158,7 +158,7 @@ class OpenCode2(
         """The stream is silent while a command prints, so we see whether its output has grown."""
         where = located(session.directory)
         own = [shell for shell in self.get("/shell", **where) if shell_owner(shell) == session.id]
-        # One that began earlier was left in the background, and says nothing of the call that runs now.
+        # A command that began earlier was left in the background, and says nothing of the call that runs now.
         current = [shell["id"] for shell in own if shell["time"]["started"] >= since]
         sizes = {id: self.get(f"/shell/{id}/output", limit=1, **where)["size"] for id in current}
         before = self.output_sizes.pop(session.id, {})
@@ -173,9 +173,11 @@ class OpenCode2(
                 body["message"] = decision.text
             self.client.call("POST", f"/api/session/{session.id}/permission/{decision.request}/reply", body)
             return
-        owner, where = session.id, {}
+        owner = session.id
+        where = {}
         if objects.is_form(session.id):
-            owner, where = objects.NO_SESSION, located(session.directory)
+            owner = objects.NO_SESSION
+            where = located(session.directory)
         form = f"/api/session/{owner}/form/{decision.request}"
         if decision.action == "dismiss":
             self.client.call("DELETE", form, message=decision.text, **where)
@@ -226,7 +228,7 @@ class OpenCode2(
         self.client.call("PATCH", f"/api/session/{session.id}", {"permissions": rules})
 
     def agent_and_model(self, info: Json) -> Json:
-        """A session on the defaults names neither, but each of its steps does."""
+        """A session that uses the default agent and model does not name them, but each of its steps does."""
         bodies = self.get(f"/session/{info['id']}/message", limit=10)
         step: Json = next((body for body in bodies if body["type"] == "assistant"), {})
         return {name: value for name in ("agent", "model") if (value := info.get(name) or step.get(name))}
@@ -240,7 +242,7 @@ class OpenCode2(
         return wildcards.effect(rules, "subagent", agent)
 
     def spawn(self, parent: Ref, key: str, title: str) -> SessionSeen:
-        # Its directory and rules are copied when left out.
+        # OpenCode copies the parent's directory and rules when they are left out.
         body = {"id": key.replace("msg_", "ses_", 1), "parentID": parent.id, "title": title}
         body |= self.agent_and_model(self.get(f"/session/{parent.id}"))
         return objects.session(data_of(self.client.call("POST", "/api/session", body)), self.projects)
@@ -257,7 +259,7 @@ class OpenCode2(
         return objects.session(data_of(self.client.call("POST", "/api/session", body)), self.projects)
 
     def recall(self, session: Ref, id: str) -> bool:
-        # It answers 204 even when it is too late.
+        # OpenCode answers 204 even when the message is in the transcript already.
         self.client.call("DELETE", f"/api/session/{session.id}/inbox/{id}")
         try:
             self.get(f"/session/{session.id}/message/{id}")

@@ -28,7 +28,8 @@ class Translator:
     """Each method is named after the event that it reads. An event with no method is skipped."""
 
     def __init__(self, projects: dict[str, str], on_directories_changed: Callable[[], None] = lambda: None) -> None:
-        self.projects, self.on_directories_changed = projects, on_directories_changed
+        self.projects = projects
+        self.on_directories_changed = on_directories_changed
         self.places: dict[str, int] = {}
         self.texts: dict[str, dict[str, str]] = {}
         # For each session, the tool of each call whose input still streams. Only the first event names it.
@@ -46,190 +47,203 @@ class Translator:
                 data.setdefault("location", event.get("location"))
             yield from method(data.get("sessionID"), data, event.get("created") or clock.now()) or ()
 
-    def next_place(self, id: str) -> int:
-        self.places[id] = place = self.places.get(id, 1) + 1
+    def next_place(self, session_id: str) -> int:
+        self.places[session_id] = place = self.places.get(session_id, 1) + 1
         return place
 
-    def on_project_updated(self, id: None, data: Json, at: int) -> None:
+    def on_project_updated(self, session_id: None, data: Json, at: int) -> None:
         self.projects[data["id"]] = checked_path(data["canonical"])
 
-    def on_agent_updated(self, id: None, data: Json, at: int) -> None:
-        """No event announces that a directory has booted, but each boot sends this one."""
+    def on_agent_updated(self, session_id: None, data: Json, at: int) -> None:
+        """No event announces that a directory has been loaded, but each load sends this event."""
         self.on_directories_changed()
 
     on_location_shutdown = on_agent_updated
 
-    def on_session_created(self, id: str, data: Json, at: int) -> Events:
-        yield objects.session(data | {"id": id, "time": {"created": at, "updated": at}}, self.projects)
+    def on_session_created(self, session_id: str, data: Json, at: int) -> Events:
+        yield objects.session(data | {"id": session_id, "time": {"created": at, "updated": at}}, self.projects)
 
-    def on_session_forked(self, id: str, data: Json, at: int) -> Events:
-        yield TranscriptOutdated(session=id)
+    def on_session_forked(self, session_id: str, data: Json, at: int) -> Events:
+        yield TranscriptOutdated(session=session_id)
 
     on_session_moved = on_session_compaction_ended = on_session_compaction_failed = on_session_forked
 
-    def on_session_renamed(self, id: str, data: Json, at: int) -> Events:
-        yield SessionSeen(session=id, title=data["title"])
+    def on_session_renamed(self, session_id: str, data: Json, at: int) -> Events:
+        yield SessionSeen(session=session_id, title=data["title"])
 
-    def on_session_agent_selected(self, id: str, data: Json, at: int) -> Events:
-        yield SessionSeen(session=id, agent=data["agent"])
+    def on_session_agent_selected(self, session_id: str, data: Json, at: int) -> Events:
+        yield SessionSeen(session=session_id, agent=data["agent"])
 
-    def on_session_model_selected(self, id: str, data: Json, at: int) -> Events:
-        yield SessionSeen(session=id, model=objects.model_name(data["model"]))
+    def on_session_model_selected(self, session_id: str, data: Json, at: int) -> Events:
+        yield SessionSeen(session=session_id, model=objects.model_name(data["model"]))
 
-    def on_session_archived(self, id: str, data: Json, at: int) -> Events:
-        yield SessionSeen(session=id, archived=True)
+    def on_session_archived(self, session_id: str, data: Json, at: int) -> Events:
+        yield SessionSeen(session=session_id, archived=True)
 
-    def on_session_unarchived(self, id: str, data: Json, at: int) -> Events:
-        yield SessionSeen(session=id, archived=False)
+    def on_session_unarchived(self, session_id: str, data: Json, at: int) -> Events:
+        yield SessionSeen(session=session_id, archived=False)
 
-    def on_session_deleted(self, id: str, data: Json, at: int) -> Events:
-        yield SessionDeleted(session=id)
+    def on_session_deleted(self, session_id: str, data: Json, at: int) -> Events:
+        yield SessionDeleted(session=session_id)
 
-    def on_session_revert_staged(self, id: str, data: Json, at: int) -> Events:
-        yield SessionSeen(session=id, undone_from=data["revert"]["messageID"])
+    def on_session_revert_staged(self, session_id: str, data: Json, at: int) -> Events:
+        yield SessionSeen(session=session_id, undone_from=data["revert"]["messageID"])
 
-    def on_session_revert_cleared(self, id: str, data: Json, at: int) -> Events:
-        yield SessionSeen(session=id, undone_from="")
+    def on_session_revert_cleared(self, session_id: str, data: Json, at: int) -> Events:
+        yield SessionSeen(session=session_id, undone_from="")
 
-    def on_session_revert_committed(self, id: str, data: Json, at: int) -> Events:
-        yield EntriesRemoved(session=id)
-        yield SessionSeen(session=id, undone_from="")
-        # In case we did not hear where the undo began.
-        yield TranscriptOutdated(session=id)
+    def on_session_revert_committed(self, session_id: str, data: Json, at: int) -> Events:
+        yield EntriesRemoved(session=session_id)
+        yield SessionSeen(session=session_id, undone_from="")
+        # We may have missed the event that said where the undo began.
+        yield TranscriptOutdated(session=session_id)
 
-    def on_session_usage_updated(self, id: str, data: Json, at: int) -> Events:
-        yield SessionSeen(session=id, cost=data["cost"])
+    def on_session_usage_updated(self, session_id: str, data: Json, at: int) -> Events:
+        yield SessionSeen(session=session_id, cost=data["cost"])
 
-    def on_session_execution_started(self, id: str, data: Json, at: int) -> Events:
-        yield StateSeen(session=id, state="working", at=at)
+    def on_session_execution_started(self, session_id: str, data: Json, at: int) -> Events:
+        yield StateSeen(session=session_id, state="working", at=at)
 
-    def on_session_execution_succeeded(self, id: str, data: Json, at: int) -> Events:
-        return self.ended(id, "idle", at)
+    def on_session_execution_succeeded(self, session_id: str, data: Json, at: int) -> Events:
+        return self.ended(session_id, "idle", at)
 
-    def on_session_execution_failed(self, id: str, data: Json, at: int) -> Events:
-        return self.ended(id, "failed", at, data["error"]["message"])
+    def on_session_execution_failed(self, session_id: str, data: Json, at: int) -> Events:
+        return self.ended(session_id, "failed", at, data["error"]["message"])
 
-    def on_session_execution_interrupted(self, id: str, data: Json, at: int) -> Events:
-        return self.ended(id, "stopped", at)
+    def on_session_execution_interrupted(self, session_id: str, data: Json, at: int) -> Events:
+        return self.ended(session_id, "stopped", at)
 
-    def ended(self, id: str, state: events.Run, at: int, detail: str = "") -> Events:
-        self.places.pop(id, None)
-        self.texts.pop(id, None)
-        self.tools.pop(id, None)
-        yield StateSeen(session=id, state=state, detail=detail, at=at)
+    def ended(self, session_id: str, state: events.Run, at: int, detail: str = "") -> Events:
+        self.places.pop(session_id, None)
+        self.texts.pop(session_id, None)
+        self.tools.pop(session_id, None)
+        yield StateSeen(session=session_id, state=state, detail=detail, at=at)
 
-    def on_session_retry_scheduled(self, id: str, data: Json, at: int) -> Events:
-        yield objects.retrying(id, data, at)
+    def on_session_retry_scheduled(self, session_id: str, data: Json, at: int) -> Events:
+        yield objects.retrying(session_id, data, at)
 
-    def on_session_inbox_enqueued(self, id: str, data: Json, at: int) -> Events:
+    def on_session_inbox_enqueued(self, session_id: str, data: Json, at: int) -> Events:
         item = self.queued[data["inboxID"]] = data["item"]
         if item["type"] == "user":
-            yield Prompted(session=id, key=data["inboxID"], text=item["payload"]["text"], at=clock.now())
+            yield Prompted(session=session_id, key=data["inboxID"], text=item["payload"]["text"], at=clock.now())
 
-    def on_session_inbox_cancelled(self, id: str, data: Json, at: int) -> None:
+    def on_session_inbox_cancelled(self, session_id: str, data: Json, at: int) -> None:
         self.queued.pop(data["inboxID"], None)
 
-    def on_session_inbox_delivered(self, id: str, data: Json, at: int) -> Events:
+    def on_session_inbox_delivered(self, session_id: str, data: Json, at: int) -> Events:
         item = self.queued.pop(data["inboxID"], None)
         if item is None:
-            yield TranscriptOutdated(session=id)
+            yield TranscriptOutdated(session=session_id)
         elif item["type"] in ("user", "synthetic"):
-            yield from objects.prompt(id, data["inboxID"], item["type"], item["payload"], at)
+            yield from objects.prompt(session_id, data["inboxID"], item["type"], item["payload"], at)
 
-    def on_session_step_started(self, id: str, data: Json, at: int) -> Events:
-        self.places[id], model = 1, objects.model_name(data.get("model"))
-        yield StateSeen(session=id, state="working", at=at)
-        yield SessionSeen(session=id, agent=data.get("agent"), model=model)
-        key, started = data["assistantMessageID"], data.get("started", at)
-        yield EntrySeen(session=id, key=key, kind="step", status="running", name=model, at=started, place=1)
+    def on_session_step_started(self, session_id: str, data: Json, at: int) -> Events:
+        self.places[session_id] = 1
+        model = objects.model_name(data.get("model"))
+        yield StateSeen(session=session_id, state="working", at=at)
+        yield SessionSeen(session=session_id, agent=data.get("agent"), model=model)
+        key = data["assistantMessageID"]
+        started = data.get("started", at)
+        yield EntrySeen(session=session_id, key=key, kind="step", status="running", name=model, at=started, place=1)
 
-    def on_session_step_ended(self, id: str, data: Json, at: int) -> Events:
-        key, error = data["assistantMessageID"], data.get("error")
+    def on_session_step_ended(self, session_id: str, data: Json, at: int) -> Events:
+        key = data["assistantMessageID"]
+        error = data.get("error")
         status = objects.failure(error) if error else "completed"
-        yield EntrySeen(session=id, key=key, kind="step", status=status, cost=data.get("cost") or 0, at=at)
-        yield from objects.step_error(id, key, error, at)
+        yield EntrySeen(session=session_id, key=key, kind="step", status=status, cost=data.get("cost") or 0, at=at)
+        yield from objects.step_error(session_id, key, error, at)
 
     on_session_step_failed = on_session_step_ended
 
-    def on_session_text_started(self, id: str, data: Json, at: int) -> Events:
+    def on_session_text_started(self, session_id: str, data: Json, at: int) -> Events:
         key = text_key(data, "text")
-        self.texts.setdefault(id, {})[key] = ""
-        yield EntrySeen(session=id, key=key, kind="text", status="running", at=at, place=self.next_place(id))
+        self.texts.setdefault(session_id, {})[key] = ""
+        yield EntrySeen(
+            session=session_id, key=key, kind="text", status="running", at=at, place=self.next_place(session_id)
+        )
 
-    def on_session_text_delta(self, id: str, data: Json, at: int) -> Events:
-        key, texts = text_key(data, "text"), self.texts.get(id, {})
-        # Without its start a delta would show a false text; the whole comes when it ends.
+    def on_session_text_delta(self, session_id: str, data: Json, at: int) -> Events:
+        key = text_key(data, "text")
+        texts = self.texts.get(session_id, {})
+        # If we missed a text's start, its deltas would show a wrong text. The whole text comes at its end.
         if key in texts and len(texts[key]) < limits.STORED_TEXT:
             texts[key] += data["delta"]
-            yield EntrySeen(session=id, key=key, kind="text", status="running", text=texts[key], at=at)
+            yield EntrySeen(session=session_id, key=key, kind="text", status="running", text=texts[key], at=at)
         else:
-            yield Progressed(session=id)
+            yield Progressed(session=session_id)
 
-    def on_session_reasoning_delta(self, id: str, data: Json, at: int) -> Events:
-        yield Progressed(session=id)
+    def on_session_reasoning_delta(self, session_id: str, data: Json, at: int) -> Events:
+        yield Progressed(session=session_id)
 
     on_session_tool_input_delta = on_session_compaction_delta = on_session_reasoning_delta
 
-    def on_session_text_ended(self, id: str, data: Json, at: int) -> Events:
+    def on_session_text_ended(self, session_id: str, data: Json, at: int) -> Events:
         key = text_key(data, "text")
-        self.texts.get(id, {}).pop(key, None)
-        yield EntrySeen(session=id, key=key, kind="text", text=data["text"], at=at)
+        self.texts.get(session_id, {}).pop(key, None)
+        yield EntrySeen(session=session_id, key=key, kind="text", text=data["text"], at=at)
 
-    def on_session_reasoning_started(self, id: str, data: Json, at: int) -> Events:
+    def on_session_reasoning_started(self, session_id: str, data: Json, at: int) -> Events:
         key = text_key(data, "thought")
-        yield EntrySeen(session=id, key=key, kind="thought", status="running", at=at, place=self.next_place(id))
+        yield EntrySeen(
+            session=session_id, key=key, kind="thought", status="running", at=at, place=self.next_place(session_id)
+        )
 
-    def on_session_reasoning_ended(self, id: str, data: Json, at: int) -> Events:
-        yield EntrySeen(session=id, key=text_key(data, "thought"), kind="thought", text=data["text"], at=at)
+    def on_session_reasoning_ended(self, session_id: str, data: Json, at: int) -> Events:
+        yield EntrySeen(session=session_id, key=text_key(data, "thought"), kind="thought", text=data["text"], at=at)
 
-    def on_session_tool_input_started(self, id: str, data: Json, at: int) -> Events:
-        key, place = call_key(data), self.next_place(id)
-        self.tools.setdefault(id, {})[key] = data["name"]
-        yield EntrySeen(session=id, key=key, kind="call", status="running", name=data["name"], at=at, place=place)
-
-    def on_session_tool_called(self, id: str, data: Json, at: int) -> Events:
+    def on_session_tool_input_started(self, session_id: str, data: Json, at: int) -> Events:
         key = call_key(data)
-        if tool := self.tools.get(id, {}).pop(key, None):
+        place = self.next_place(session_id)
+        self.tools.setdefault(session_id, {})[key] = data["name"]
+        yield EntrySeen(
+            session=session_id, key=key, kind="call", status="running", name=data["name"], at=at, place=place
+        )
+
+    def on_session_tool_called(self, session_id: str, data: Json, at: int) -> Events:
+        key = call_key(data)
+        if tool := self.tools.get(session_id, {}).pop(key, None):
             fields = objects.call_input(tool, data["input"], {})
-            yield EntrySeen(session=id, key=key, kind="call", status="running", at=at, started_at=at, **fields)
+            yield EntrySeen(session=session_id, key=key, kind="call", status="running", at=at, started_at=at, **fields)
         else:
-            yield TranscriptOutdated(session=id)
+            yield TranscriptOutdated(session=session_id)
 
-    def on_session_tool_progress(self, id: str, data: Json, at: int) -> Events:
+    def on_session_tool_progress(self, session_id: str, data: Json, at: int) -> Events:
         if child := objects.child(data.get("metadata")):
-            yield ChildBound(session=id, call=call_key(data), child=child)
+            yield ChildBound(session=session_id, call=call_key(data), child=child)
         else:
-            yield Progressed(session=id)
+            yield Progressed(session=session_id)
 
-    def on_session_tool_delegated(self, id: str, data: Json, at: int) -> Events:
-        yield ChildBound(session=id, call=call_key(data), child=data["childSessionID"])
+    def on_session_tool_delegated(self, session_id: str, data: Json, at: int) -> Events:
+        yield ChildBound(session=session_id, call=call_key(data), child=data["childSessionID"])
 
-    def on_session_tool_success(self, id: str, data: Json, at: int) -> Events:
+    def on_session_tool_success(self, session_id: str, data: Json, at: int) -> Events:
         changed = tool_calls.result_description(mapping(data.get("metadata")))
-        yield EntrySeen(session=id, key=call_key(data), kind="call", at=at, description=changed, **objects.result(data))
+        yield EntrySeen(
+            session=session_id, key=call_key(data), kind="call", at=at, description=changed, **objects.result(data)
+        )
 
     on_session_tool_failed = on_session_tool_success
 
-    def on_permission_asked(self, id: str, data: Json, at: int) -> Events:
+    def on_permission_asked(self, session_id: str, data: Json, at: int) -> Events:
         return (request.model_copy(update={"at": clock.now()}) for request in objects.permission(data))
 
-    def on_permission_replied(self, id: str, data: Json, at: int) -> Events:
+    def on_permission_replied(self, session_id: str, data: Json, at: int) -> Events:
         yield RequestSettled(
-            session=id, id=data["requestID"], state="denied" if data["reply"] == "reject" else "allowed"
+            session=session_id, id=data["requestID"], state="denied" if data["reply"] == "reject" else "allowed"
         )
 
-    def on_form_created(self, id: None, data: Json, at: int) -> Events:
+    def on_form_created(self, session_id: None, data: Json, at: int) -> Events:
         form = data["form"]
         if form["sessionID"] == objects.NO_SESSION:
             yield objects.form_session(form, data["location"]["directory"])
         yield from (request.model_copy(update={"at": clock.now()}) for request in objects.form(form))
 
-    def on_form_replied(self, id: str, data: Json, at: int) -> Events:
+    def on_form_replied(self, session_id: str, data: Json, at: int) -> Events:
         answers = [value if isinstance(value, list) else [str(value)] for value in data.get("answer", {}).values()]
-        yield RequestSettled(session=objects.asker(data), id=data["id"], state="answered", answers=answers)
+        yield RequestSettled(session=objects.session_of_form(data), id=data["id"], state="answered", answers=answers)
 
-    def on_form_cancelled(self, id: str, data: Json, at: int) -> Events:
-        yield RequestSettled(session=objects.asker(data), id=data["id"], state="dismissed")
+    def on_form_cancelled(self, session_id: str, data: Json, at: int) -> Events:
+        yield RequestSettled(session=objects.session_of_form(data), id=data["id"], state="dismissed")
 
 
 def call_key(data: Json) -> str:
