@@ -35,7 +35,8 @@ class Entry(models.Model):
         FAILED = "failed"
         INTERRUPTED = "interrupted"
 
-    ref = models.TextField(unique=True)  # "<session id>/<key>": one column, so a batch is one index look-up
+    # "<session id>/<key>". It is one column so that a batch finds all its entries with one `IN`.
+    ref = models.TextField(unique=True)
     session = models.ForeignKey("Session", models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
     kind = models.TextField(choices=Kind)
     status = models.TextField(choices=Status)
@@ -44,13 +45,14 @@ class Entry(models.Model):
     name = models.TextField(default="")
     summary = models.TextField(default="")
     cost = models.FloatField(default=0)
+    # Its time, multiplied by `PLACES`, plus its place among the entries that share that time.
     order = models.BigIntegerField()
     ended_at = models.BigIntegerField(default=0)
     # When a call began to run. From `at` until then, the model was writing its input.
     started_at = models.BigIntegerField(null=True)
     # When its run ended and left it open. Its source may give it an `ended_at` much later, or never.
     cut_off_at = models.BigIntegerField(null=True)
-    # The last time that it was open while we had no connection to its server.
+    # The latest period in which it was running while we had no connection to its server.
     unseen_from = models.BigIntegerField(null=True)
     unseen_until = models.BigIntegerField(null=True)
     undo = models.TextField(choices=Undo, default=Undo.NONE.value)
@@ -118,4 +120,5 @@ class Entry(models.Model):
 
     @property
     def cut(self) -> bool:
+        """Whether `text` is only the start and the end."""
         return self.size > len(self.text)

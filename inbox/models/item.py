@@ -7,38 +7,8 @@ from inbox import clock
 from inbox.events import Question
 from inbox.items import KINDS, Action, Content, Decision, Permission, Questions, Request, Review, State
 
-REQUESTS = ("permission", "question")
-REVIEWED = ("ask", "message", "spawn")
 C = TypeVar("C", bound=Content)
 DECIDED = Q(decided_at__gt=0)
-OUTCOMES = {
-    "allow": "allowed",
-    "always": "allowed",
-    "allow_call": "allowed",
-    "allow_edits": "allowed",
-    "deny": "denied",
-    "deny_and_stop": "denied",
-    "answer": "answered",
-    "dismiss": "dismissed",
-}
-
-
-def answer_text(decision: dict) -> str:
-    return "; ".join(", ".join(values) or "(blank)" for values in decision.get("answers") or ())
-
-
-def reach_text(decision: dict, patterns: list[str] | None, decided_by: str) -> str:
-    """What a decision did besides settling its own item. One that expired on its way did nothing."""
-    match decided_by and decision.get("action"):
-        case "always":
-            return f"always for {', '.join(patterns)}" if patterns else "always in this project"
-        case "allow_call":
-            return "with an hour's grant for this exact call"
-        case "allow_edits":
-            return "with an hour's grant for edits in its directory"
-        case "deny_and_stop":
-            return "ending its run"
-    return ""
 
 
 class InboxItem(models.Model):
@@ -60,7 +30,7 @@ class InboxItem(models.Model):
     awaits_answer = models.BooleanField(default=False)
     # Equal for permissions with the same tool, whole input and directory.
     fingerprint = models.TextField(default="")
-    created_revision = models.BigIntegerField(default=0)  # its first revision
+    created_revision = models.BigIntegerField(default=0)
     created_at = models.BigIntegerField(default=clock.now)
     stamp = models.BigIntegerField(default=0)
 

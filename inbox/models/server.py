@@ -15,9 +15,9 @@ class Server(models.Model):
 
     class Origin(models.TextChoices):
         SERVICE = "service"  # a background service that discovery found, whose address may change
-        FOUND = "found"
-        FLAG = "flag"
-        PAGE = "page"
+        FOUND = "found"  # at a fixed address that discovery tried
+        FLAG = "flag"  # named on the command line or in the settings
+        PAGE = "page"  # added on the Servers page
         AGENT = "agent"  # reports to us over HTTP, with a token
 
     origin = models.TextField(choices=Origin)
@@ -30,6 +30,7 @@ class Server(models.Model):
     followed = models.BooleanField(default=True)
     up = models.BooleanField(default=False)
     problem = models.TextField(default="")
+    # When `up` last changed.
     since = models.BigIntegerField(default=clock.now)
     # For an agent: its one project, when it last called, and a digest of its last batch.
     project = models.TextField(default="")

@@ -8,8 +8,8 @@ from typing import Any
 from django.db.models import Q
 
 from inbox import clock
+from inbox.items import REQUESTS
 from inbox.models import Entry, InboxItem, Message, Session
-from inbox.models.item import REQUESTS
 from inbox.store.rows import where
 
 LANES = 300

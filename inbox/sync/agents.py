@@ -5,8 +5,8 @@ from pathlib import Path
 
 from inbox import clock, events, limits, projection, sources
 from inbox.accounts import access
+from inbox.items import REQUESTS
 from inbox.models import InboxItem, Message, Server, Session, Token
-from inbox.models.item import REQUESTS
 from inbox.models.session import project_name
 from inbox.projection import agent_times, presence
 from inbox.queries import projects
