@@ -42,7 +42,7 @@ def filtered_sessions(project: str, server: int | None, state: str) -> QuerySet[
 
     A state other than idle is taken to be narrower than a project, and a project narrower than a server.
     """
-    is_rare_state = state in STATES.keys() - {"idle"}
+    is_rare_state = state in STATES.keys() - {Session.State.IDLE}
     sessions = Session.objects.filter(STATES.get(state, Q()), deleted=False, known=True)
     if project:
         sessions = sessions.filter(in_project_without_index(project) if is_rare_state else Q(project=project))

@@ -120,7 +120,7 @@ def notice_silence() -> None:
     stopped = Session.objects.filter(
         active=True, stopped_at__gt=0, unreachable_since__gt=0, server__kind__in=sources.POSTING_KINDS
     )
-    if any(session.state == "unknown" for session in stopped.all()):
+    if any(session.state == Session.State.UNKNOWN for session in stopped.all()):
         with writing() as batch:
             presence.end_silent(batch, batch.adopt(stopped.all()))
 
@@ -153,13 +153,13 @@ def acknowledge(server: Server, message_ids: list[str], stopped: list[str], at: 
         for place, id in enumerate(message_ids):
             message = batch.message(id)
             session = batch.session(message.session_id) if message else None
-            if not message or not session or session.server_id != server.id or message.state == "held":
+            if not message or not session or session.server_id != server.id or message.state == Message.State.HELD:
                 raise NotFound(f"You have been sent no message with the id {id}.")
-            if message.state == "queued":
+            if message.state == Message.State.QUEUED:
                 kind = "prompt" if message.from_person else "note"
                 entry = {"session": session.id, "key": id, "kind": kind, "text": framing.body(message)}
                 apply(batch, server, events.EntrySeen.model_validate(entry | {"at": at, "place": place}))
-                message.state = "seen"
+                message.state = Message.State.SEEN
                 batch.save(message)
         for id in stopped:
             if not (session := batch.session(id)) or session.server_id != server.id:

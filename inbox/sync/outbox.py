@@ -8,7 +8,7 @@ from inbox.control.backoff import Backoff
 from inbox.decisions import replies
 from inbox.models import InboxItem, Message, Server, Session
 from inbox.models.message import UNSENT
-from inbox.models.session import RUNNING
+from inbox.models.session_bases.run import RUNNING
 from inbox.store.batch import writing
 from inbox.sync import lone_permissions
 from inbox.talk import framing, reviews, spawn
@@ -54,32 +54,36 @@ def hold_or_release(server: Server) -> list[Message]:
     """Holds what cannot go now, and releases what can. Returns the latter, oldest first."""
     unsent = Message.objects.filter(state__in=UNSENT, session__server=server).select_related("session")
     messages = list(unsent.order_by("created_at", "id"))
-    if any((m.state, m.reason) != holds.state_and_reason(m, m.session) or m.state == "queued" for m in messages):
+    if any(
+        (m.state, m.reason) != holds.state_and_reason(m, m.session) or m.state == Message.State.QUEUED for m in messages
+    ):
         with writing() as batch:
             messages = batch.adopt_messages(unsent.order_by("created_at", "id"))
             for message in messages:
                 target, before = message.session, (message.state, message.reason, message.owes_result)
                 state, reason = holds.state_and_reason(message, target)
                 # One that stays queued keeps the reason why its last try failed.
-                if state == "held" or message.state == "held":
+                if state == "held" or message.state == Message.State.HELD:
                     message.state, message.reason = state, reason
                 # Noted before it is sent, since the run may be over by the time that we hear back.
-                message.owes_result |= message.state == "queued" and starts_child(message, target)
+                message.owes_result |= message.state == Message.State.QUEUED and starts_child(message, target)
                 if before != (message.state, message.reason, message.owes_result):
                     batch.save(message)
                     reviews.show_hold(batch, message)
-    return [message for message in messages if message.state == "queued"]
+    return [message for message in messages if message.state == Message.State.QUEUED]
 
 
 def starts_child(message: Message, target: Session) -> bool:
     """A person's chat with one of OpenCode's own subagents is no news to its parent."""
     ours = target.spawned or not message.from_person
-    return bool(target.parent_id) and ours and message.wake and not target.running and message.kind != "spawn"
+    return (
+        bool(target.parent_id) and ours and message.wake and not target.running and message.kind != Message.Kind.SPAWN
+    )
 
 
 def deliver(server: Server, message: Message) -> None:
     # It may have been withdrawn while those before it were sent.
-    if not Message.objects.filter(id=message.id, state="queued").exists():
+    if not Message.objects.filter(id=message.id, state=Message.State.QUEUED).exists():
         return
     try:
         if message.kind == Message.Kind.SPAWN:
@@ -97,7 +101,7 @@ def deliver(server: Server, message: Message) -> None:
         raise
     with writing() as batch:
         if (own := batch.message(message.id)) and (own.state in UNSENT or too_late(own)):
-            own.state, own.reason, own.delivered_at = "delivered", "", clock.now()
+            own.state, own.reason, own.delivered_at = Message.State.DELIVERED, "", clock.now()
             batch.save(own)
 
 
@@ -111,19 +115,25 @@ def show_failure(message: Message, error: sources.SourceError) -> None:
     reason = f"it will be sent again. {error}"
     if message.reason != reason:
         with writing() as batch:
-            if (own := batch.message(message.id)) and own.state == "queued":
+            if (own := batch.message(message.id)) and own.state == Message.State.QUEUED:
                 own.reason = reason
                 batch.save(own)
 
 
 def too_late(message: Message) -> bool:
     """It was taken back while on its way, so the session has it all the same."""
-    return message.state in ("cancelled", "declined") and not message.delivered_at and not message.session.deleted
+    return (
+        message.state in (Message.State.CANCELLED, Message.State.DECLINED)
+        and not message.delivered_at
+        and not message.session.deleted
+    )
 
 
 def wake_stranded(server: Server, backoff: Backoff) -> bool:
     """A run can end without reading what it was sent. Each message wakes it once. Says whether any may yet need to."""
-    unread = Message.objects.filter(state="delivered", wake=True, wake_attempted=False, session__server=server)
+    unread = Message.objects.filter(
+        state=Message.State.DELIVERED, wake=True, wake_attempted=False, session__server=server
+    )
     unread = unread.filter(session__stopped_at=0, session__needs_transcript=False).exclude(session__run__in=RUNNING)
     latest = {message.session_id: message for message in unread.select_related("session").order_by("created_at")}
     settled = clock.now() - STRANDED_AFTER

@@ -56,18 +56,18 @@ def list_sessions(caller: Session) -> str:
 
 async def spawn(caller: Session, title: str, prompt: str) -> str:
     message = await run(callers, spawning.request, caller, title, prompt)
-    if message.state == "held":
+    if message.state == Message.State.HELD:
         return f"No child has started yet. {messages.status(message)} If it starts, its id follows as a message."
 
     def started() -> Message | None:
         found = transcripts.message(message.id)
-        return found if found.kind == Message.Kind.TASK or found.state != "queued" else None
+        return found if found.kind == Message.Kind.TASK or found.state != Message.State.QUEUED else None
 
     outcome = await waiting.until(started, 20, ("session", caller.id))
     outcome = outcome or await run(callers, spawning.stop_waiting, message.id)
     if outcome.kind == Message.Kind.TASK:
         return f"Started session {outcome.session_id}. Its result comes as a message: carry on, or call site_wait."
-    if outcome.state not in ("held", "queued"):
+    if outcome.state not in (Message.State.HELD, Message.State.QUEUED):
         raise Refusal(f"No child was started: {outcome.reason} Do the work yourself.")
     return "The child has not started yet. Do not spawn it again: its id follows as a message."
 

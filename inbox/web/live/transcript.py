@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from inbox.models import Entry, Session
+from inbox.models import Entry, Message, Session
 from inbox.models.message import OPEN
 from inbox.queries import recipients, transcripts, trees
 from inbox.web.live.frames import Frame
@@ -36,7 +36,7 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
     messages = transcripts.changed_messages(session.id, since) if since else transcripts.unseen_messages(session.id)
     for message in messages:
         # Once it is in the transcript, its line there shows its state.
-        if message.state in (*OPEN, "failed") and not message.order and message.kind != "spawn":
+        if message.state in (*OPEN, Message.State.FAILED) and not message.order and message.kind != Message.Kind.SPAWN:
             frame.draw(
                 f"message-{message.id}",
                 "messages",
@@ -54,7 +54,7 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
 def offer_wake(frame: Frame, session: Session) -> None:
     """A part of its own, since a source may put a message in the transcript before the agent has read it."""
     unseen = [] if session.running or session.deleted else transcripts.unseen_messages(session.id)
-    if unread := next((message for message in unseen if message.state == "delivered"), None):
+    if unread := next((message for message in unseen if message.state == Message.State.DELIVERED), None):
         frame.draw("wake", "messages", "~", macros("transcript").unread, unread)
     else:
         frame.drop.append("wake")
@@ -81,7 +81,9 @@ def put(frame: Frame, session: Session, entries: list[Entry], changed: Iterable[
             frame.drop.append(f"unbound-{child.id}")
     peers = recipients.of_calls(session, entries)
     children |= trees.by_id((wanted | set(peers.values())) - children.keys())
-    messages = transcripts.messages_by_id(entry.key for entry in entries if entry.kind in ("prompt", "note"))
+    messages = transcripts.messages_by_id(
+        entry.key for entry in entries if entry.kind in (Entry.Kind.PROMPT, Entry.Kind.NOTE)
+    )
     # A continued child's latest work shows under its latest call.
     latest = {call.child_id: call.id for call in sorted(calls, key=order)}
     for entry in {entry.id: entry for entry in (*(calls if redraw else ()), *entries)}.values():
