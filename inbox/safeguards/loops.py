@@ -71,7 +71,7 @@ def show_way_out(batch: Batch, session: Session, wake: bool) -> None:
 
 
 def way_out(children: list[Session], tools_on: bool) -> str:
-    """For an agent that keeps passing made-up ids to OpenCode's own subagent tool."""
+    """For an agent that keeps passing made-up ids to its source's own subagent tool."""
     real = "; ".join(f"{child.id} ({summaries.line(child.name, 60)})" for child in children)
     return (
         "Your subagent calls fail because the session id that you pass does not exist. "

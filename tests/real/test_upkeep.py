@@ -17,7 +17,7 @@ SQLITE = {"SESSIONSITE_DATABASE_URL": "", "SESSIONSITE_REDIS_URL": ""}
 # The real command, whose follower drops what it has read and crashes while a file called `crash` exists.
 CRASHING = """
 import os, runpy
-from sessionsite import serving
+from inbox.server import serving
 
 def run(*args, run=serving.run):
     from inbox.sync.sink import DatabaseSink
