@@ -15,7 +15,7 @@ from inbox.safeguards import budget_stops
 from inbox.store.batch import Batch, writing
 from inbox.store.rows import having, where
 from inbox.sync import outbox, servers
-from inbox.talk import framing, spawn
+from inbox.talk import framing, results
 
 
 def new_token(project: str, label: str = "") -> str:
@@ -143,7 +143,7 @@ def stops(server: Server) -> list[str]:
 
 
 def messages(server: Server, session_id: str = "") -> list[Message]:
-    spawn.relay_results(server)
+    results.relay_results(server)
     return [message for message in outbox.hold_or_release(server) if session_id in ("", message.session_id)]
 
 

@@ -11,7 +11,7 @@ from inbox.models.message import UNSENT
 from inbox.models.session_bases.run import RUNNING
 from inbox.store.batch import writing
 from inbox.sync import lone_permissions
-from inbox.talk import framing, reviews, spawn
+from inbox.talk import framing, results, reviews, spawn
 
 # Long enough for the start of a run to have reached us.
 STRANDED_AFTER = 2 * clock.SECOND
@@ -32,7 +32,7 @@ def flush(server: Server, backoff: Backoff | None = None) -> bool:
         if not backoff.is_paused(item.id):
             with backoff.attempt(item.id):
                 lone_permissions.expire_unless_listed(server, item)
-    spawn.relay_results(server)
+    results.relay_results(server)
     # Paused by session and for the whole pass, so that a message never overtakes an earlier one.
     paused = backoff.paused() | without_tools
     for message in hold_or_release(server):

@@ -1,4 +1,4 @@
-"""How an ask ends, other than by its target's answer."""
+"""Makes the answer to an ask, and expires the asks and messages that can get none."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -16,7 +16,7 @@ UNFOLLOWED = "the session that it was for is on a server that is no longer follo
 
 
 def reply(ask: InboxItem, text: str, **fields: Any) -> Message:
-    # In the text itself, so that no reader can take a bare "yes" for the answer to its own wording.
+    # The edit goes in the text, so that the asker cannot take a bare "yes" as the answer to its own wording.
     if edit := reviews.describe_edit(ask):
         text = f"{edit}\n\nThe answer, which is to that wording and not to yours:\n\n{text}"
     return Message(
@@ -39,7 +39,7 @@ def open_items() -> list[InboxItem]:
 
 
 def lost_targets(items: list[InboxItem]) -> dict[str, str]:
-    """The ids of those of their targets that can get no message any more, each with the reason."""
+    """The ids of the items' target sessions that can no longer get a message, each with the reason."""
     targets = Session.objects.filter(id__in={item.content_as(Review).target_id for item in items})
     lost = targets.filter(Q(deleted=True) | Q(server__followed=False))
     return {id: DELETED if deleted else UNFOLLOWED for id, deleted in lost.values_list("id", "deleted")}
@@ -54,7 +54,7 @@ def expire_undeliverable(batch: Batch) -> None:
 
 
 def sweep() -> None:
-    """Expires what has waited too long, or has lost its target."""
+    """Expires the items that have waited too long, or whose target is gone."""
     items = open_items()
     if lost_targets(items) or any(item.is_a(Ask) and overdue(item) for item in items):
         with writing() as batch:

@@ -1,4 +1,4 @@
-"""The eight tools. Their words are for a weak model: short, firm, and saying what to do next.
+"""The agent tools. Their descriptions are written for a weak model: short, firm, and saying what to do next.
 
 No tool has an optional argument, since models fill those with inventions.
 """
@@ -39,7 +39,7 @@ class Tool:
 
     @property
     def schema(self) -> dict[str, Any]:
-        properties = {name: {"type": "string", "description": words} for name, words in self.arguments.items()}
+        properties = {name: {"type": "string", "description": text} for name, text in self.arguments.items()}
         return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
@@ -57,7 +57,9 @@ def list_sessions(caller: Session) -> str:
 async def spawn(caller: Session, title: str, prompt: str) -> str:
     message = await run(callers, spawning.request, caller, title, prompt)
     if message.state == Message.State.HELD:
-        return f"No child has started yet. {messages.status(message)} If it starts, its id follows as a message."
+        return (
+            f"No child has started yet. {messages.delivery_status(message)} If it starts, its id follows as a message."
+        )
 
     def started() -> Message | None:
         found = transcripts.message(message.id)

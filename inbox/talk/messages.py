@@ -1,4 +1,4 @@
-"""What agents say to each other. Each function returns the words that its caller reads."""
+"""What agents say to each other. Each tool returns the text that the calling model reads."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,7 +28,7 @@ class ToolResult(NamedTuple):
     ask_id: str | None = None
 
 
-def checked(text: str, what: str, limit: int = limits.AGENT_TEXT) -> str:
+def checked_text(text: str, what: str, limit: int = limits.AGENT_TEXT) -> str:
     if not text.strip():
         raise Refusal(f"The {what} is empty. Pass its text.")
     if len(text) > limit:
@@ -37,8 +37,8 @@ def checked(text: str, what: str, limit: int = limits.AGENT_TEXT) -> str:
 
 
 @contextmanager
-def speaking(caller_id: str) -> Iterator[tuple[Batch, Session]]:
-    """A refusal stores nothing. But past the limit it still counts, or a refused loop would never end."""
+def writing_as(caller_id: str) -> Iterator[tuple[Batch, Session]]:
+    """A batch for one tool call. Past the message limit a refused call counts too, so that a loop of them ends."""
     try:
         with writing() as batch:
             yield batch, existing_session(batch, caller_id)
@@ -46,14 +46,15 @@ def speaking(caller_id: str) -> Iterator[tuple[Batch, Session]]:
         with writing() as batch:
             caller = existing_session(batch, caller_id)
             if batch.root_of(caller).agent_messages > limits.TREE_MESSAGES:
-                count(batch, caller)
+                count_message(batch, caller)
         raise
 
 
-def count(batch: Batch, caller: Session) -> bool:
-    """Counts one more for the caller's tree, and says whether that is past the limit."""
+def count_message(batch: Batch, caller: Session) -> bool:
+    """Counts one more message for the caller's tree, and returns whether the tree is past its limit."""
     root = batch.root_of(caller)
-    root.agent_messages, root.agent_messages_since = root.agent_messages + 1, root.agent_messages_since or clock.now()
+    root.agent_messages = root.agent_messages + 1
+    root.agent_messages_since = root.agent_messages_since or clock.now()
     batch.save(root)
     summary = (
         f"Its agents have sent more than {limits.TREE_MESSAGES} messages with no word from a person, "
@@ -83,7 +84,8 @@ def needs_review(caller: Session, tool: str) -> bool:
 
 def post(batch: Batch, caller: Session, target_id: str, kind: str, text: str, review: bool) -> Message:
     message = Message(session_id=target_id, kind=kind, text=text, sender_id=caller.id, sender_title=caller.name)
-    message.under_review, message.over_limit = review, count(batch, caller)
+    message.under_review = review
+    message.over_limit = count_message(batch, caller)
     message.state, message.reason = holds.state_and_reason(message, existing_session(batch, target_id))
     batch.save(message)
     return message
@@ -107,7 +109,7 @@ def open_item(batch: Batch, caller: Session, message: Message, kind: type[Review
     return item
 
 
-def status(message: Message) -> str:
+def delivery_status(message: Message) -> str:
     if message.over_limit:
         return f"It is held. {END_TURN}"
     if message.under_review:
@@ -120,8 +122,8 @@ def open_asks(batch: Batch, caller: Session) -> list[Ask]:
 
 
 def ask(caller_id: str, session: str, question: str) -> ToolResult:
-    with speaking(caller_id) as (batch, caller):
-        question = checked(question, "question")
+    with writing_as(caller_id) as (batch, caller):
+        question = checked_text(question, "question")
         review = needs_review(caller, "ask")
         target_id = peers.resolve(caller, session, "ask")
         asks.expire_overdue(batch, batch.pending(caller.id))
@@ -135,12 +137,14 @@ def ask(caller_id: str, session: str, question: str) -> ToolResult:
         message = post(batch, caller, target_id, Message.Kind.ASK, question, review)
         item = open_item(batch, caller, message, Ask)
         then = "" if message.over_limit else " The answer comes as a message: carry on, or call site_wait."
-        return ToolResult(f"Question {item.id} is for session {target_id}. {status(message)}{then}", ask_id=item.id)
+        return ToolResult(
+            f"Question {item.id} is for session {target_id}. {delivery_status(message)}{then}", ask_id=item.id
+        )
 
 
 def answer(caller_id: str, reply_to: str, text: str) -> str:
-    with speaking(caller_id) as (batch, caller):
-        text = checked(text, "answer")
+    with writing_as(caller_id) as (batch, caller):
+        text = checked_text(text, "answer")
         item = batch.item(reply_to.strip())
         message = batch.message(item.content_as(Ask).message_id) if item and item.is_a(Ask) else None
         if (
@@ -162,8 +166,8 @@ def answer(caller_id: str, reply_to: str, text: str) -> str:
 
 
 def send(caller_id: str, session: str, text: str) -> str:
-    with speaking(caller_id) as (batch, caller):
-        text = checked(text, "message")
+    with writing_as(caller_id) as (batch, caller):
+        text = checked_text(text, "message")
         review = needs_review(caller, "send")
         target = existing_session(batch, peers.resolve(caller, session, "send"))
         message = post(
@@ -171,24 +175,24 @@ def send(caller_id: str, session: str, text: str) -> str:
         )
         if message.under_review:
             open_item(batch, caller, message, Send)
-        return f"Your message is for session {target.id}. {status(message)}"
+        return f"Your message is for session {target.id}. {delivery_status(message)}"
 
 
 def report(caller_id: str, text: str) -> str:
-    with speaking(caller_id) as (batch, caller):
-        text = checked(text, "message")
+    with writing_as(caller_id) as (batch, caller):
+        text = checked_text(text, "message")
         if not caller.parent_id:
             raise Refusal("You are a top-level session and have no parent. Say it to the user in your answer instead.")
         parent = existing_session(batch, caller.parent_id)
         message = post(batch, caller, parent.id, Message.Kind.REPORT, text, review=False)
         then = BLOCKED if caller.id in parent.awaited_ids else ""
-        return f"Your report is for session {parent.id}, and the user can see it now. {status(message)}{then}"
+        return f"Your report is for session {parent.id}, and the user can see it now. {delivery_status(message)}{then}"
 
 
 def begin_wait(caller_id: str) -> bool:
-    """While it waits, even a subagent takes messages. Says whether waiting can be of any use."""
-    with speaking(caller_id) as (batch, caller):
-        over = batch.root_of(caller).agent_messages > limits.TREE_MESSAGES and count(batch, caller)
+    """Even a running subagent gets messages while it waits. Returns whether any message can still come."""
+    with writing_as(caller_id) as (batch, caller):
+        over = batch.root_of(caller).agent_messages > limits.TREE_MESSAGES and count_message(batch, caller)
         caller.waits_until = clock.now() + limits.WAIT_SECONDS * clock.SECOND
         batch.save(caller)
         batch.topics.add("outbox")

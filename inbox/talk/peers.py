@@ -1,5 +1,7 @@
 """Whom an agent may address. No answer and no refusal reveals a session of another project."""
 
+from typing import NamedTuple
+
 from django.db.models import QuerySet
 
 from inbox import limits
@@ -8,6 +10,13 @@ from inbox.models import Session
 from inbox.refusals import Refusal
 
 LISTED = 50
+
+
+class Peer(NamedTuple):
+    id: str
+    title: str
+    state: str
+    relation: str
 
 
 def reachable(caller: Session) -> QuerySet[Session]:
@@ -20,11 +29,11 @@ def groups(caller: Session, tool: str) -> list[QuerySet[Session]]:
     return own_tree + other_roots
 
 
-def listing(caller: Session, tool: str, count: int = LISTED, **match: str) -> list[tuple[str, str, str, str]]:
-    """Each as (id, title, state, how it is related), latest activity first."""
+def listing(caller: Session, tool: str, count: int = LISTED, **match: str) -> list[Peer]:
+    """The sessions that the caller may address with this tool, latest activity first."""
     columns = ("id", "title", "parent_id", "run", "requests", "reviews", "unreachable_since", "server")
     return [
-        (session.id, session.name, session.state, relation(caller, session))
+        Peer(session.id, session.name, session.state, relation(caller, session))
         for group in groups(caller, tool)
         for session in group.filter(server__followed=True, **match).only(*columns).order_by("-tree_updated_at")[:count]
     ]
@@ -38,7 +47,7 @@ def relation(caller: Session, other: Session) -> str:
     return "in your tree" if other.parent_id or other.id == caller.root_id else "top-level"
 
 
-def choices(found: list[tuple[str, str, str, str]]) -> str:
+def choices(found: list[Peer]) -> str:
     return "; ".join(f'{id} "{summaries.line(title, 80)}"' for id, title, *_ in found[: limits.CANDIDATES])
 
 
@@ -51,7 +60,7 @@ def resolve(caller: Session, typed: str, tool: str) -> str:
         listing(caller, tool, limits.CANDIDATES + 1, title=name) if name else []
     )
     if len(found) == 1:
-        return found[0][0]
+        return found[0].id
     if found:
         more = ", among others" if len(found) > limits.CANDIDATES else ""
         raise Refusal(f"Several sessions have that title{more}: {choices(found)}. Pass one of these ids.")

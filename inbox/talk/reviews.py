@@ -15,7 +15,8 @@ def withdraw(batch: Batch, item: InboxItem, state: str, reason: str) -> None:
     """Takes the item's message back, if it has not gone yet."""
     message = batch.message(item.content_as(Review).message_id)
     if message and message.state in UNSENT:
-        message.state, message.reason = state, reason
+        message.state = state
+        message.reason = reason
         batch.save(message)
 
 
@@ -45,7 +46,7 @@ def tell_sender(batch: Batch, item: InboxItem, what_happened: str) -> None:
 
 
 def expire_silently(batch: Batch, item: InboxItem, why: str) -> None:
-    """For an item of any kind."""
+    """Expires an item of any kind, and sends its session no note."""
     if item.is_a(Review):
         withdraw(batch, item, Message.State.CANCELLED, why)
     requests.settle(batch, item, State.EXPIRED, reason=why)
@@ -58,20 +59,21 @@ def expire(batch: Batch, item: InboxItem, why: str) -> None:
 
 def fail_delivery(batch: Batch, message: Message, reason: str) -> None:
     """Gives the message up, ends the ask that waits on it, and tells the agent that sent it."""
-    message.state, message.reason = Message.State.FAILED, reason
+    message.state = Message.State.FAILED
+    message.reason = reason
     batch.save(message)
     why = f"could not be delivered ({reason.rstrip('.')})"
     if message.kind == Message.Kind.ASK:
         ask = batch.item(message.item_id)
         if ask and ask.pending:
             expire(batch, ask, f"it {why}")
-    elif is_owed_a_note(batch, message):
+    elif should_notify_sender(batch, message):
         noun = NOUNS.get(message.kind, Send.noun)
         text = f"Your {noun} (“{summaries.line(message.text, 80)}”) {why}. Carry on without it."
         batch.save(Message(session_id=message.sender_id, kind=Message.Kind.NOTE, text=text, wake=False))
 
 
-def is_owed_a_note(batch: Batch, message: Message) -> bool:
+def should_notify_sender(batch: Batch, message: Message) -> bool:
     sender = batch.session(message.sender_id) if message.sender_id else None
     if sender is None or sender.deleted or not batch.server(sender.server_id).followed:
         return False
@@ -82,7 +84,7 @@ def is_owed_a_note(batch: Batch, message: Message) -> bool:
 
 
 def end_for_stop(batch: Batch, sessions: list[Session], by: str) -> None:
-    """Ends what these sessions had asked for, which would otherwise begin at the prompt that lifts the stop."""
+    """Ends these sessions' open reviews and spawns, which would otherwise go ahead when the stop is lifted."""
     why = f"its session was stopped by {by}"
     batch.load_pending(session.id for session in sessions)
     batch.load_messages(session.id for session in sessions)
@@ -92,7 +94,9 @@ def end_for_stop(batch: Batch, sessions: list[Session], by: str) -> None:
                 expire(batch, item, why)
         for message in batch.messages(session.id):
             if message.kind in (Message.Kind.SPAWN, Message.Kind.TASK) and message.state in UNSENT:
-                message.state, message.reason, message.owes_result = Message.State.CANCELLED, why, False
+                message.state = Message.State.CANCELLED
+                message.reason = why
+                message.owes_result = False
                 batch.save(message)
                 text = f"Your child “{message.child_title}” did not start: it was stopped by {by}."
                 batch.save(Message(session_id=message.sender_id, kind=Message.Kind.NOTE, text=text, wake=False))
@@ -106,11 +110,12 @@ def abandon(batch: Batch, sessions: list[Session], why: str) -> None:
     for id in ids:
         for item in batch.pending(id):
             expire_silently(batch, item, why)
-    # Only a person's word to the sender's tree would release these.
+    # Only a person's message to the sender's tree would release these messages.
     over_limit = batch.adopt_messages(
         Message.objects.filter(state=Message.State.HELD, over_limit=True, sender_id__in=ids)
     )
     incoming = [message for id in ids for message in batch.messages(id)]
     for message in (*over_limit, *incoming):
-        message.state, message.reason = Message.State.CANCELLED, why
+        message.state = Message.State.CANCELLED
+        message.reason = why
         batch.save(message)

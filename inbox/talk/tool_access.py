@@ -25,10 +25,10 @@ def switch(on: bool) -> str:
             access.revoke_all(batch, Token.objects.filter(kind=Token.Kind.TOOLS))
         # In the same write, or a worker that saw the switch change would write the file first.
         notes, failures = update_plugins(batch, "Wrote" if on else "Removed")
-    said = f"The agent tools are {'on' if on else 'off'}."
+    headline = f"The agent tools are {'on' if on else 'off'}."
     if failures:
-        raise Refusal(" ".join([said, *failures]))
-    return " ".join([said, *notes])
+        raise Refusal(" ".join([headline, *failures]))
+    return " ".join([headline, *notes])
 
 
 def update_plugins(batch: Batch, verb: str) -> tuple[list[str], list[str]]:
@@ -60,7 +60,7 @@ def remote_plugin(server_id: int) -> str:
 
 
 def register(server: Server, done: set[str]) -> bool:
-    """Brings a server in line with the switch. Returns whether all of its directories now are."""
+    """Adds our tools to a server or removes them, as the switch says. Returns whether every directory is done."""
     state = site.current().tools
     plugin = server.program.tools_plugin
     if plugin and state == "on" and not tool_plugins.is_current(plugin):

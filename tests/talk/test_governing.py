@@ -10,7 +10,7 @@ from inbox.events import Prompted, SessionSeen
 from inbox.models import InboxItem, Message
 from inbox.refusals import Refusal
 from inbox.sync import outbox
-from inbox.talk import messages, policies, spawn
+from inbox.talk import messages, policies, results, spawn
 
 pytest_plugins = ["tests.world"]
 TOOLS = ["ask", "send", "spawn"]
@@ -150,7 +150,7 @@ def test_a_tree_runs_twenty_spawned_children_counting_those_about_to_start(world
     assert_full()
     use(world, "spawn", caller="b")
     world.run(f"of_{first.id}", "failed")
-    spawn.relay_results(world.server)
+    results.relay_results(world.server)
     assert (len(world.messages("a", kind="result")), world.session("a").agent_messages) == (1, 20)
     use(world, "spawn")
     assert_full()

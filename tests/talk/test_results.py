@@ -4,7 +4,7 @@ import pytest
 
 from inbox import clock, events
 from inbox.models import Message, Session
-from inbox.talk import spawn
+from inbox.talk import results
 
 pytest_plugins = ["tests.world"]
 
@@ -17,7 +17,7 @@ def test_a_result_is_relayed_after_the_run_and_not_before(world, skew, outcome):
     world.tell(events.StateSeen(session="child", state=outcome, at=clock.now() + skew))
     Session.objects.update(needs_transcript=False, run_stamp=clock.stamp() - 10**6)
     task = Message.objects.create(session_id="child", kind="task", state="delivered", delivered_at=1, owes_result=True)
-    spawn.relay_results(world.server)
+    results.relay_results(world.server)
     assert not world.messages("parent")
 
     world.run("child", "working")
@@ -27,6 +27,6 @@ def test_a_result_is_relayed_after_the_run_and_not_before(world, skew, outcome):
         world.tell(events.EntrySeen(session="child", key="step", kind="step", at=at + 1))
     # OpenCode 2 dates the end of a run. On OpenCode 1 we do.
     world.tell(events.StateSeen(session="child", state=outcome, at=clock.now() + skew * (outcome == "failed")))
-    spawn.relay_results(world.server)
+    results.relay_results(world.server)
 
     assert [message.kind for message in world.messages("parent")] == ["result"]
