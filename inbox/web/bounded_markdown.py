@@ -12,8 +12,11 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-# For each character of the source. Every text also counts as this much longer, so that a short one has room.
-STEPS, TOKENS, ATTRIBUTE_CHARACTERS = 2, 2, 4
+# The budgets, for each character of the source.
+STEPS = 2
+TOKENS = 2
+ATTRIBUTE_CHARACTERS = 4
+# Every text counts as this many characters longer, so that a short one has room.
 ALLOWANCE = 200
 # Well below the depth at which the parser silently drops the rest.
 DEEPEST = 40

@@ -25,13 +25,16 @@ COLOURS = (
     (token.Comment, "c"),
     (token.Name.Function, "f"),
 )
-# Past these, colouring costs more than it gives.
-COLOURED_LINES, COLOURED_WIDTH = 400, 300
+# A longer diff or a wider line is not coloured, since that would be slow.
+COLOURED_LINES = 400
+COLOURED_WIDTH = 300
 SIGNS = {"+": "added", "-": "removed", " ": "kept", "@": "gap"}
-LINES_AT_FIRST, LINES_ON_OPENING = 400, 2000
-# In those budgets, a long line counts once for each stretch of this width, and a file's heading as several lines.
-LINE_WIDTH, FILE_COST = 200, 4
-MARKED_WIDTH = 5000
+FIRST_EXCERPT_LINES = 400
+FURTHER_EXCERPT_LINES = 2000
+# Against those two limits, a long line counts once for each LINE_WIDTH characters, and a heading as FILE_COST lines.
+LINE_WIDTH = 200
+FILE_COST = 4
+WIDEST_MARKED_LINE = 5000
 
 
 class Excerpt(NamedTuple):
@@ -49,16 +52,18 @@ def mark_changed_words(lines: list[Line]) -> None:
     for removed, added in pairwise(runs):
         if removed[0].sign == "-" and added[0].sign == "+" and len(removed) == len(added):
             for pair in zip(removed, added, strict=True):
-                if any(len(line.text) > MARKED_WIDTH for line in pair):
+                if any(len(line.text) > WIDEST_MARKED_LINE for line in pair):
                     continue
                 words = [WORDS.findall(line.text) for line in pair]
-                start = shared(*words)
-                end = shared(*(each[len(start) :][::-1] for each in words))
-                for line in pair if start or end else ():
+                start = common_start(*words)
+                end = common_start(*(line_words[len(start) :][::-1] for line_words in words))
+                if not start and not end:
+                    continue
+                for line in pair:
                     line.changed = range(len("".join(start)), len(line.text) - len("".join(end)))
 
 
-def shared(first: list[str], second: list[str]) -> list[str]:
+def common_start(first: list[str], second: list[str]) -> list[str]:
     return [word for word, _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False))]
 
 
@@ -73,14 +78,14 @@ def spans(line: Line, lexer: Lexer | None) -> Iterator[str]:
     tokens = list(lexer.get_tokens_unprocessed(line.text + "\n")) if lexer and coloured else []
     if "".join(value for _, _, value in tokens) != line.text + "\n":
         tokens = [(0, token.Text, line.text)]
-    at = 0
+    offset = 0
     for _, kind, value in tokens:
         colour = next((name for family, name in COLOURS if kind in family), "")
-        start, stop = (max(edge - at, 0) for edge in (line.changed.start, line.changed.stop))
+        start, stop = (max(edge - offset, 0) for edge in (line.changed.start, line.changed.stop))
         for piece, tag in ((value[:start], "span"), (value[start:stop], "b"), (value[stop:], "span")):
             if piece := piece.removesuffix("\n"):
                 yield f'<{tag} class="{colour}">{visible(piece)}</{tag}>' if colour or tag == "b" else visible(piece)
-        at += len(value)
+        offset += len(value)
 
 
 def draw(path: str, lines: list[Line]) -> Markup:
@@ -106,8 +111,8 @@ def how_many_fit(lines: list[Line], budget: int) -> int:
 
 
 def first_excerpts(files: list[FileChange]) -> Iterator[Excerpt]:
-    """What is drawn before anything is opened. The files share one budget."""
-    budget = LINES_AT_FIRST
+    """The lines that are drawn before the person asks for more. The files share one limit."""
+    budget = FIRST_EXCERPT_LINES
     for number, file in enumerate(files, 1):
         if file.diff:
             lines = lines_of(file)
@@ -117,7 +122,7 @@ def first_excerpts(files: list[FileChange]) -> Iterator[Excerpt]:
 
 
 def further_excerpt(file: FileChange, number: int, after: int) -> Excerpt:
-    """It holds at least one line, however long that is."""
+    """The lines that follow the first `after`. At least one is drawn, however long it is."""
     lines = lines_of(file)[after:]
-    shown = lines[: max(how_many_fit(lines, LINES_ON_OPENING), 1)]
+    shown = lines[: max(how_many_fit(lines, FURTHER_EXCERPT_LINES), 1)]
     return Excerpt(file, number, draw(file.path, shown), after + len(shown), len(lines) - len(shown))

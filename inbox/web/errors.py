@@ -26,15 +26,15 @@ def answer(request: HttpRequest, status: int, message: str) -> HttpResponse:
     if getattr(request, "htmx", False):
         return HttpResponse(format_html('<span class="problem">{}</span>', message), status=status)
     if status == 401:
-        spent_link = request.path.startswith(reverse("sign_in"))
-        wanted = "" if spent_link else request.get_full_path().removeprefix(reverse("overview"))
-        return sign_in_page(request, message, status, wanted=wanted)
+        is_sign_in = request.path.startswith(reverse("sign_in"))
+        next_path = "" if is_sign_in else request.get_full_path().removeprefix(reverse("overview"))
+        return sign_in_page(request, message, status, next_path=next_path)
     return render(request, "error.html", {"message": message}, status=status)
 
 
-def sign_in_page(request: HttpRequest, message: str, status: int, name: str = "", wanted: str = "") -> HttpResponse:
+def sign_in_page(request: HttpRequest, message: str, status: int, name: str = "", next_path: str = "") -> HttpResponse:
     try:
-        context = {"message": message, "name": name, "wanted": wanted, "passwords": site.has_passwords()}
+        context = {"message": message, "name": name, "next_path": next_path, "passwords": site.has_passwords()}
     except health.OUTAGES as error:
         return unavailable(request, error)
     return render(request, "sign_in.html", context, status=status)
@@ -42,6 +42,7 @@ def sign_in_page(request: HttpRequest, message: str, status: int, name: str = ""
 
 def unavailable(request: HttpRequest, error: Exception) -> HttpResponse:
     response = answer(request, 503, health.outage(error))
+    # `health.outage` reports an outage once, where Django would log every request that it fails.
     response._has_been_logged = True  # type: ignore[attr-defined]
     return response
 

@@ -70,7 +70,7 @@ def headers_of(scope: dict[str, Any]) -> dict[str, str]:
 
 
 def addressed_to_us(headers: dict[str, str]) -> bool:
-    """Host and Origin, for the doors that do not pass through Django."""
+    """Checks Host and Origin, for the websocket and the MCP endpoint, which Django's middleware does not see."""
     host = headers.get("host", "")
     known = validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
     return known and ("origin" not in headers or own_origin(headers["origin"], host))
@@ -115,7 +115,8 @@ class Guard(MiddlewareMixin):
                 return response
             raise
         if settings.TEAM and iscoroutinefunction(view) and not connection.in_atomic_block:
-            connection.close()  # or each long poll would keep one from the pool
+            # Each long poll would otherwise hold one of the pool's connections while it waits.
+            connection.close()
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
@@ -147,6 +148,7 @@ def needs_loader(request: HttpRequest) -> bool:
 
 
 def admit(request: Request, view: Callable[..., Any]) -> None:
+    """Sets `request.token`, or refuses a caller whose credential does not allow this view."""
     headers = request.headers
     token = credential(headers.get("Authorization", ""), cookie_of(request), headers.get(KEY_HEADER, ""))
     if token is None:
@@ -157,8 +159,8 @@ def admit(request: Request, view: Callable[..., Any]) -> None:
             raise Forbidden("This needs an agent's token, from `sessionsite token --role agent --project <project>`.")
     elif token.role == Token.Role.AGENT and request.path != f"{settings.SUB_PATH}/api/openapi.json":
         raise Forbidden("An agent's token cannot do this; use a viewer's or an operator's.")
-    acts = request.method not in ("GET", "HEAD")
-    if acts and token.role == Token.Role.VIEWER and not getattr(view, "for_viewers", False):
+    is_change = request.method not in ("GET", "HEAD")
+    if is_change and token.role == Token.Role.VIEWER and not getattr(view, "for_viewers", False):
         raise Forbidden("A viewer can look, but not change anything.")
     if token.role == Token.Role.AGENT:
         rates.count_call(token.id)

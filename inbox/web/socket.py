@@ -1,4 +1,4 @@
-"""The websocket of a live page. It only sends: all that a browser can say on it is "got that"."""
+"""The websocket of a live page. It sends frames, and the browser only acknowledges them."""
 
 import asyncio
 from contextlib import suppress
@@ -21,9 +21,12 @@ from inbox.web import guard
 from inbox.web.live import feeds
 from inbox.web.live.page import Page
 
-SIGNED_OUT, RELOAD = 4401, 4409
+# The codes with which we close a socket. live.js knows them.
+SIGNED_OUT = 4401
+RELOAD = 4409
 # A browser can set no header on a socket, so it offers its key as a second protocol.
-PROTOCOL, KEY_PREFIX = "sessionsite", "key."
+PROTOCOL = "sessionsite"
+KEY_PREFIX = "key."
 
 
 class Subscription(BaseModel):
@@ -38,7 +41,8 @@ class Subscription(BaseModel):
 
 
 class LiveConsumer(AsyncWebsocketConsumer):
-    channel_layer_alias = None  # hints reach each process once, not each socket
+    # Changes reach each process once, through `store.changes`, so a socket needs no channel of its own.
+    channel_layer_alias = None
 
     def __init__(self) -> None:
         super().__init__()
@@ -57,19 +61,19 @@ class LiveConsumer(AsyncWebsocketConsumer):
 
     async def subscribe(self) -> None:
         token = await run(readers, self.identify)
-        asked = None
+        subscription = None
         with suppress(ValidationError):
-            asked = Subscription.model_validate(QueryDict(self.scope["query_string"]).dict())
-        if token is None or asked is None or self.scope["path"] != f"{settings.SUB_PATH}/live/":
+            subscription = Subscription.model_validate(QueryDict(self.scope["query_string"]).dict())
+        if token is None or subscription is None or self.scope["path"] != f"{settings.SUB_PATH}/live/":
             await self.close()
             return
         await self.accept(PROTOCOL if PROTOCOL in self.protocols else None)
-        if max(asked.inbox, asked.trees) > (await run(readers, site.current)).revision:
+        if max(subscription.inbox, subscription.trees) > (await run(readers, site.current)).revision:
             await self.close(RELOAD)  # the page was drawn from another database
             return
-        page = Page(asked.page, asked.session, asked.finished, asked.item)
+        page = Page(subscription.page, subscription.session, subscription.finished, subscription.item)
         for lane in page.lanes:
-            reader = feeds.Reader(self.send_frame, getattr(asked, lane))
+            reader = feeds.Reader(self.send_frame, getattr(subscription, lane))
             self.lanes[lane] = feeds.join(page, lane, reader), reader
         self.revocation_watcher = asyncio.create_task(self.close_when_signed_out(token))
 
@@ -79,7 +83,8 @@ class LiveConsumer(AsyncWebsocketConsumer):
 
     def identify(self) -> Token | None:
         headers = guard.headers_of(self.scope)
-        host, authorization = headers.get("host", ""), headers.get("authorization", "")
+        host = headers.get("host", "")
+        authorization = headers.get("authorization", "")
         if not guard.addressed_to_us(headers) or not (guard.bearer(authorization) or "origin" in headers):
             return None
         cookie = parse_cookie(headers.get("cookie", "")).get(guard.cookie_name(host), "")

@@ -30,7 +30,7 @@ ROWS_AT_ONCE = 1000
 
 
 def of_decisions(items: QuerySet[InboxItem]) -> Iterator[str]:
-    # Without the mark, Excel does not read it as UTF-8.
+    # Without a byte order mark, Excel does not read it as UTF-8.
     yield "\ufeff" + lines([HEADINGS])
     columns = ("decided_at", "created_at", "decided_by", "reason", "decision", "detail__always")
     rows = map(cells, items.values_list(*columns, *REVIEW, *TEXTS.values()).iterator())
@@ -39,19 +39,20 @@ def of_decisions(items: QuerySet[InboxItem]) -> Iterator[str]:
 
 
 def cells(row: tuple) -> list[str]:
-    decided, asked, by, why, stored_decision, always, edited, approver, original, *texts = row
-    when = datetime.fromtimestamp(decided / 1000, UTC).isoformat(timespec="seconds")
-    waited = str(max(decided - asked, 0) // 1000)
+    decided_at, created_at, by, reason, stored_decision, always, edited, approver, original, *texts = row
+    decided_text = datetime.fromtimestamp(decided_at / 1000, UTC).isoformat(timespec="seconds")
+    waited = str(max(decided_at - created_at, 0) // 1000)
     decision = Decision.model_validate(stored_decision) if stored_decision else None
     answer = decision.answer_text if decision else ""
     side_effect = decision.side_effect_text(always) if decision and by else ""
-    plain = [when, *texts, by, why, answer, waited, side_effect]
-    plain += [edited or "", approver or "", original if edited else ""]
-    plain = [spell_out_hidden(cell) for cell in plain]
-    # A spreadsheet would run it otherwise.
-    return [f"'{cell}" if FORMULA.match(cell) else cell for cell in plain]
+    values = [decided_text, *texts, by, reason, answer, waited, side_effect]
+    values += [edited or "", approver or "", original if edited else ""]
+    values = [spell_out_hidden(cell) for cell in values]
+    # Without the apostrophe, a spreadsheet would run the cell as a formula.
+    return [f"'{cell}" if FORMULA.match(cell) else cell for cell in values]
 
 
 def lines(rows: Iterable[Sequence[str]]) -> str:
-    csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL).writerows(rows)
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
     return text.getvalue()

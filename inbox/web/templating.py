@@ -35,17 +35,18 @@ def environment(**config: Any) -> Environment:
     config |= {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     templates = Templates(**config)
     templates.globals |= {
-        "url": url,
-        "static": static,
-        "labels": labels,
-        "options": options,
-        "project_names": project_names,
         "answers": answers,
+        "default_username": sources.DEFAULT_USERNAME,
+        "drawn_once": drawn_once,
+        "labels": labels,
+        "macros_of": lambda item: macros(f"items/{item.kind}"),
+        "options": options,
+        "program_names": sources.PROGRAM_NAMES,
+        "project_names": project_names,
+        "server_kinds": sources.SERVER_KINDS,
+        "static": static,
+        "url": url,
     }
-    templates.globals["macros_of"] = lambda item: macros(f"items/{item.kind}")
-    templates.globals |= {"server_kinds": sources.SERVER_KINDS, "program_names": sources.PROGRAM_NAMES}
-    templates.globals["default_username"] = sources.DEFAULT_USERNAME
-    templates.globals["drawn_once"] = drawn_once
     templates.filters |= {
         "markdown": text.markdown,
         "inline_markdown": text.inline_markdown,
@@ -68,17 +69,18 @@ def macros(name: str) -> Any:
 
 
 @cache
-def pattern(name: str, with_id: bool) -> tuple[str, str, str]:
+def split_url(name: str, with_id: bool) -> tuple[str, str, str]:
+    """What comes before the id, a placeholder for the id, and what comes after it."""
     return reverse(name, args=["00000"] if with_id else []).partition("00000")
 
 
 def url(name: str, id: object = None) -> str:
-    """`reverse`, once for each name: it costs more than all the rest of a row."""
-    before, _, after = pattern(name, id is not None)
+    """Like `reverse`, which is called only once for each name, since it costs more than all the rest of a row."""
+    before, _, after = split_url(name, id is not None)
     return before if id is None else f"{before}{quote(str(id), safe=':')}{after}"
 
 
 @cache
 def static(path: str) -> str:
-    """The checksum lets browsers keep the file for good."""
+    """The file's URL. A checksum in it lets browsers cache the file forever."""
     return f"{settings.STATIC_URL}{path}?v={crc32((settings.ASSETS / 'static' / path).read_bytes()):x}"

@@ -16,7 +16,7 @@ from inbox.web import bounded_markdown
 from inbox.web.cache import drawn_once
 
 BLANK_LINES = re.compile(r"\n(?:[ \t]*\n){3,}")
-# A mark is some sixty bytes, and an element for the browser to lay out.
+# Past this many, hidden characters are spelled out as plain text, since a browser must lay out each <mark>.
 MOST_MARKS = 500
 
 INLINE_PARSER = MarkdownIt("zero").enable(["backticks", "emphasis", "escape"])
@@ -78,13 +78,16 @@ def mark_matches(text: str, phrases: list[list[str]]) -> Markup:
     words = sorted({unaccented(word) for phrase in phrases for word in phrase}, key=len, reverse=True)
     choices = "|".join(r"[\W_]*".join(map(re.escape, spaced(word).split())) for word in words)
     pattern = re.compile(f"{WORD_START}({choices or '(?!)'})", re.IGNORECASE)
-    start = max(first.start() - 70, 0) if (first := pattern.search(unaccented(text))) else 0
-    shown = "…" * bool(start) + line(text[start:], 220)
+    first = pattern.search(unaccented(text))
+    start = max(first.start() - 70, 0) if first else 0
+    shown = ("…" if start else "") + line(text[start:], 220)
     edges = [0, *(edge for match in pattern.finditer(unaccented(shown)) for edge in match.span()), len(shown)]
     pieces = (visible(shown[left:right]) for left, right in pairwise(edges))
-    return Markup("").join(Markup("<mark>{}</mark>").format(p) if i % 2 else p for i, p in enumerate(pieces))
+    # Every second piece is a match.
+    marked = (Markup("<mark>{}</mark>").format(piece) if index % 2 else piece for index, piece in enumerate(pieces))
+    return Markup("").join(marked)
 
 
 def unaccented(text: str) -> str:
-    """As long as the text, so that a place in one is the same in the other."""
+    """The result has the same length as the text, so an index into one holds for the other."""
     return ACCENTED.sub(lambda match: unicodedata.normalize("NFD", match[0])[0], text)

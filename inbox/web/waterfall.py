@@ -7,22 +7,25 @@ from inbox import clock
 from inbox.queries.timeline import KINDS, Lane, Timeline, length, merged, outside
 
 WIDTH = 1000
-THINNEST = 1.5
+THINNEST_BAR = 1.5
 LONG_PAUSE = 2 * clock.MINUTE
 
 
 class Waterfall:
-    """A pause in which nothing ran is squeezed, or one night would flatten the day on either side."""
+    """A long pause in which nothing ran is drawn short. To scale, one night would leave no room for the work."""
 
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
-        seen = [span for lane in timeline.lanes for kind in KINDS if kind != "unknown" for span in lane.spans[kind]]
+        known_spans = [
+            span for lane in timeline.lanes for kind in KINDS if kind != "unknown" for span in lane.spans[kind]
+        ]
         # Only the start of a long outage is drawn to scale.
-        unseen = [
+        unknown_spans = [
             (start, min(end, start + LONG_PAUSE)) for lane in timeline.lanes for start, end in lane.spans["unknown"]
         ]
-        self.busy = length(merged(seen, LONG_PAUSE))
-        self.stretches = merged(seen + unseen, LONG_PAUSE) or [(0, 0)]
+        self.busy = length(merged(known_spans, LONG_PAUSE))
+        # The periods between long pauses, which are drawn to scale.
+        self.stretches = merged(known_spans + unknown_spans, LONG_PAUSE) or [(0, 0)]
         self.gap = max(length(self.stretches), 1) * min(0.02, 0.2 / len(self.stretches))
         self.offsets = [0.0, *accumulate(end - start + self.gap for start, end in self.stretches)]
         self.scale = WIDTH / max(self.offsets[-1] - self.gap, 1)
@@ -38,15 +41,16 @@ class Waterfall:
     def bars(self, lane: Lane, kind: str) -> str:
         """One SVG path. Spans too close to tell apart are joined, so its size does not grow with the transcript."""
         thickness = 0.12 if kind == "child" else 0.5
-        top, path = self.rows[lane.session.id] + (1 - thickness) / 2, []
+        top = self.rows[lane.session.id] + (1 - thickness) / 2
+        path = []
         spans = lane.spans[kind] if kind != "model" else outside(lane.spans[kind], lane.spans["child"])
         for start, end in merged(spans, 0.5 / self.scale):
-            width = max(self.x(end) - self.x(start), THINNEST)
-            path.append(f"M{min(self.x(start), WIDTH - THINNEST)} {top:g}h{width:.1f}v{thickness}h-{width:.1f}z")
+            width = max(self.x(end) - self.x(start), THINNEST_BAR)
+            path.append(f"M{min(self.x(start), WIDTH - THINNEST_BAR)} {top:g}h{width:.1f}v{thickness}h-{width:.1f}z")
         return "".join(path)
 
     def links(self) -> list[tuple[str, str, str]]:
-        """Each as its kind, its SVG path, and the session at its far end. One from another tree comes from above."""
+        """Each link as its kind, SVG path and other session. A link from another tree starts above the canvas."""
         return [
             (
                 kind,

@@ -1,3 +1,5 @@
+"""The cards of inbox items."""
+
 from collections import Counter, defaultdict
 from functools import partial
 
@@ -9,8 +11,8 @@ from inbox.web.live.frames import Frame
 from inbox.web.templating import macros
 
 
-def update(frame: Frame, changed: list[InboxItem] | None, listed: list[Server], within: Session | None) -> None:
-    """Draws the cards that `changed` touches, or with None, all."""
+def update(frame: Frame, changed: list[InboxItem] | None, listed_servers: list[Server], within: Session | None) -> None:
+    """Draws the cards of the changed items, or all cards if that is None. `within` limits them to one subtree."""
     if changed is None:
         items = list(inbox.pending(within.root_id if within else ""))
     else:
@@ -23,12 +25,14 @@ def update(frame: Frame, changed: list[InboxItem] | None, listed: list[Server], 
     for item in sorted(items, key=order):
         asker = sessions[item.session_id]
         if within is None or within.id in (asker.id, *asker.ancestor_ids):
-            groups[(asker.root_id, item.fingerprint) if item.fingerprint and not item.claimed else item.id].append(item)
-    permissions = inbox.permissions_in(item.session_id for item in items if item.is_a(Permission))
-    servers = {server.id: server for server in listed}
+            # Identical requests in one tree share a card.
+            shares_card = item.fingerprint and not item.claimed
+            groups[(asker.root_id, item.fingerprint) if shares_card else item.id].append(item)
+    permission_counts = inbox.permissions_in(item.session_id for item in items if item.is_a(Permission))
+    servers = {server.id: server for server in listed_servers}
     servers |= site.servers_by_id({item.server_id for item in items} - servers.keys())
     for group in groups.values():
-        put(frame, group, sessions, servers[group[0].server_id], permissions)
+        draw_card(frame, group, sessions, servers[group[0].server_id], permission_counts)
 
 
 def update_one(frame: Frame, item_id: str) -> None:
@@ -38,7 +42,7 @@ def update_one(frame: Frame, item_id: str) -> None:
         return
     sessions = trees.with_ancestors([item.session_id])
     if item.pending and not is_decided_indirectly(item):
-        put(frame, [item], sessions, item.server, inbox.permissions_in([item.session_id]), on_own_page=True)
+        draw_card(frame, [item], sessions, item.server, inbox.permissions_in([item.session_id]), on_own_page=True)
         frame.drop.append("settled-item")
     else:
         note_settled(frame, [item])
@@ -74,29 +78,32 @@ def order(item: InboxItem) -> str:
     return f"{item.created_at:014d}{item.id}"
 
 
-def put(
+def draw_card(
     frame: Frame,
     group: list[InboxItem],
     sessions: dict[str, Session],
     server: Server,
-    asked: Counter[str],
+    permission_counts: Counter[str],
     on_own_page: bool = False,
 ) -> None:
-    item, asker = group[0], sessions[group[0].session_id]
+    """Draws one card for a group of identical items. `permission_counts` has each session's pending permissions."""
+    item = group[0]
+    asker = sessions[item.session_id]
     frame.drop += [f"item-{other.id}" for other in group[1:]]
     if item.awaits_answer:
         held = item.content_as(Ask).held
-        fate = f"but held, because {held}" if held else "and on its way"
-        frame.notes.setdefault("settled", {})[f"item-{item.id}"] = f"Allowed, {fate}."
+        outcome = f"Allowed, but held, because {held}." if held else "Allowed, and on its way."
+        frame.notes.setdefault("settled", {})[f"item-{item.id}"] = outcome
         frame.draw(f"open-ask-{item.id}", "asks", order(item), macros("talk").open_ask, item, asker)
     elif is_decided_indirectly(item):
-        frame.drop.append(f"item-{item.id}")  # it goes with another's decision, or a grant's
+        frame.drop.append(f"item-{item.id}")
     else:
-        alike = [(other, sessions[other.session_id]) for other in group[1:]]
-        others = sum(asked[id] for id in {each.session_id for each in group}) - len(group)
+        identical = [(other, sessions[other.session_id]) for other in group[1:]]
+        others = sum(permission_counts[id] for id in {member.session_id for member in group}) - len(group)
         settled_too = max(others, 0) if server.supports(sources.Cascades) else 0
-        # What stands in for the card denies this request alone, and whatever its server settles with it.
-        cascade = max(asked[asker.id] - 1, 0) if server.supports(sources.Cascades) and item.is_a(Permission) else 0
+        # The fallback's Deny covers only the first request, and those that its server then denies too.
+        cascades = server.supports(sources.Cascades) and item.is_a(Permission)
+        fallback_settles_too = max(permission_counts[asker.id] - 1, 0) if cascades else 0
         frame.draw(
             f"item-{item.id}",
             "cards",
@@ -106,8 +113,8 @@ def put(
             path_to(item, sessions),
             server,
             settled_too,
-            alike,
-            instead=partial(macros("fallbacks").card, item, asker, cascade, on_own_page),
+            identical,
+            fallback=partial(macros("fallbacks").card, item, asker, fallback_settles_too, on_own_page),
             limit=limits.OWN_PAGE_CHARACTERS if on_own_page else limits.PART_CHARACTERS,
             version=item.revision,
         )

@@ -15,19 +15,23 @@ from inbox.web.live.page import LANES, Page
 
 log = logging.getLogger(__name__)
 
-# Daphne buffers without bound, so a tab that stops acknowledging gets no more until it wakes.
+# Daphne buffers without bound, so a tab gets no more frames while this many are unacknowledged.
 UNACKNOWLEDGED = 4
 # Rows may come in a burst at once. A steady flood is merged into fewer frames.
-PARTS_A_SECOND, BURST_SECONDS, LONGEST_PAUSE = 120, 0.5, 1.0
-COMPRESS_OVER = 32_000
+PARTS_PER_SECOND = 120
+BURST_SECONDS = 0.5
+LONGEST_PAUSE_SECONDS = 1.0
+COMPRESS_OVER_CHARACTERS = 32_000
 
 
 @dataclass(eq=False)
 class Reader:
+    """One tab, and the revision that it has been sent."""
+
     send: Callable[[str | bytes], Awaitable[None]]
     revision: int
     unacknowledged: int = 0
-    missed: bool = False
+    was_skipped: bool = False
 
     async def deliver(self, data: str | bytes) -> None:
         # Counted first, since the tab may acknowledge it before the send returns.
@@ -40,14 +44,17 @@ class Reader:
 
 
 class Feed:
+    """Renders one lane of one page at each change, and sends the frame to every reader."""
+
     def __init__(self, page: Page, lane: str) -> None:
-        self.page, self.lane = page, lane
+        self.page = page
+        self.lane = lane
         self.readers: set[Reader] = set()
         self.watch = changes.Watch(*LANES[lane])
         self.task = asyncio.create_task(self.run())
 
     async def run(self) -> None:
-        paid_until = 0.0
+        next_frame_at = 0.0
         with self.watch:
             while True:
                 await self.watch.wait()
@@ -56,7 +63,7 @@ class Feed:
                 except Exception as error:
                     if isinstance(error, health.OUTAGES):
                         health.outage(error)
-                        await self.send_trouble()
+                        await self.send_problems()
                     else:
                         log.exception("Could not update a page; trying again.")
                     await asyncio.sleep(1)
@@ -64,13 +71,15 @@ class Feed:
                     continue
                 if self.lane == "trees":
                     now = time.monotonic()
-                    paid_until = min(max(paid_until, now - BURST_SECONDS) + parts / PARTS_A_SECOND, now + LONGEST_PAUSE)
-                    await asyncio.sleep(paid_until - now)
+                    next_frame_at = max(next_frame_at, now - BURST_SECONDS) + parts / PARTS_PER_SECOND
+                    next_frame_at = min(next_frame_at, now + LONGEST_PAUSE_SECONDS)
+                    await asyncio.sleep(next_frame_at - now)
 
     async def send(self) -> int:
+        """Returns how many parts the frame held."""
         for reader in self.readers:
-            reader.missed = reader.unacknowledged >= UNACKNOWLEDGED
-        ready = [reader for reader in self.readers if not reader.missed]
+            reader.was_skipped = reader.unacknowledged >= UNACKNOWLEDGED
+        ready = [reader for reader in self.readers if not reader.was_skipped]
         if not ready:
             return 0
         data, revision, parts = await run(readers, self.render, min(reader.revision for reader in ready))
@@ -79,7 +88,7 @@ class Feed:
             try:
                 if data:
                     await reader.deliver(data)
-                # Only once it is sent, or the next frame would leave out what this one held.
+                # Set only after sending. If the send fails, the next frame must hold these parts too.
                 reader.revision = revision
             except Exception as error:
                 failure = error  # the other tabs still get theirs
@@ -87,21 +96,22 @@ class Feed:
             raise failure
         return parts
 
-    async def send_trouble(self) -> None:
+    async def send_problems(self) -> None:
         for reader in [reader for reader in self.readers if reader.unacknowledged < UNACKNOWLEDGED]:
-            status.trouble(frame := Frame(reader.revision))
+            frame = Frame(reader.revision)
+            status.draw_problems(frame)
             await reader.deliver(frame.json(lane=self.lane))
 
     def render(self, since: int) -> tuple[str | bytes, int, int]:
         frame = self.page.since(since, self.lane)
         text = frame.json(lane=self.lane) if frame else ""
-        # Once for all the tabs, which the websocket's own compression would do for each.
-        data = zlib.compress(text.encode(), 1) if len(text) > COMPRESS_OVER else text
+        # Compressed once for all the tabs. The websocket's own compression would do it again for each.
+        data = zlib.compress(text.encode(), 1) if len(text) > COMPRESS_OVER_CHARACTERS else text
         return data, frame.revision, len(frame.parts)
 
     def acknowledge(self, reader: Reader) -> None:
         reader.unacknowledged = max(reader.unacknowledged - 1, 0)
-        if reader.missed:
+        if reader.was_skipped:
             self.watch.changed.set()
 
 
@@ -109,7 +119,9 @@ _feeds: dict[tuple[Page, str], Feed] = {}
 
 
 def join(page: Page, lane: str, reader: Reader) -> Feed:
-    feed = _feeds.get((page, lane)) or _feeds.setdefault((page, lane), Feed(page, lane))
+    if (page, lane) not in _feeds:
+        _feeds[page, lane] = Feed(page, lane)
+    feed = _feeds[page, lane]
     feed.readers.add(reader)
     feed.watch.changed.set()
     return feed

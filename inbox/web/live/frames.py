@@ -26,6 +26,8 @@ _lock = threading.Lock()
 
 
 class Part(NamedTuple):
+    """One element. It belongs in the element whose id is `slot`, where parts are sorted by `order`."""
+
     id: str
     slot: str
     order: str
@@ -34,10 +36,12 @@ class Part(NamedTuple):
 
 @dataclass
 class Frame:
+    """The parts to add or replace, and the ids of those to drop, that bring a page up to `revision`."""
+
     revision: int = 0
     parts: dict[str, Part] = field(default_factory=dict)
     drop: list[str] = field(default_factory=list)
-    # What live.js does besides placing parts; its `apply` lists the names.
+    # What live.js does besides placing parts; its `applyFrame` lists the names.
     notes: dict[str, Any] = field(default_factory=dict)
 
     def draw(
@@ -47,16 +51,17 @@ class Frame:
         order: str,
         macro: Callable[..., str],
         *arguments: Any,
-        instead: Callable[[bool], str] | None = None,
+        fallback: Callable[[bool], str] | None = None,
         limit: int = limits.PART_CHARACTERS,
         version: int | None = None,
     ) -> None:
-        """Adds what the macro draws. A part that fails, or is longer than `limit`, costs only itself.
+        """Adds the part that the macro draws. Its id and order, which must hold no markup, go into its first tag.
 
-        A part must be drawn after the part that holds its slot. Ids and orders hold no markup.
+        A part must be drawn after the part that holds its slot.
 
-        `instead` draws what stands in for it, and is told whether it was too large. A part that has a `version` is
-        found to be too large only once for each.
+        If the macro fails, or draws more than `limit` characters, `fallback` draws a note in its place, and the other
+        parts are unaffected. Its argument says whether the part was too large. With a `version`, a part that was too
+        large is not tried again until the version changes.
         """
         key = (id, order, limit, version)
         too_large = key in _too_large
@@ -73,13 +78,13 @@ class Frame:
                 with _lock:
                     _too_large[key] = True
         if html is None or too_large:
-            html = (instead or macros("fallbacks").part)(too_large)
-        self._put(id, slot, order, html)
+            html = (fallback or macros("fallbacks").part)(too_large)
+        self._add(id, slot, order, html)
 
-    def _put(self, id: str, slot: str, order: str, html: str) -> None:
-        named = str.replace(html, ">", f' id="{id}" data-order="{order}">', 1)
-        # White space around it would stay behind when it goes, and its slot would never be `:empty`.
-        self.parts[id] = Part(id, slot, order, named.strip())
+    def _add(self, id: str, slot: str, order: str, html: str) -> None:
+        html = str.replace(html, ">", f' id="{id}" data-order="{order}">', 1)
+        # White space around a part would stay behind when the part is dropped, and its slot would never be `:empty`.
+        self.parts[id] = Part(id, slot, order, html.strip())
 
     def __bool__(self) -> bool:
         return bool(self.parts or self.drop or self.notes)
@@ -94,6 +99,7 @@ def report_failure(id: str) -> None:
 
 
 def assemble(skeleton: str, frame: Frame) -> str:
+    """Fills the empty slots of a page with the frame's parts."""
     slots: dict[str, list[Part]] = defaultdict(list)
     for part in frame.parts.values():
         slots[part.slot].append(part)

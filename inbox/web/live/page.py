@@ -7,7 +7,8 @@ from inbox.web.live import cards, rows, status, transcript
 from inbox.web.live.frames import Frame
 
 FINISHED_TREES = 20
-# Requests have a lane of their own, so that no flood of rows can hold one up.
+# A lane is a stream of frames, with the topics of change that wake it. Cards have a lane of their own, so that no flood
+# of rows can hold one up.
 LANES = {"inbox": ("items", "site"), "trees": ("sessions",)}
 
 
@@ -34,12 +35,12 @@ class Page(NamedTuple):
             for server in servers:
                 if session and server.id == session.server_id:
                     session.server = server  # saves a query when the heading is drawn
-            status.put(frame, self.name, current, servers)
-            touched = inbox.changed(since) if since else None
-            if touched is not None:
-                status.announce(frame, since, touched)
+            status.update(frame, self.name, current, servers)
+            changed_items = inbox.changed(since) if since else None
+            if changed_items is not None:
+                status.add_notices(frame, since, changed_items)
             if self.name in ("overview", "inbox") or session:
-                cards.update(frame, touched, servers, session)
+                cards.update(frame, changed_items, servers, session)
             elif self.name == "item":
                 cards.update_one(frame, self.item_id)
         if "trees" in lanes and self.name == "overview":

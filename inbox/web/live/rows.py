@@ -1,4 +1,4 @@
-"""Session trees. Where a row stands depends on that row alone, so an update reads only what changed."""
+"""Session trees. A row's slot and order depend on that row alone, so an update reads only what changed."""
 
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
@@ -9,7 +9,7 @@ from inbox.queries import trees
 from inbox.web.live.frames import Frame
 from inbox.web.templating import macros
 
-FOLDED = 100
+MOST_FINISHED_CHILDREN = 100
 END_OF_TIME = 10**14
 
 
@@ -22,31 +22,39 @@ def update_overview(frame: Frame, since: int, finished: int) -> None:
         shown += latest[:finished]
         frame.notes["finished"] = [f"node-{root.id}" for root in latest[:finished]]
         frame.draw("older-trees", "after-trees", "", macros("rows").older, finished, len(latest) > finished)
-    draw = macros("rows")
     for root in shown:
-        project = blake2b(root.project.encode(), digest_size=6).hexdigest()
-        order = root.project_name.casefold().encode().hex()[:40] + project
-        frame.draw(f"project-{project}", "trees", order, draw.project, root, f"roots-{project}")
-        order = f"{not root.active:d}{END_OF_TIME - (root.created_at if root.active else root.tree_updated_at):015d}"
-        frame.draw(
-            f"node-{root.id}", f"roots-{project}", order + root.id, draw.node, root, "", False, instead=undrawn(root)
-        )
+        draw_root(frame, root)
     frame.drop += [f"node-{root.id}" for root in roots if f"node-{root.id}" not in frame.parts]
-    put(frame, (session for session in changed if session.parent_id))
+    draw_rows(frame, (session for session in changed if session.parent_id))
+
+
+def draw_root(frame: Frame, root: Session) -> None:
+    """Draws a tree's first row, and the heading of its project."""
+    templates = macros("rows")
+    digest = blake2b(root.project.encode(), digest_size=6).hexdigest()
+    slot = f"roots-{digest}"
+    # In hex, since an order must hold no markup.
+    project_order = root.project_name.casefold().encode().hex()[:40] + digest
+    frame.draw(f"project-{digest}", "trees", project_order, templates.project, root, slot)
+    # Active trees come first, and within each group the latest.
+    time = root.created_at if root.active else root.tree_updated_at
+    order = f"{not root.active:d}{END_OF_TIME - time:015d}{root.id}"
+    frame.draw(f"node-{root.id}", slot, order, templates.node, root, "", False, fallback=fallback_for(root))
 
 
 def update_tree(frame: Frame, since: int, current: Session, changed: list[Session]) -> None:
-    """The folds on the way to the current session stand open."""
-    way = [*current.ancestor_ids, current.id]
+    """Updates the tree on a session's page. The lists of finished subagents that lead to `current` are open."""
+    path_ids = [*current.ancestor_ids, current.id]
     if not since or current.listing_revision > since:
-        changed = [*changed, *trees.by_id(way).values()]
+        changed = [*changed, *trees.by_id(path_ids).values()]
     if not since:
-        changed += trees.finished_children(way, FOLDED)
-    put(frame, changed, current.id, way)
+        changed += trees.finished_children(path_ids, MOST_FINISHED_CHILDREN)
+    draw_rows(frame, changed, current.id, path_ids)
 
 
-def put(frame: Frame, sessions: Iterable[Session], current: str = "", opened: Collection[str] = ()) -> None:
+def draw_rows(frame: Frame, sessions: Iterable[Session], current: str = "", opened: Collection[str] = ()) -> None:
     draw = macros("rows").node
+    # Parents first, since they hold their children's slots.
     for session in sorted(sessions, key=lambda session: len(session.path)):
         if session.deleted:
             frame.drop.append(f"node-{session.id}")
@@ -60,9 +68,9 @@ def put(frame: Frame, sessions: Iterable[Session], current: str = "", opened: Co
             session,
             current,
             session.id in opened,
-            instead=undrawn(session),
+            fallback=fallback_for(session),
         )
 
 
-def undrawn(session: Session) -> Callable[[bool], str]:
+def fallback_for(session: Session) -> Callable[[bool], str]:
     return partial(macros("fallbacks").row, session)

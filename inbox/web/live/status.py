@@ -1,4 +1,4 @@
-"""What every page shows at its top: the count, and each server's health."""
+"""What every page shows at its top, and the other parts that depend only on the site and its servers."""
 
 from hashlib import blake2b
 
@@ -12,45 +12,44 @@ from inbox.web.live.frames import Frame
 from inbox.web.templating import macros
 
 
-def put(frame: Frame, page: str, site: Site, servers: list[Server]) -> None:
-    draw = macros("status")
-    frame.notes["count"] = count = inbox.count()
-    frame.draw("count", "nav-count", "", draw.count, count)
-    trouble(frame)
-    frame.draw("health", "status", "", draw.health, servers)
+def update(frame: Frame, page: str, site: Site, servers: list[Server]) -> None:
+    count = inbox.count()
+    frame.notes["count"] = count
+    frame.draw("count", "nav-count", "", macros("status").count, count)
+    draw_problems(frame)
+    frame.draw("health", "status", "", macros("status").health, servers)
     if page == "servers":
         frame.draw("server-list", "servers", "", macros("servers").server_list, servers)
     elif page == "settings":
         frame.draw("tools-switch", "tools", "", macros("agent_tools").switch, site.tools)
-        put_policies(frame)
+        draw_policies(frame)
     elif page == "overview":
-        invited = not site.tools and any(server.up and server.takes_tools for server in servers)
-        frame.draw("invitation", "after-trees", "z", macros("agent_tools").invitation, invited)
+        can_offer_tools = not site.tools and any(server.up and server.takes_tools for server in servers)
+        frame.draw("invitation", "after-trees", "z", macros("agent_tools").invitation, can_offer_tools)
         frame.draw("connection", "notice", "", macros("servers").connection, servers)
 
 
-def put_policies(frame: Frame) -> None:
+def draw_policies(frame: Frame) -> None:
     policies = talk_policies.by_project()
     for position, (project, name) in enumerate(options.for_projects(list(policies))):
         id = f"policies-{blake2b(project.encode(), digest_size=6).hexdigest()}"
         frame.draw(id, "policies", f"{position:06d}", macros("policies").project, project, name, policies[project])
 
 
-def announce(frame: Frame, since: int, changed: list[InboxItem]) -> None:
-    """What a browser may raise a notification for."""
+def add_notices(frame: Frame, since: int, changed: list[InboxItem]) -> None:
+    """Lists the new requests and the ended trees, for which a browser may show a notification."""
     new = [
         item
         for item in changed
         if item.created_revision > since and item.pending and not item.awaits_answer and not item.claimed
     ]
     sessions = trees.with_ancestors(item.session_id for item in new)
-    found = [notices.waiting(item, sessions) for item in new] + [
-        notices.finished(r) for r in trees.announced_since(since)
-    ]
+    found = [notices.waiting(item, sessions) for item in new]
+    found += [notices.finished(root) for root in trees.announced_since(since)]
     if found:
         frame.notes["notices"] = found
 
 
-def trouble(frame: Frame) -> None:
-    """Needs no database, which may be the trouble."""
+def draw_problems(frame: Frame) -> None:
+    """Reads no database, since the database may be the problem."""
     frame.draw("trouble", "status", "z", macros("status").trouble, sorted(set(health.problems.copy().values())))

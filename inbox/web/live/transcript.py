@@ -22,20 +22,21 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
         frame.draw("heading", "head", "", macros("transcript").heading, session, path)
         frame.notes["title"] = session.name
     if not since:
-        window(frame, session, "", children.values())
+        draw_window(frame, session, "", children.values())
     elif session.deleted:
+        # The page removes the entries whose order is below the floor, and "~" sorts after every order.
         frame.notes["floor"] = "~"
-        put(frame, session, [], children.values(), redraw=False)
+        draw_entries(frame, session, [], children.values(), redraw=False)
     else:
         entries = transcripts.changed(session.id, since, MOST_CHANGED) if session.revision > since else []
         if len(entries) == MOST_CHANGED:
             # Too many to send: start again from the end, as a fresh page would.
             entries = transcripts.latest(session.id, WINDOW + 1)
             frame.notes["floor"] = order(entries[-1])
-        put(frame, session, entries, children.values(), redraw=True)
+        draw_entries(frame, session, entries, children.values(), redraw=True)
     messages = transcripts.changed_messages(session.id, since) if since else transcripts.unseen_messages(session.id)
     for message in messages:
-        # Once it is in the transcript, its line there shows its state.
+        # Once a message is in the transcript, its entry shows its state.
         if message.state in (*OPEN, Message.State.FAILED) and not message.order and message.kind != Message.Kind.SPAWN:
             frame.draw(
                 f"message-{message.id}",
@@ -52,7 +53,7 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
 
 
 def offer_wake(frame: Frame, session: Session) -> None:
-    """A part of its own, since a source may put a message in the transcript before the agent has read it."""
+    """Wake is a part of its own, since a source may put a message in the transcript before the agent reads it."""
     unseen = [] if session.running or session.deleted else transcripts.unseen_messages(session.id)
     if unread := next((message for message in unseen if message.state == Message.State.DELIVERED), None):
         frame.draw("wake", "messages", "~", macros("transcript").unread, unread)
@@ -60,47 +61,50 @@ def offer_wake(frame: Frame, session: Session) -> None:
         frame.drop.append("wake")
 
 
-def window(frame: Frame, session: Session, before: str, children: Iterable[Session] = ()) -> None:
+def draw_window(frame: Frame, session: Session, before: str, children: Iterable[Session] = ()) -> None:
     """The latest entries, or those before the one whose place on the page is `before`."""
     place = re.fullmatch(rf"(\d{{{ORDER_DIGITS}}})(\d{{10}})", before)
     entries = transcripts.latest(session.id, WINDOW + 1, (int(place[1]), int(place[2])) if place else None)
     frame.notes["older"] = len(entries) > WINDOW
-    put(frame, session, entries[:WINDOW], children, redraw=False)
+    draw_entries(frame, session, entries[:WINDOW], children, redraw=False)
 
 
-def put(frame: Frame, session: Session, entries: list[Entry], changed: Iterable[Session], redraw: bool) -> None:
-    """With `redraw`, the calls that show these children are drawn too, changed or not."""
-    draw, children = macros("transcript"), {child.id: child for child in changed}
-    wanted = {entry.child_id for entry in entries if entry.child_id} | children.keys()
-    calls = transcripts.delegations(session.id, wanted)
+def draw_entries(
+    frame: Frame, session: Session, entries: list[Entry], changed: Iterable[Session], redraw: bool
+) -> None:
+    """`changed` are the children that changed. With `redraw`, the calls that started them are drawn again too."""
+    templates = macros("transcript")
+    children = {child.id: child for child in changed}
+    child_ids = {entry.child_id for entry in entries if entry.child_id} | children.keys()
+    calls = transcripts.delegations(session.id, child_ids)
     bound = {call.child_id for call in calls}
     for child in children.values():
         if child.active and child.id not in bound:
-            frame.draw(f"unbound-{child.id}", "unbound", f"{child.created_at:014d}{child.id}", draw.unbound, child)
+            frame.draw(f"unbound-{child.id}", "unbound", f"{child.created_at:014d}{child.id}", templates.unbound, child)
         else:
             frame.drop.append(f"unbound-{child.id}")
-    peers = recipients.of_calls(session, entries)
-    children |= trees.by_id((wanted | set(peers.values())) - children.keys())
+    recipient_ids = recipients.of_calls(session, entries)
+    children |= trees.by_id((child_ids | set(recipient_ids.values())) - children.keys())
     messages = transcripts.messages_by_id(
         entry.key for entry in entries if entry.kind in (Entry.Kind.PROMPT, Entry.Kind.NOTE)
     )
     # A continued child's latest work shows under its latest call.
     latest = {call.child_id: call.id for call in sorted(calls, key=order)}
     for entry in {entry.id: entry for entry in (*(calls if redraw else ()), *entries)}.values():
-        own = children.get(entry.child_id)
-        if own and (own.parent_id != session.id or own.deleted):
-            own = None  # a fork's copy of the call, or a child that we do not know yet
-        peer = children.get(peers.get(entry.id, ""))
+        subagent = children.get(entry.child_id)
+        if subagent and (subagent.parent_id != session.id or subagent.deleted):
+            subagent = None  # a fork's copy of the call, or a child that we do not know yet
+        recipient = children.get(recipient_ids.get(entry.id, ""))
         frame.draw(
             f"entry-{entry.id}",
             "entries",
             order(entry),
-            draw.entry,
+            templates.entry,
             entry,
-            own,
+            subagent,
             latest.get(entry.child_id) == entry.id,
             messages.get(entry.key),
-            peer,
+            recipient,
         )
 
 

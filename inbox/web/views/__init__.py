@@ -1,1 +1,1 @@
-"""Each view is a few lines over a query or an action."""
+"""One file for each feature. A view reads a form, calls a query or an action, and answers."""

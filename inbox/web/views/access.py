@@ -34,10 +34,10 @@ def use_link(request: HttpRequest, secret: str) -> HttpResponse:
     return signed_in(request, *access.use_link(secret))
 
 
-def signed_in(request: HttpRequest, cookie: str, key: str, wanted: str = "") -> HttpResponse:
+def signed_in(request: HttpRequest, cookie: str, key: str, next_path: str = "") -> HttpResponse:
     # A fragment is never sent to a server. The loader moves the key into localStorage, which ports do not share.
-    given = {"key": key, "next": wanted} if wanted else {"key": key}
-    response = HttpResponseRedirect(f"{reverse('overview')}#{urlencode(given)}")
+    fragment = {"key": key, "next": next_path} if next_path else {"key": key}
+    response = HttpResponseRedirect(f"{reverse('overview')}#{urlencode(fragment)}")
     response.set_cookie(
         cookie_name(request.get_host()),
         cookie,

@@ -19,16 +19,16 @@ def of_item(request: Request, id: str) -> HttpResponse:
     permission = inbox.item(id).content_if(Permission)
     if permission is None:
         raise NotFound("This item is not about a call.")
-    return more_of(request, permission.description, permission.input)
+    return excerpt_response(request, permission.description, permission.input)
 
 
 @require_safe
 def of_entry(request: Request, id: int) -> HttpResponse:
     entry = transcripts.entry(id)
-    return more_of(request, entry.call, entry.input)
+    return excerpt_response(request, entry.call, entry.input)
 
 
-def more_of(request: Request, call: CallDescription, input: dict[str, Any]) -> HttpResponse:
+def excerpt_response(request: Request, call: CallDescription, input: dict[str, Any]) -> HttpResponse:
     if "file" not in request.GET:
         return HttpResponse(macros("calls").arguments(input))
     form = forms.DiffExcerptForm.read(request.GET)

@@ -19,11 +19,11 @@ from inbox.web.responses import page_response
 
 @require_safe
 def page(request: Request) -> HttpResponse:
-    ours: list[Policy | Grant | Budget] = [*policies.in_force(), *grants.in_force(), *budgets.in_force()]
-    ours.sort(key=lambda rule: rule.created_at, reverse=True)
-    roots = trees.by_id(rule.root_id for rule in ours if not isinstance(rule, Policy) and rule.root_id)
+    rules: list[Policy | Grant | Budget] = [*policies.in_force(), *grants.in_force(), *budgets.in_force()]
+    rules.sort(key=lambda rule: rule.created_at, reverse=True)
+    roots = trees.by_id(rule.root_id for rule in rules if not isinstance(rule, Policy) and rule.root_id)
     return page_response(
-        request, Page("rules"), rules=ours, roots=roots, saved=saved_rules.by_server(), projects=projects.paths()
+        request, Page("rules"), rules=rules, roots=roots, saved=saved_rules.by_server(), projects=projects.paths()
     )
 
 

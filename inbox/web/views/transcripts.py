@@ -24,42 +24,42 @@ from inbox.web.templating import macros
 
 @require_safe
 def page(request: Request, id: str) -> HttpResponse:
-    found = trees.session(id)
-    found.needs_transcript |= found.pruned and found.server.supports(sources.Transcripts)
-    # While nothing can be written, what is stored can still be read.
+    session = trees.session(id)
+    session.needs_transcript |= session.pruned and session.server.supports(sources.Transcripts)
+    # The page must open even while the database cannot be written.
     with suppress(*health.OUTAGES):
         if not health.problems.get("database"):
-            backfill.open_session(found)
-            if found.needs_transcript:
+            backfill.open_session(session)
+            if session.needs_transcript:
                 backfill.want_transcript(id)
-            if (found.needs_transcript or found.your_turn) and request.token.role == Token.Role.OPERATOR:
+            if (session.needs_transcript or session.your_turn) and request.token.role == Token.Role.OPERATOR:
                 backfill.mark_opened(id)
-    root = trees.by_id([found.root_id])[found.root_id] if found.parent_id else found
+    root = trees.by_id([session.root_id])[session.root_id] if session.parent_id else session
     budget = budget_of(budgets.applying_to(root), root)
-    return page_response(request, Page("session", id), session=found, budget=budget)
+    return page_response(request, Page("session", id), session=session, budget=budget)
 
 
 @require_safe
 def older(request: Request, id: str) -> HttpResponse:
     form = forms.OlderEntriesForm.read(request.GET)
     frame = Frame()
-    transcript.window(frame, trees.session(id), form["before"])
+    transcript.draw_window(frame, trees.session(id), form["before"])
     return frame_response(frame)
 
 
 @require_safe
-def entry(request: Request, id: int) -> HttpResponse:
+def entry_body(request: Request, id: int) -> HttpResponse:
     return HttpResponse(macros("transcript").body(transcripts.entry(id)))
 
 
 @require_safe
 def whole_text(request: Request, id: int) -> HttpResponse:
-    found = transcripts.entry(id)
-    server = found.session.server
-    if found.cut and not server.supports(sources.Transcripts):
+    entry = transcripts.entry(id)
+    server = entry.session.server
+    if entry.cut and not server.supports(sources.Transcripts):
         raise NotTaken("Only its start and end are stored here. Only the agent that reported it has the rest.")
     try:
-        text = server.require(sources.Transcripts).entry_text(found.session.ref, found.key) if found.cut else found.text
+        text = server.require(sources.Transcripts).entry_text(entry.session.ref, entry.key) if entry.cut else entry.text
     except sources.SourceError as error:
         raise NotTaken(f"Only its start and end are stored here, and the rest could not be fetched. {error}") from None
     return HttpResponse(text, content_type="text/plain; charset=utf-8")

@@ -22,7 +22,7 @@ def overview(request: Request) -> HttpResponse:
 @require_safe
 def finished(request: Request, id: str) -> HttpResponse:
     frame = Frame()
-    rows.put(frame, trees.finished_children([id], rows.FOLDED))
+    rows.draw_rows(frame, trees.finished_children([id], rows.MOST_FINISHED_CHILDREN))
     return frame_response(frame)
 
 
