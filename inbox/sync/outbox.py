@@ -1,4 +1,4 @@
-"""The only way into a session. Pending work is a row, so a crash loses none of it."""
+"""Sends a server its pending stops, decisions and messages. Each is a stored row, so a crash loses none."""
 
 from contextlib import suppress
 
@@ -18,12 +18,13 @@ STRANDED_AFTER = 2 * clock.SECOND
 
 
 def flush(server: Server, backoff: Backoff | None = None) -> bool:
-    """One pass; says whether another is due soon. Stops go first, so that none lands on a person's later prompt."""
+    """One pass. Returns whether another is due soon. Stops go first, so that none lands on a person's later prompt."""
     backoff = backoff or Backoff()
     stopping = interrupts.send_due(server)
     without_tools = tool_blocks.unblock_due(server, backoff)
     claimed = InboxItem.objects.filter(state="pending", server=server).exclude(decision={})
-    claims, now = list(claimed.select_related("session", "server")), clock.now()
+    claims = list(claimed.select_related("session", "server"))
+    now = clock.now()
     for item in claims:
         if item.resend_at < now and not backoff.is_paused(item.id):
             with backoff.attempt(item.id):
@@ -41,7 +42,7 @@ def flush(server: Server, backoff: Backoff | None = None) -> bool:
             with backoff.attempt(message.session_id):
                 deliver(server, message)
                 paused.remove(message.session_id)
-    # The worker that holds a claim may have died.
+    # A decision that another worker is sending needs another look too, since that worker may die.
     return (
         wake_stranded(server, backoff)
         or stopping
@@ -51,7 +52,7 @@ def flush(server: Server, backoff: Backoff | None = None) -> bool:
 
 
 def hold_or_release(server: Server) -> list[Message]:
-    """Holds what cannot go now, and releases what can. Returns the latter, oldest first."""
+    """Holds the messages that cannot go now, and queues those that can. Returns the queued ones, oldest first."""
     unsent = Message.objects.filter(state__in=UNSENT, session__server=server).select_related("session")
     messages = list(unsent.order_by("created_at", "id"))
     if any(
@@ -60,12 +61,13 @@ def hold_or_release(server: Server) -> list[Message]:
         with writing() as batch:
             messages = batch.adopt_messages(unsent.order_by("created_at", "id"))
             for message in messages:
-                target, before = message.session, (message.state, message.reason, message.owes_result)
+                target = message.session
+                before = (message.state, message.reason, message.owes_result)
                 state, reason = holds.state_and_reason(message, target)
-                # One that stays queued keeps the reason why its last try failed.
+                # A message that stays queued keeps the reason why its last try failed.
                 if state == "held" or message.state == Message.State.HELD:
                     message.state, message.reason = state, reason
-                # Noted before it is sent, since the run may be over by the time that we hear back.
+                # Noted before it is sent, since the run may be over before the server answers.
                 message.owes_result |= message.state == Message.State.QUEUED and starts_child(message, target)
                 if before != (message.state, message.reason, message.owes_result):
                     batch.save(message)
@@ -74,7 +76,7 @@ def hold_or_release(server: Server) -> list[Message]:
 
 
 def starts_child(message: Message, target: Session) -> bool:
-    """A person's chat with one of OpenCode's own subagents is no news to its parent."""
+    """Whether the parent will be owed this run's result. It is not when a person writes to a source's own subagent."""
     ours = target.spawned or not message.from_person
     return (
         bool(target.parent_id) and ours and message.wake and not target.running and message.kind != Message.Kind.SPAWN
@@ -100,28 +102,30 @@ def deliver(server: Server, message: Message) -> None:
         show_failure(message, error)
         raise
     with writing() as batch:
-        if (own := batch.message(message.id)) and (own.state in UNSENT or too_late(own)):
-            own.state, own.reason, own.delivered_at = Message.State.DELIVERED, "", clock.now()
-            batch.save(own)
+        if (stored := batch.message(message.id)) and (stored.state in UNSENT or withdrawn_too_late(stored)):
+            stored.state = Message.State.DELIVERED
+            stored.reason = ""
+            stored.delivered_at = clock.now()
+            batch.save(stored)
 
 
 def give_up(message: Message, error: sources.Rejected) -> None:
     with writing() as batch:
-        if (own := batch.message(message.id)) and own.state in UNSENT:
-            reviews.fail_delivery(batch, own, str(error))
+        if (stored := batch.message(message.id)) and stored.state in UNSENT:
+            reviews.fail_delivery(batch, stored, str(error))
 
 
 def show_failure(message: Message, error: sources.SourceError) -> None:
     reason = f"it will be sent again. {error}"
     if message.reason != reason:
         with writing() as batch:
-            if (own := batch.message(message.id)) and own.state == Message.State.QUEUED:
-                own.reason = reason
-                batch.save(own)
+            if (stored := batch.message(message.id)) and stored.state == Message.State.QUEUED:
+                stored.reason = reason
+                batch.save(stored)
 
 
-def too_late(message: Message) -> bool:
-    """It was taken back while on its way, so the session has it all the same."""
+def withdrawn_too_late(message: Message) -> bool:
+    """The message was withdrawn while it was being sent, so the session has it all the same."""
     return (
         message.state in (Message.State.CANCELLED, Message.State.DECLINED)
         and not message.delivered_at
@@ -130,7 +134,10 @@ def too_late(message: Message) -> bool:
 
 
 def wake_stranded(server: Server, backoff: Backoff) -> bool:
-    """A run can end without reading what it was sent. Each message wakes it once. Says whether any may yet need to."""
+    """Wakes each session whose run ended with a message unread, once for each message.
+
+    Returns whether any session may still need waking.
+    """
     unread = Message.objects.filter(
         state=Message.State.DELIVERED, wake=True, wake_attempted=False, session__server=server
     )
@@ -152,7 +159,7 @@ def wake(server: Server, message: Message) -> None:
             message.session.ref, message.id, framing.body(message), from_person=message.from_person
         )
     with writing() as batch:
-        for own in batch.messages(message.session_id):
-            own.wake_attempted = own.state == Message.State.DELIVERED
-            own.wake_requested = False
-            batch.save(own)
+        for stored in batch.messages(message.session_id):
+            stored.wake_attempted = stored.state == Message.State.DELIVERED
+            stored.wake_requested = False
+            batch.save(stored)
