@@ -1,6 +1,6 @@
-"""Servers that share a home list the same sessions, and each knows only its own runs.
+"""Servers that share a data folder list the same sessions, and each knows only its own runs.
 
-So a session passes to a server that runs it, and has not ended while any does.
+So the server that runs a session becomes its owner, and the session has not ended while any server runs it.
 """
 
 from inbox.models import Server, Session
@@ -9,37 +9,42 @@ from inbox.projection import requests
 from inbox.store.batch import Batch
 
 
-def note(batch: Batch, server: Server, stamp: int, session: Session, runs: bool) -> None:
-    """Keeps the word of a server that does not hold the session. Only its own newer word outdates it."""
+def record_other_run(batch: Batch, server: Server, stamp: int, session: Session, running: bool) -> None:
+    """Records this server's state for a session that another server owns.
+
+    Only a newer event from the same server replaces that state.
+    """
     last = session.other_runs_by_server.get(server.id, OtherRun(stamp=0, running=False))
     if session.running and server.id != session.server_id and stamp >= last.stamp:
-        session.other_runs[str(server.id)] = OtherRun(stamp, runs)
+        session.other_runs[str(server.id)] = OtherRun(stamp, running)
         batch.save(session)
-        if last.running and not runs:
-            requests.run_ended(batch, server, stamp, session)
+        if last.running and not running:
+            requests.expire_with_run(batch, server, stamp, session)
 
 
-def runs_elsewhere(batch: Batch, server: Server, stamp: int, session: Session, runs: bool) -> bool:
-    """Settles who holds the session, and says whether that is another server."""
+def runs_elsewhere(batch: Batch, server: Server, stamp: int, session: Session, running: bool) -> bool:
+    """Moves the session to its right owner. Says whether it runs on another server, so this event does not apply."""
     if server.id != session.server_id:
-        holder = batch.server(session.server_id)
-        if not runs and session.running and holder.followed:
+        owner = batch.server(session.server_id)
+        if not running and session.running and owner.followed:
             return True
-        if runs or session.running or not holder.up:
-            hand_over(session, server.id, OtherRun(session.run_stamp, session.running and holder.up))
-    if runs:
+        if running or session.running or not owner.up:
+            hand_over(session, server.id, OtherRun(session.run_stamp, session.running and owner.up))
+    if running:
         return False
     other_runs = session.other_runs_by_server
     next_server = next((id for id, run in other_runs.items() if run.running), None)
     if next_server is None:
         session.other_runs = {}
         return False
-    session.run, session.detail, session.retry_at = Session.Run.WORKING, "", 0
+    session.run = Session.Run.WORKING
+    session.detail = ""
+    session.retry_at = 0
     session.unreachable_since = 0
     session.run_stamp = other_runs[next_server].stamp
     hand_over(session, next_server, OtherRun(stamp, running=False))
     batch.save(session)
-    requests.run_ended(batch, server, stamp, session)
+    requests.expire_with_run(batch, server, stamp, session)
     return True
 
 
@@ -50,7 +55,7 @@ def hand_over(session: Session, server_id: int, last_state: OtherRun) -> None:
 
 
 def forget(batch: Batch, server: Server) -> None:
-    """If it still runs them when it is back, its snapshot says so."""
+    """Forgets this server's runs of sessions that others own. When it is back, its snapshot reports them again."""
     for session in batch.adopt(Session.objects.filter(active=True).exclude(other_runs={})):
         if session.other_runs.pop(str(server.id), None):
             batch.save(session)

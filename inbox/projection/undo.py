@@ -33,7 +33,7 @@ def boundary_moved(batch: Batch, session: Session) -> None:
     affected = Q(undo=Undo.STAGED)
     if session.undone_from and (first := batch.entry(session.id, message_of(session.undone_from))):
         affected |= Q(order__gte=first.order)
-    kept = [entry for entry in loaded(batch, session, affected) if entry.undo != Undo.REMOVED]
+    kept = [entry for entry in load_matching(batch, session, affected) if entry.undo != Undo.REMOVED]
     marks = [(entry, Undo.STAGED if lies_past_boundary(batch, session, entry) else Undo.NONE) for entry in kept]
     mark(batch, session, marks)
 
@@ -51,14 +51,14 @@ def lies_past_boundary(batch: Batch, session: Session, entry: Entry) -> bool:
     return first_undone is not None and own_first.order > first_undone.order
 
 
-def removed(batch: Batch, server: Server, stamp: int, session: Session, event: events.EntriesRemoved) -> None:
+def apply_removal(batch: Batch, server: Server, stamp: int, session: Session, event: events.EntriesRemoved) -> None:
     if event.key is None:
-        gone = [entry for entry in loaded(batch, session, Q(undo=Undo.STAGED)) if entry.undo == Undo.STAGED]
+        removed = [entry for entry in load_matching(batch, session, Q(undo=Undo.STAGED)) if entry.undo == Undo.STAGED]
     else:
         ref = f"{session.id}/{event.key}"
-        candidates = loaded(batch, session, Q(ref__startswith=ref))
-        gone = [entry for entry in candidates if entry.ref == ref or entry.ref.startswith(f"{ref}/")]
-    mark(batch, session, [(entry, Undo.REMOVED) for entry in gone])
+        candidates = load_matching(batch, session, Q(ref__startswith=ref))
+        removed = [entry for entry in candidates if entry.ref == ref or entry.ref.startswith(f"{ref}/")]
+    mark(batch, session, [(entry, Undo.REMOVED) for entry in removed])
 
 
 def match_transcript(batch: Batch, session: Session, keys: Collection[str], revision: int) -> None:
@@ -79,11 +79,11 @@ def match_transcript(batch: Batch, session: Session, keys: Collection[str], revi
         boundary_moved(batch, session)
 
 
-def loaded(batch: Batch, session: Session, condition: Q) -> list[Entry]:
+def load_matching(batch: Batch, session: Session, condition: Q) -> list[Entry]:
     """All of the session's entries that this batch holds, once it holds the stored ones that meet the condition."""
     batch.load_entries(Entry.objects.filter(condition, session_id=session.id).values_list("ref", flat=True))
-    held = (entry for entry in batch.entries.loaded() if entry.session_id == session.id)
-    return [entry for entry in held if entry.kind != Entry.Kind.TITLE]
+    entries = (entry for entry in batch.entries.loaded() if entry.session_id == session.id)
+    return [entry for entry in entries if entry.kind != Entry.Kind.TITLE]
 
 
 def mark(batch: Batch, session: Session, marks: list[tuple[Entry, Undo]]) -> None:
@@ -95,7 +95,7 @@ def mark(batch: Batch, session: Session, marks: list[tuple[Entry, Undo]]) -> Non
             batch.save(entry)
             batch.save(session)
     if session.cost_of_steps is None and any(entry.cost and undo == Undo.REMOVED for entry, undo in marks):
-        costs.start_adding_steps(batch, session, loaded(batch, session, Q(cost__gt=0)))
+        costs.start_adding_steps(batch, session, load_matching(batch, session, Q(cost__gt=0)))
     if words_changed:
         find_last_words(batch, session)
 
@@ -105,8 +105,8 @@ def find_last_words(batch: Batch, session: Session) -> None:
     undone = [entry.ref for entry in batch.entries.loaded() if entry.undone]
     texts = Entry.objects.filter(session_id=session.id, kind=Entry.Kind.TEXT, undo=Undo.NONE).exclude(text="")
     latest = texts.exclude(ref__in=undone).order_by("-order")[:1]
-    held = loaded(batch, session, Q(ref__in=list(latest.values_list("ref", flat=True))))
-    standing = [entry for entry in held if entry.kind == Entry.Kind.TEXT and entry.text and not entry.undone]
-    last = max(standing, key=lambda entry: entry.order, default=None)
+    entries = load_matching(batch, session, Q(ref__in=list(latest.values_list("ref", flat=True))))
+    remaining = [entry for entry in entries if entry.kind == Entry.Kind.TEXT and entry.text and not entry.undone]
+    last = max(remaining, key=lambda entry: entry.order, default=None)
     session.last_words = summaries.ending(last.text, limits.LAST_WORDS) if last else ""
     session.last_words_order = last.order if last else 0

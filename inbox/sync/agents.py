@@ -50,7 +50,7 @@ def report(
     named = {event.session for event in reported}
     with writing() as batch:
         server = Server.objects.get(id=server.id)
-        presence.take_roll(batch, server, None if alive is None else named.union(alive))
+        presence.record_alive(batch, server, None if alive is None else named.union(alive))
         note_contact(batch, server)
         if reported and digest != server.last_batch:
             Server.objects.filter(id=server.id).update(last_batch=digest)

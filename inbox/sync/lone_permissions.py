@@ -29,4 +29,4 @@ def expire_unless_listed(server: Server, item: InboxItem) -> None:
             own.stamp = max(stamp, item.session.run_stamp)
             batch.save(own)
         else:
-            requests.gone(batch, own, stamp, "its run has ended")
+            requests.expire(batch, own, stamp, "its run has ended")

@@ -13,7 +13,7 @@ OUTAGE_PAUSE_SECONDS = 0.5
 
 
 class DatabaseSink:
-    batch_size = projection.BATCH
+    batch_size = projection.EVENTS_PER_BATCH
 
     def __init__(self, server: Server) -> None:
         self.server = server
