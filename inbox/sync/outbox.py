@@ -65,7 +65,7 @@ def hold_or_release(server: Server) -> list[Message]:
                 before = (message.state, message.reason, message.owes_result)
                 state, reason = holds.state_and_reason(message, target)
                 # A message that stays queued keeps the reason why its last try failed.
-                if state == "held" or message.state == Message.State.HELD:
+                if Message.State.HELD in (state, message.state):
                     message.state, message.reason = state, reason
                 # Noted before it is sent, since the run may be over before the server answers.
                 message.owes_result |= message.state == Message.State.QUEUED and starts_child(message, target)
