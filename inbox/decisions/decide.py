@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from inbox import clock, limits, sources
 from inbox.decisions import answers as answering
-from inbox.decisions import replies
+from inbox.decisions import cascades, replies
 from inbox.items import Action, Decision, Kind, Request, State
 from inbox.models import InboxItem
 from inbox.projection import requests
@@ -135,6 +135,6 @@ def store_decision(batch: Batch, item: InboxItem, decision: Decision) -> None:
 def mark_cascade(batch: Batch, item: InboxItem) -> None:
     """Marks the requests that the server will settle along with this one."""
     assert item.parsed_decision
-    for other in batch.adopt_items(inbox.also_settled(item, item.parsed_decision.action)):
+    for other in batch.adopt_items(cascades.also_settled(item, item.parsed_decision.action)):
         other.cause_id = item.id
         batch.save(other)

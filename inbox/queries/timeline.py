@@ -1,6 +1,5 @@
 """Where a tree's time went."""
 
-from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,18 +8,17 @@ from django.db.models import Q
 
 from inbox import clock
 from inbox.items import REQUESTS
+from inbox.lib.spans import Span, length, outside
 from inbox.models import Entry, InboxItem, Message, Session
 from inbox.store.rows import where
 
 LANES = 300
-# Where two overlap, the later one is what was really happening: a step lasts as long as its calls.
+# Where spans overlap, the time counts for the kind that comes later here. A model's step, for one, includes its calls.
 KINDS = ("model", "child", "tool", "unknown", "person")
 TIMED_FIELDS = (
     *("session_id", "kind", "status", "binding__child_id", "loaded"),
     *("order", "started_at", "ended_at", "cut_off_at", "unseen_from", "unseen_until"),
 )
-
-Span = tuple[int, int]
 
 
 @dataclass
@@ -41,41 +39,12 @@ class Timeline:
     left_out: int
 
 
-def merged(spans: list[Span], gap: float = 0) -> list[Span]:
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and start <= joined[-1][1] + gap:
-            joined[-1] = (joined[-1][0], max(joined[-1][1], end))
-        else:
-            joined.append((start, end))
-    return joined
-
-
-def length(spans: list[Span]) -> int:
-    return sum(end - start for start, end in merged(spans))
-
-
-def outside(spans: list[Span], holes: list[Span]) -> list[Span]:
-    """The parts of the spans that no hole covers."""
-    kept, holes = [], merged(holes)
-    for start, end in spans:
-        instant = start == end
-        for hole in holes[max(bisect_right(holes, (start, start)) - 1, 0) : bisect_right(holes, (end, end))]:
-            if hole[1] > start:
-                if hole[0] > start:
-                    kept.append((start, hole[0]))
-                start = hole[1]
-        if end > start or (instant and end == start):
-            kept.append((start, end))
-    return kept
-
-
 def depth_first(root_id: str) -> tuple[list[Session], int]:
-    """In a tree too large to draw, the costliest branches."""
+    """The sessions to draw, and how many are left out. Of a tree that is too large, the costliest branches are kept."""
     members = where(Session, "root_id = %s AND NOT deleted", root_id)
     ranked = sorted(members, key=lambda session: (-session.tree_cost, len(session.path)))
-    created_revision = {session.id: session.created_at for session in ranked}
-    order = sorted(ranked[:LANES], key=lambda s: [(created_revision.get(id, 0), id) for id in (*s.ancestor_ids, s.id)])
+    created_at = {session.id: session.created_at for session in ranked}
+    order = sorted(ranked[:LANES], key=lambda s: [(created_at.get(id, 0), id) for id in (*s.ancestor_ids, s.id)])
     return order, len(ranked[LANES:])
 
 
@@ -89,24 +58,24 @@ def time_spent(entry: Any, session: Session, now: int) -> tuple[list[Span], list
     if entry.status == Entry.Status.COMPLETED:
         return [(start, max(entry.ended_at, start))], []
     if entry.kind == Entry.Kind.CALL and not entry.loaded:
-        # The model never finished writing it, so its time is its step's.
+        # The model never finished writing the call, so the time belongs to its step.
         return [], []
-    transcript_gaps = [(entry.unseen_from, entry.unseen_until)] if entry.unseen_from else []
+    outages = [(entry.unseen_from, entry.unseen_until)] if entry.unseen_from else []
     if entry.status == Entry.Status.RUNNING:
         end = now
-        transcript_gaps += [(session.unreachable_since, now)] if session.unreachable_since else []
+        outages += [(session.unreachable_since, now)] if session.unreachable_since else []
     else:
         # After a crash, a server fails what was left open only when the session next runs.
         end = min(filter(None, (entry.ended_at, entry.cut_off_at)), default=start)
-    unseen = [
-        (max(begin, start), min(finish, end)) for begin, finish in transcript_gaps if begin < end and finish > start
-    ]
+    unseen = [(max(begin, start), min(finish, end)) for begin, finish in outages if begin < end and finish > start]
     return outside([(start, max(end, start))], unseen), unseen
 
 
 def of_tree(root_id: str) -> Timeline:
     sessions, left_out = depth_first(root_id)
-    lanes, links, now = {session.id: Lane(session) for session in sessions}, [], clock.now()
+    lanes = {session.id: Lane(session) for session in sessions}
+    links = []
+    now = clock.now()
     entries = Entry.objects.filter(session_id__in=lanes, kind__in=(Entry.Kind.STEP, Entry.Kind.CALL))
     for entry in entries.values_list(*TIMED_FIELDS, named=True):
         lane = lanes[entry.session_id]

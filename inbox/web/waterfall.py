@@ -4,7 +4,8 @@ from bisect import bisect_right
 from itertools import accumulate, pairwise
 
 from inbox import clock
-from inbox.queries.timeline import KINDS, Lane, Timeline, length, merged, outside
+from inbox.lib.spans import length, merged, outside
+from inbox.queries.timeline import KINDS, Lane, Timeline
 
 WIDTH = 1000
 THINNEST_BAR = 1.5

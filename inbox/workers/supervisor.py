@@ -14,7 +14,7 @@ from inbox.store import changes, health
 from inbox.sync import servers
 from inbox.sync.discover import discover
 from inbox.sync.follow import follow
-from inbox.upkeep import pruning
+from inbox.upkeep import availability
 from inbox.upkeep.integrity import watch_for_damage
 from inbox.workers import team
 from inbox.workers.sweep import sweep
@@ -84,7 +84,7 @@ async def poll() -> None:
 
 async def check_database() -> None:
     while True:
-        await run(callers, pruning.probe)
+        await run(callers, availability.check)
         await asyncio.sleep(1 if health.problems else 5)
 
 

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.views.decorators.http import require_POST, require_safe
 
 from inbox import sources
-from inbox.decisions import decide
+from inbox.decisions import cascades, decide
 from inbox.items import Action, Permission
 from inbox.queries import inbox
 from inbox.refusals import NotFound
@@ -39,4 +39,4 @@ def always(request: Request, id: str) -> HttpResponse:
     if not (permission and permission.always):
         raise NotFound("This item has nothing that Always could save.")
     reach = item.server.require(sources.Always).always_reach(item.session.project_name, item.session.directory)
-    return HttpResponse(macros("items/permission").always(item, reach, inbox.also_settled(item, Action.ALWAYS)))
+    return HttpResponse(macros("items/permission").always(item, reach, cascades.also_settled(item, Action.ALWAYS)))
