@@ -1,4 +1,4 @@
-"""Credentials: making them, and finding whose one is."""
+"""Makes, looks up and revokes credentials: API tokens, sign-in links and browser sign-ins."""
 
 import hashlib
 import hmac
@@ -27,6 +27,7 @@ def digest(secret: str) -> str:
 
 
 def issue(batch: Batch, token: Token) -> str:
+    """Stores the token, and returns its secret, of which only a hash is kept."""
     secret = f"ss_{secrets.token_urlsafe()}"
     token.hash = digest(secret)
     batch.save(token)
@@ -76,7 +77,7 @@ def find(secret: str, *kinds: str) -> Token | None:
 
 
 def capped(token: Token) -> Token:
-    """A credential never has more than its person has now, nor more than it was made with."""
+    """Lowers the token's role to the role that its person has now. It is never raised."""
     if token.role == Token.Role.OPERATOR and token.user:
         token.role = role_of(token.user)
     return token
@@ -88,13 +89,13 @@ def valid(token: Token) -> bool:
 
 
 def find_browser(cookie: str, key: str) -> Token | None:
-    """A browser sends its cookie to every port of a host, so the cookie counts only with the key."""
+    """A browser sends its cookie to every port of a host, so it counts only with the key that our pages hold."""
     token = find(cookie, Token.Kind.BROWSER)
     return token if token and hmac.compare_digest(token.key_hash, digest(key)) else None
 
 
 def use_link(secret: str) -> tuple[str, str]:
-    """Spends a sign-in link on a browser's two secrets."""
+    """Uses up a sign-in link. Returns the browser's cookie and key."""
     if not find(secret, Token.Kind.LINK):
         raise Unauthorized("That link has been used, or is more than a day old.")
     with writing() as batch:
@@ -107,6 +108,7 @@ def use_link(secret: str) -> tuple[str, str]:
 
 
 def sign_in(batch: Batch, user: User | None, role: str) -> tuple[str, str]:
+    """Returns the browser's cookie and key."""
     key = secrets.token_urlsafe()
     expires_at = clock.now() + SIGN_IN_LIFE
     token = Token(kind=Token.Kind.BROWSER, role=role, user=user, key_hash=digest(key), expires_at=expires_at)
@@ -114,7 +116,7 @@ def sign_in(batch: Batch, user: User | None, role: str) -> tuple[str, str]:
 
 
 def revoke(token_id: int, by: Token) -> None:
-    """Anyone may revoke their own, and an operator anyone's."""
+    """People may revoke their own credentials, and an operator may revoke anyone's."""
     with writing() as batch:
         token = site.credentials(by).filter(id=token_id).first()
         if token is None:
@@ -131,5 +133,6 @@ def revoke_all(batch: Batch, tokens: QuerySet[Token]) -> None:
 
 
 def note_look(token: Token) -> None:
+    """Records that the token's holder has opened History."""
     with writing():
         Token.objects.filter(id=token.id).update(looked_at=clock.now())

@@ -37,7 +37,7 @@ def save(name: str, role: str | None, password: str | None) -> User:
 
 
 def remove(name: str) -> None:
-    """The row stays, so that no one else can take the name on their decisions."""
+    """The row stays, so that nobody else can take a name that past decisions bear."""
     with writing() as batch:
         user = access.person(name)
         if user.username == access.OWNER:
@@ -49,7 +49,8 @@ def remove(name: str) -> None:
 
 def sign_in(name: str, password: str) -> tuple[str, str]:
     name = name.strip()[:150]
-    attempts, minutes = f"sign-in {name.casefold()}", limits.SIGN_IN_MINUTES
+    attempts = f"sign-in {name.casefold()}"
+    minutes = limits.SIGN_IN_MINUTES
     rates.count("sign-in", limits.SIGN_INS_A_MINUTE, 60, "Too many people are signing in; try again in a minute.")
     refusal = f"Too many wrong passwords; wait {minutes} minutes, or ask for a sign-in link."
     rates.count(attempts, limits.WRONG_PASSWORDS, minutes * 60, refusal, "shared")

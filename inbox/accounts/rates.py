@@ -1,3 +1,5 @@
+"""Rate limits, counted in a cache. The cache `shared` is common to all workers, and `default` is each one's own."""
+
 from hashlib import sha256
 
 from django.core.cache import caches
@@ -11,7 +13,7 @@ def key(what: str) -> str:
 
 
 def count(what: str, limit: int, seconds: int, refusal: str, cache: str = "default") -> None:
-    """Counts one more within a window that opens with the first."""
+    """Counts one use of `what`, and refuses it beyond the limit. The window of `seconds` opens with the first use."""
     caches[cache].add(key(what), 0, seconds)
     try:
         used = caches[cache].incr(key(what))

@@ -31,9 +31,9 @@ def waiting_file() -> Path:
 
 @contextmanager
 def set_aside() -> Iterator[bool]:
-    """Wraps the replacing of the database. Says whether the old one could be read."""
+    """Saves the revocations, for a block that replaces the database. Yields whether they could be read."""
     file = waiting_file()
-    # One that is there already is from a restore that was cut off, and knows more than the database does.
+    # An existing file is from a restore that was cut off, and may hold revocations that the database has lost.
     is_new = not file.exists()
     if is_new:
         partial = file.with_suffix(".partial")
@@ -51,7 +51,7 @@ def set_aside() -> Iterator[bool]:
 
 
 def read_current() -> dict[str, Rows] | None:
-    """None if damage hides them. The database may be of any version, so only lasting columns are read."""
+    """None if the database is too damaged. It may be of any version, so only columns that all have are read."""
     try:
         if Token._meta.db_table not in connection.introspection.table_names():
             return {"people": [], "revoked": []}
@@ -88,7 +88,8 @@ def apply_waiting() -> None:
 def keep_people(people: Rows) -> None:
     for person in people:
         user = User.objects.filter(username__iexact=person["username"]).first() or User(**person)
-        user.is_active, user.is_staff = person["is_active"], person["is_staff"]
+        user.is_active = person["is_active"]
+        user.is_staff = person["is_staff"]
         # A new site makes its owner with no password, which is no reason to lose the one in the backup.
         if user.username != access.OWNER or is_password_usable(person["password"]):
             user.password = person["password"]
@@ -96,7 +97,7 @@ def keep_people(people: Rows) -> None:
 
 
 def keep_revoked(revoked: Rows) -> None:
-    """Those that the backup lacks are added, since a later restore may be of one that has them."""
+    """Also adds the revoked tokens that the backup lacks, since a later restore may be of a backup that has them."""
     users = {user.username: user for user in User.objects.all()}
     tokens = [Token(user=users.get(row.pop("user__username")), **row) for row in revoked]
     Token.objects.bulk_create(

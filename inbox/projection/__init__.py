@@ -43,7 +43,7 @@ def apply_or_split(server: Server, stamped_events: Sequence[events.StampedEvent]
         with writing() as batch:
             apply_in(batch, server, stamped_events)
     except Exception as error:
-        if health.will_pass(error):
+        if health.is_temporary(error):
             raise
         if len(stamped_events) == 1:
             _, event = stamped_events[0]

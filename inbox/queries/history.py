@@ -1,3 +1,5 @@
+"""What the History page lists: decisions, and trees that have ended."""
+
 from typing import NamedTuple
 
 from django.db.models import Max, QuerySet
@@ -30,7 +32,8 @@ def decisions(since: int = 0, **chosen: str) -> QuerySet[InboxItem]:
 def ended_since(since: int, start: int, count: int) -> EndedTrees:
     """One page of the trees that have ended: those that failed first, and then the latest."""
     ended = trees.roots().filter(active=False, tree_updated_at__gt=since, ended_at__gt=0)
-    failed, others = ended.filter(run=Session.Run.FAILED), ended.exclude(run=Session.Run.FAILED)
+    failed = ended.filter(run=Session.Run.FAILED)
+    others = ended.exclude(run=Session.Run.FAILED)
     failed_count = failed.count()
     stop = start + count + 1
     roots = list(failed[start:stop]) if start < failed_count else []
@@ -40,6 +43,6 @@ def ended_since(since: int, start: int, count: int) -> EndedTrees:
 
 
 def last_look(token: Token) -> int:
-    """From any of this person's browsers. Before their first look, it is when they first signed in."""
-    theirs = Token.objects.filter(user=token.user_id)
-    return theirs.aggregate(at=Max("looked_at"))["at"] or min(theirs.values_list("created_at", flat=True), default=0)
+    """When this person last opened History, in any browser. If they never have, when they first signed in."""
+    tokens = Token.objects.filter(user=token.user_id)
+    return tokens.aggregate(at=Max("looked_at"))["at"] or min(tokens.values_list("created_at", flat=True), default=0)

@@ -1,3 +1,5 @@
+"""The projects in which there have been sessions."""
+
 from inbox.models import Project
 from inbox.models.session import project_name
 

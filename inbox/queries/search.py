@@ -1,3 +1,5 @@
+"""Finds sessions and entries by their words, project, server and state."""
+
 from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet

@@ -1,3 +1,5 @@
+"""The site's own row, its servers and its credentials."""
+
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
@@ -26,7 +28,7 @@ def latest_tokens(count: int) -> list[Token]:
 
 
 def listed_servers() -> list[Server]:
-    """An agent that has finished and gone is not a server that is down."""
+    """Leaves out HTTP agents that have finished and gone, which would otherwise look like servers that are down."""
     placeholders = ", ".join(["%s"] * len(sources.POSTING_KINDS))
     listed = f"followed AND (kind NOT IN ({placeholders}) OR up OR problem <> '')"
     return where(Server, f"{listed} ORDER BY id", *sources.POSTING_KINDS)
@@ -41,10 +43,10 @@ def servers_by_id(ids: set[int]) -> dict[int, Server]:
 
 
 def credentials(viewer: Token) -> QuerySet[Token]:
-    """Those in force that this person may see."""
+    """The valid credentials that the holder of this one may see."""
     live = Token.objects.filter(Q(expires_at=0) | Q(expires_at__gt=clock.now()), revoked_at=0)
     if viewer.role != Token.Role.OPERATOR:
-        # A viewer's token that an operator handed out is not that operator.
+        # An operator may have handed a viewer's token to someone else, who must not see the operator's credentials.
         live = live.filter(id=viewer.id) if viewer.user and viewer.user.is_staff else live.filter(user=viewer.user_id)
     return live.select_related("user", "server").order_by("-id")
 

@@ -1,3 +1,5 @@
+"""A session's entries, and the messages that were sent to it."""
+
 from collections.abc import Iterable
 
 from django.db.models import Q, QuerySet
@@ -9,7 +11,7 @@ from inbox.refusals import NotFound
 
 
 def lines(session_id: str) -> QuerySet[Entry]:
-    """Entries without what only an opened one shows."""
+    """The session's entries, without the large fields that are shown only when an entry is opened."""
     entries = Entry.objects.filter(session_id=session_id).exclude(kind=Entry.Kind.TITLE)
     return entries.select_related("binding").defer("input", "description", "diff")
 
@@ -67,8 +69,7 @@ def message(id: str) -> Message:
 
 
 def has_unseen(session_id: str) -> bool:
-    """Whether a message is ready for its next step. For an agent that polls, queued is enough."""
-    ready = Q(state=Message.State.DELIVERED) | Q(
-        state=Message.State.QUEUED, session__server__kind__in=sources.POLLING_KINDS
-    )
+    """Whether a message is ready for the session's next step. For an agent that polls, queued is enough."""
+    awaits_poll = Q(state=Message.State.QUEUED, session__server__kind__in=sources.POLLING_KINDS)
+    ready = Q(state=Message.State.DELIVERED) | awaits_poll
     return Message.objects.filter(ready, session_id=session_id).exists()

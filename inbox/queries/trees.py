@@ -1,3 +1,5 @@
+"""Sessions, and the trees that they form."""
+
 from collections.abc import Iterable
 
 from django.db.models import QuerySet

@@ -18,7 +18,7 @@ class Unloaded(NamedTuple):
 
 
 def left_until_wanted(server: Server) -> Q:
-    """Where reading a transcript boots its directory, those of old sessions wait until someone asks for them."""
+    """The old sessions whose transcripts are read only on request, since that makes the server load a folder."""
     if not server.source.reading_loads_directory:
         return Q(pk__in=[])
     recent = clock.now() - WEEK

@@ -18,16 +18,16 @@ from inbox.store.projects import Projects
 from inbox.store.rows import where
 from inbox.store.tree_sums import TreeSums
 
-# SQLite's own lock is polled with growing sleeps, so a busy stream could starve a person's click without this one.
+# Our threads queue here. SQLite polls its own lock with growing sleeps, so a busy stream could starve a click.
 _write_lock = threading.RLock()
 LOCK_WAIT_SECONDS = 10
-# A delivery that the server never confirmed may have reached it all the same.
+# Messages in these states are read too: one that the server never confirmed may still appear in its transcript.
 GIVEN_UP = (Message.State.CANCELLED.value, Message.State.DECLINED.value, Message.State.FAILED.value)
 
 
 @contextmanager
 def writing() -> Iterator["Batch"]:
-    """Writers run one at a time, across processes too, so what is read here holds until the commit."""
+    """Writers run one at a time, across processes too, so what is read in the block stays true until the commit."""
     if not _write_lock.acquire(timeout=LOCK_WAIT_SECONDS):
         raise OperationalError("database is locked")
     try:
@@ -59,6 +59,7 @@ class Batch:
         self._bindings = IdentityMap(ChildBinding, revision, key="call_id")
         self._items = PerSessionMap(InboxItem, revision, "state = 'pending'", on_load=self._items_loaded)
         self._messages = PerSessionMap(Message, revision, f"state IN {OPEN + GIVEN_UP} ORDER BY created_at")
+        self._maps = (self.sessions, self.entries, self._bindings, self._items, self._messages)
         self._servers: dict[int, Server] = {}
 
         self._tree_sums = TreeSums(self.sessions, revision)
@@ -213,15 +214,16 @@ class Batch:
         self._tree_sums.roll_up()
 
     def flush(self) -> None:
+        """Updates the derived columns, and writes every changed row."""
         self._projects.update()
         self._tree_sums.roll_up()
-        for rows in (self.sessions, self.entries, self._bindings, self._items, self._messages):
+        for rows in self._maps:
             rows.write()
         self.topics.update(self._topics_of_changed_rows())
 
     def close(self) -> None:
-        self.sessions.close()
-        self._items.close()
+        for rows in self._maps:
+            rows.close()
 
     def _setting_changed(self, row: Rule | Server | Token) -> None:
         vars(self).pop("grants", None)

@@ -1,4 +1,8 @@
-"""Hints that something was written. A hint carries no data: whoever wakes reads the database."""
+"""Hints that something was written. A hint carries no data: the task that it wakes reads the database.
+
+So a write reaches pages and workers in milliseconds without polling, and a hint that is lost, repeated or late can
+never show wrong data. A channel layer would need a message for each write and reader, and drops them when it is full.
+"""
 
 import asyncio
 import contextlib
@@ -13,8 +17,9 @@ T = TypeVar("T")
 TOPICS = frozenset({"site", "sessions", "items", "outbox", "history", "tokens"})
 
 _watches: set["Watch"] = set()
+# The highest revision that this process knows of.
 latest = 0
-# Passes our own hints on to other workers.
+# If set, passes this process's hints on to the other workers.
 relay: Callable[[frozenset[str]], object] | None = None
 
 
@@ -43,8 +48,9 @@ class Watch:
 def announce(revision: int, topics: Iterable[str]) -> None:
     """Says that the database has reached this revision. Safe from any thread."""
     global latest
-    # A gap means that another process wrote, and we cannot know what.
-    skipped, latest = revision > latest + 1, max(latest, revision)
+    # A skipped revision means that another process wrote, and we cannot know what.
+    skipped = revision > latest + 1
+    latest = max(latest, revision)
     wake(TOPICS if skipped else topics)
 
 
@@ -55,13 +61,14 @@ def wake(topics: Iterable[str]) -> None:
 
 
 def wrote(revision: int, topics: Iterable[str]) -> None:
+    """Announces a write of this process, both here and to the other workers."""
     announce(revision, topics)
     if relay:
         relay(frozenset(topics))
 
 
 async def until(find: Callable[[], T], seconds: float, *topics: str) -> T:
-    """What `find` reads from the database, as soon as that is something, or once the time is up."""
+    """Calls `find` after each change to the topics. Returns its first true result, or its last when the time is up."""
     deadline = time.monotonic() + seconds
     with Watch(*topics) as watch:
         while not (found := await threads.run(threads.readers, find)) and time.monotonic() < deadline:

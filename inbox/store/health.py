@@ -1,6 +1,6 @@
 """What is wrong with this process now. It is kept in memory, since the database may be what is wrong.
 
-/healthz shows these to anyone, so they name no path, address or session.
+/healthz shows the problems to anyone, so they name no path, address or session.
 """
 
 import logging
@@ -20,6 +20,7 @@ DAMAGED = "The database is damaged. Stop the site, and run `sessionsite restore`
 # The one part that a worker can do without.
 REDIS = "Redis connection"
 
+# For each failing part of the site, a sentence that says what is wrong.
 problems: dict[str, str] = {}
 
 
@@ -36,25 +37,25 @@ def clear(part: str) -> None:
         changes.wake(["site"])
 
 
-def will_pass(error: Exception) -> bool:
-    """PostgreSQL reports a row that is too large for an index (class 54) as it does an outage."""
+def is_temporary(error: Exception) -> bool:
+    """PostgreSQL raises the same error for a row that is too large for an index (class 54), which no retry helps."""
     return isinstance(error, OUTAGES) and not (getattr(error.__cause__, "sqlstate", None) or "").startswith("54")
 
 
 def is_damage(error: BaseException) -> bool:
     cause = error.__cause__ or error
-    # The low byte of SQLite's code is its kind. PostgreSQL's two are for a table and for an index.
+    # The low byte of SQLite's error code is its kind. PostgreSQL has one code for a table, and one for an index.
     in_sqlite = getattr(cause, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
     return in_sqlite or getattr(cause, "sqlstate", None) in ("XX001", "XX002")
 
 
 def note_damage() -> None:
-    """Unlike an outage, it does not pass, so nothing mends it."""
+    """Unlike an outage, damage is permanent, so this problem is never cleared."""
     fail("stored data", DAMAGED)
 
 
 def outage(error: BaseException) -> str:
-    """Notes that the database failed, and says how."""
+    """Records that the database failed, and returns the sentence that says how."""
     cause = str(error).lower()
     if re.search(r"\b(full|space|disk i/o)\b", cause):
         problem = DISK_FULL

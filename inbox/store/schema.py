@@ -8,6 +8,6 @@ APP = "inbox"
 
 
 def is_newer(applied: Iterable[tuple[str, str]]) -> bool:
-    """Each migration is an app's label and a name."""
+    """Whether a migration was applied that this version does not have. Each is an app's label and a name."""
     known = MigrationLoader(None).disk_migrations
     return any(app == APP and (app, name) not in known for app, name in applied)

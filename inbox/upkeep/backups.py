@@ -19,7 +19,7 @@ NOT_A_BACKUP = "name a file that `sessionsite backup` made"
 
 
 def run_postgres_tool(*command: str | Path) -> str:
-    """Returns what it printed."""
+    """Returns what the program printed."""
     database = connection.settings_dict
     names = {"HOST": "PGHOST", "PORT": "PGPORT", "USER": "PGUSER", "PASSWORD": "PGPASSWORD", "NAME": "PGDATABASE"}
     env = os.environ | {variable: str(database[name]) for name, variable in names.items() if database[name]}
@@ -40,7 +40,7 @@ def sqlite_file() -> Path:
 
 
 def backup(file: Path) -> None:
-    """One consistent moment, taken while the site goes on writing."""
+    """Copies one consistent moment of the database, while the site goes on writing."""
     if file.exists():
         raise Refusal(f"{file} exists; name a new file, or a folder.")
     if not settings.TEAM and not sqlite_file().exists():

@@ -12,18 +12,18 @@ from inbox.store import health
 
 SHORTEST_PAUSE_SECONDS = 10
 # A check reads the whole file, so a large one is checked less often.
-PAUSE_SECONDS_A_MEGABYTE = 10
+PAUSE_SECONDS_PER_MEGABYTE = 10
 
 
 async def watch_for_damage() -> None:
     file = Path(settings.DATABASES["default"]["NAME"])
     while True:
-        if not await is_sound(file):
+        if not await is_intact(file):
             health.note_damage()
-        await asyncio.sleep(max(SHORTEST_PAUSE_SECONDS, file.stat().st_size / 2**20 * PAUSE_SECONDS_A_MEGABYTE))
+        await asyncio.sleep(max(SHORTEST_PAUSE_SECONDS, file.stat().st_size / 2**20 * PAUSE_SECONDS_PER_MEGABYTE))
 
 
-async def is_sound(file: Path) -> bool:
+async def is_intact(file: Path) -> bool:
     # A new connection, since an old one would answer from its cache.
     database = sqlite3.connect(file, check_same_thread=False)
     checking = callers.submit(quick_check, database)
@@ -31,8 +31,8 @@ async def is_sound(file: Path) -> bool:
     try:
         return await asyncio.wrap_future(checking)
     except asyncio.CancelledError:
-        with suppress(sqlite3.ProgrammingError):  # it may just have ended
-            database.interrupt()  # or stopping the site would wait for it
+        with suppress(sqlite3.ProgrammingError):  # the check may just have ended
+            database.interrupt()  # or stopping the site would wait for the check
         raise
 
 

@@ -16,7 +16,7 @@ VENDORS = {"postgresql": postgresql, "sqlite": sqlite}
 
 
 def install(using: str, **signal: Any) -> None:
-    """After every migration, since SQLite drops a table's triggers when Django alters it."""
+    """Makes or updates the indexes after migrating, since SQLite loses a table's triggers if Django copies it."""
     database = connections[using]
     if "inbox_entry" in database.introspection.table_names():
         with database.cursor() as cursor:
@@ -32,7 +32,7 @@ def prepare(connection: BaseDatabaseWrapper, **signal: Any) -> None:
 
 
 def words_of(text: str) -> list[str]:
-    """Marks belong to their word, as the vowels of Hindi and Thai do."""
+    """Combining marks stay in their word, since the vowels of Hindi and Thai are such marks."""
     plain = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in text)
     return [word for word in unicodedata.normalize("NFC", plain).split() if re.search(r"\w", word)]
 

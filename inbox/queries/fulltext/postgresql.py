@@ -2,9 +2,9 @@
 
 from zlib import crc32
 
-from inbox.queries.fulltext.shared import LETTER, Phrases, Sql, column, indexed_text, unfinished
+from inbox.queries.fulltext.shared import LETTER, Phrases, Sql, column, ends_in_prefix, indexed_text
 
-# PostgreSQL would keep a path or a file name as one word. ASCII only, since its own class holds some scripts' vowels.
+# PostgreSQL would keep a path or a file name as one word. ASCII only: `[:punct:]` holds some scripts' vowels.
 PUNCTUATION = "[!-/:-@[-`{-~]+"
 
 
@@ -38,7 +38,7 @@ def schema(index: str) -> list[str]:
 
 
 def newest(index: str, words: Phrases, sessions: Sql, count: int, filtered: bool) -> list[int]:
-    query = " & ".join(" <-> ".join(f"'{word}'" for word in phrase) for phrase in words) + ":*" * unfinished(words)
+    query = " & ".join(" <-> ".join(f"'{word}'" for word in phrase) for phrase in words) + ":*" * ends_in_prefix(words)
     return column(
         f"SELECT id FROM inbox_entry WHERE {vector(index)} @@ to_tsquery('simple', {unaccented('%s')})"
         f" AND session_id IN ({sessions[0]}) ORDER BY id DESC LIMIT %s",

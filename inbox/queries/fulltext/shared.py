@@ -22,8 +22,11 @@ INDEXES = {
     ),
 }
 # These scripts run words or their particles together, so each letter, with its marks, is indexed as a word.
-HAN, KANA, HANGUL = "\u3005\u3400-\u9fff\U00020000-\U0003ffff", "\u3041-\u3096\u30a1-\u30fa\u30fc", "\uac00-\ud7a3"
-THAI, THAI_MARKS = "\u0e01-\u0e30\u0e32\u0e33\u0e40-\u0e46", "\u0e31\u0e34-\u0e3a\u0e47-\u0e4e"
+HAN = "\u3005\u3400-\u9fff\U00020000-\U0003ffff"
+KANA = "\u3041-\u3096\u30a1-\u30fa\u30fc"
+HANGUL = "\uac00-\ud7a3"
+THAI = "\u0e01-\u0e30\u0e32\u0e33\u0e40-\u0e46"
+THAI_MARKS = "\u0e31\u0e34-\u0e3a\u0e47-\u0e4e"
 UNSPACED = f"[{HAN}{KANA}{HANGUL}{THAI}]"
 LETTER = re.compile(f"({UNSPACED}[{THAI_MARKS}]*)")
 
@@ -41,15 +44,17 @@ def indexed_text(index: str, row: str, json_text: Callable[[str, str], str]) -> 
 
 
 def spaced(text: str) -> str:
+    """Puts spaces around each letter of a script that has none between its words."""
     return text if text.isascii() else LETTER.sub(r" \1 ", text)
 
 
-def unfinished(words: Phrases) -> bool:
-    """Whether the last word stands for all that begin with it. A shorter one would match most of the index."""
+def ends_in_prefix(words: Phrases) -> bool:
+    """Whether the last word also matches words that begin with it. One or two letters would match most of the index."""
     return len(words[-1][-1]) >= 3
 
 
 def column(statement: str, *values: Any) -> list[Any]:
+    """Runs the statement, and returns the first column of its rows."""
     with connection.cursor() as cursor:
         cursor.execute(statement, values)
         return [row[0] for row in cursor.fetchall()]

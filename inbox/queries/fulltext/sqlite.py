@@ -1,17 +1,17 @@
 """FTS5 tables, kept by triggers. They are read from the newest entry back, and only as far as a page needs."""
 
-from inbox.queries.fulltext.shared import Phrases, Sql, column, indexed_text, unfinished
+from inbox.queries.fulltext.shared import Phrases, Sql, column, ends_in_prefix, indexed_text
 
-# Starts of these lengths are shared by the most words, so each is indexed as a word of its own.
-STARTS = (3, 4, 5)
+# Prefixes of these lengths are shared by the most words, so each is indexed as a word of its own.
+PREFIX_LENGTHS = (3, 4, 5)
 MOST_COMPLETIONS = 32
-# How many matches the first round tries for each hit that is wanted.
+# A try checks one match against the filters. The first round makes this many for each hit that is wanted.
 TRIES = 100
 # About how many tries cost as much as listing one session's entries.
 TRIES_A_SESSION = 4
 LAST_ID = 2**63 - 1
-# Marks belong to their word, but for the one that follows an emoji.
-WORDS = "unicode61 remove_diacritics 2 categories 'L* N* Mn Mc' separators '\ufe0f'"
+# Combining marks stay in their word, except the variation selector that follows an emoji.
+TOKENIZER = "unicode61 remove_diacritics 2 categories 'L* N* Mn Mc' separators '\ufe0f'"
 
 
 def json_text(column_name: str, key: str) -> str:
@@ -23,41 +23,43 @@ def schema(index: str) -> list[str]:
     new = indexed_text(index, "new.", json_text)
     old = indexed_text(index, "old.", json_text)
     add = f"INSERT INTO {table} (rowid, words) SELECT new.id, spaced({new}) WHERE {new} IS NOT NULL;"
-    take = (
+    remove = (
         f"INSERT INTO {table} ({table}, rowid, words) SELECT 'delete', old.id, spaced({old}) WHERE {old} IS NOT NULL;"
     )
     trigger = "CREATE TRIGGER {0}_{1} AFTER {1} ON inbox_entry WHEN {2} IS NOT {3} BEGIN {4} END"
-    options = f"content='', columnsize=0, prefix='{' '.join(map(str, STARTS))}', tokenize=\"{WORDS}\""
+    options = f"content='', columnsize=0, prefix='{' '.join(map(str, PREFIX_LENGTHS))}', tokenize=\"{TOKENIZER}\""
     return [
         f"CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING fts5(words, {options})",
         f"CREATE VIRTUAL TABLE IF NOT EXISTS {table}_terms USING fts5vocab({table}, instance)",
-        # Made anew, since an earlier release's may index other text.
+        # The triggers are replaced, since those of an earlier release may index other text.
         *(f"DROP TRIGGER IF EXISTS {table}_{change}" for change in ("insert", "delete", "update")),
         trigger.format(table, "insert", new, "NULL", add),
-        trigger.format(table, "delete", old, "NULL", take),
-        trigger.format(table, "update", old, new, take + add),
+        trigger.format(table, "delete", old, "NULL", remove),
+        trigger.format(table, "update", old, new, remove + add),
     ]
 
 
-def completions(index: str, start: str) -> list[str]:
-    """Some of the index's words that begin so. Each step leaps to the next word, over every use of this one."""
+def completions(index: str, prefix: str) -> list[str]:
+    """Some of the indexed words with this prefix. Each step seeks the next word, so no word's uses are read."""
     first_from = f"SELECT term FROM search_{index}_terms WHERE term >= {{}} AND term < %s LIMIT 1".format
     return column(
         f"WITH RECURSIVE found(word) AS (SELECT ({first_from('%s')})"
         f" UNION ALL SELECT ({first_from('word || char(1)')}) FROM found WHERE word IS NOT NULL LIMIT %s)"
         " SELECT word FROM found WHERE word IS NOT NULL",
-        *(start, start + "\U0010ffff", start + "\U0010ffff", MOST_COMPLETIONS + 1),
+        *(prefix, prefix + "\U0010ffff", prefix + "\U0010ffff", MOST_COMPLETIONS + 1),
     )
 
 
 def expression(index: str, words: Phrases) -> str:
+    """The FTS5 query for these phrases."""
     *earlier, last = (f'"{" ".join(phrase)}"' for phrase in words)
-    if unfinished(words):
-        *lead, start = words[-1]
-        # For a longer `start*`, FTS5 reads every match before it gives the first. Only ASCII is sure to fold alike.
-        listed = start.isascii() and len(start) not in STARTS
-        if listed and len(known := completions(index, start.lower())) <= MOST_COMPLETIONS:
-            last = " OR ".join(f'"{" ".join([*lead, word])}"' for word in known or [start])
+    if ends_in_prefix(words):
+        *lead, prefix = words[-1]
+        # For a longer `prefix*`, FTS5 reads every match before it gives the first, so we list the words instead.
+        # That needs an ASCII prefix: only there is `lower` sure to agree with the tokenizer.
+        listed = prefix.isascii() and len(prefix) not in PREFIX_LENGTHS
+        if listed and len(known := completions(index, prefix.lower())) <= MOST_COMPLETIONS:
+            last = " OR ".join(f'"{" ".join([*lead, word])}"' for word in known or [prefix])
         else:
             last += "*"
     return " AND ".join([*earlier, f"({last})"])
@@ -65,26 +67,32 @@ def expression(index: str, words: Phrases) -> str:
 
 def newest(index: str, words: Phrases, sessions: Sql, count: int, filtered: bool) -> list[int]:
     """Tries matches against the filter, in growing rounds, until listing the filter's entries would be quicker."""
-    query, (wanted, values) = expression(index, words), sessions
+    query = expression(index, words)
+    wanted_sessions, values = sessions
     matches = f"SELECT rowid AS id FROM search_{index} WHERE search_{index} MATCH %s"
-    back, its_session = "ORDER BY rowid DESC LIMIT", "SELECT session_id FROM inbox_entry WHERE id = tried.id"
+    newest_first = "ORDER BY rowid DESC LIMIT"
+    its_session = "SELECT session_id FROM inbox_entry WHERE id = tried.id"
     ids: list[int] = []
-    untried, tries = [LAST_ID], count * TRIES if filtered else LAST_ID
+    # Holds the id of the newest match that is yet to be tried, or nothing once all have been.
+    untried = [LAST_ID]
+    tries = count * TRIES if filtered else LAST_ID
     while untried:
         # Rows leave in the inner query's order. Asking for that again would make SQLite read them all and sort them.
         ids += column(
-            f"SELECT id FROM ({matches} AND rowid <= %s {back} %s) tried"
-            f" WHERE EXISTS ({wanted} AND inbox_session.id = ({its_session})) LIMIT %s",
+            f"SELECT id FROM ({matches} AND rowid <= %s {newest_first} %s) tried"
+            f" WHERE EXISTS ({wanted_sessions} AND inbox_session.id = ({its_session})) LIMIT %s",
             *(query, *untried, tries, *values, count - len(ids)),
         )
         if len(ids) == count or not filtered:
             break
-        untried = column(f"{matches} AND rowid <= %s {back} 1 OFFSET %s", query, *untried, tries)
-        if untried and not column(f"{wanted} LIMIT 1 OFFSET %s", *values, tries // TRIES_A_SESSION):
+        untried = column(f"{matches} AND rowid <= %s {newest_first} 1 OFFSET %s", query, *untried, tries)
+        if untried and not column(f"{wanted_sessions} LIMIT 1 OFFSET %s", *values, tries // TRIES_A_SESSION):
+            # Few sessions pass the filters, so start from their entries. A `+` keeps SQLite off that column's index.
             return ids + column(
-                f"WITH own AS (SELECT id FROM inbox_entry WHERE session_id IN ({wanted}) AND +id <= %s) {matches}"
+                f"WITH own AS (SELECT id FROM inbox_entry WHERE session_id IN ({wanted_sessions}) AND +id <= %s)"
+                f" {matches}"
                 " AND rowid BETWEEN (SELECT coalesce(min(id), 0) FROM own) AND (SELECT coalesce(max(id), 0) FROM own)"
-                f" AND +rowid IN own {back} %s",
+                f" AND +rowid IN own {newest_first} %s",
                 *(*values, *untried, query, count - len(ids)),
             )
         tries *= 2
