@@ -1,4 +1,4 @@
-"""An alert is an inbox item that we raise ourselves. A session has at most pending for each subject."""
+"""An alert is an inbox item that we raise ourselves. A session has at most one pending for each subject."""
 
 import secrets
 

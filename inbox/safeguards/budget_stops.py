@@ -21,18 +21,18 @@ def budget_of(budgets: Collection[Budget], root: Session) -> float | None:
 def enforce(batch: Batch) -> None:
     """Only a rise in cost is checked, so a person's prompt to a tree past its budget still gets one step."""
     # A step that was under way when its tree was stopped adds its cost afterwards.
-    late = {session.root_id for session in batch.spenders if session.stopped_at}
+    stopped_roots = {session.root_id for session in batch.spenders if session.stopped_at}
     # A person can set one subagent going again while its root stays stopped.
-    spending = {session.root_id for session in batch.spenders if not session.stopped_at}
-    if not late and not (spending and batch.budgets):
+    spending_roots = {session.root_id for session in batch.spenders if not session.stopped_at}
+    if not stopped_roots and not (spending_roots and batch.budgets):
         return
     batch.roll_up()
-    for root in filter(None, map(batch.session, spending | late)):
+    for root in filter(None, map(batch.session, spending_roots | stopped_roots)):
         budget = budget_of(batch.budgets, root)
-        if root.id in spending and budget is not None and root.tree_cost > budget and root.active:
+        if root.id in spending_roots and budget is not None and root.tree_cost > budget and root.active:
             mark_stopped(batch, root, "its budget")
             write_alert(batch, root)
-        elif root.id in late and alerts.pending(batch, root, Subject.BUDGET):
+        elif root.id in stopped_roots and alerts.pending(batch, root, Subject.BUDGET):
             write_alert(batch, root)
 
 
@@ -42,14 +42,14 @@ def has_room(batch: Batch, root: Session) -> bool:
 
 
 def write_alert(batch: Batch, root: Session) -> None:
-    """Raises the alert of a tree that its budget has stopped, or brings its amounts and its offer up to date."""
-    budget, spent = budget_of(batch.budgets, root), money(root.tree_cost)
+    """Raises the alert of a tree that its budget has stopped, or updates the alert's amounts and remedy."""
+    budget = budget_of(batch.budgets, root)
+    spent = money(root.tree_cost)
     if budget is None:
         summary = f"This tree was stopped by a budget that has been removed. It has spent {spent}."
     elif has_room(batch, root):
         summary = f"This tree was stopped by its budget, which is now {money(budget)}. It has spent {spent}."
     else:
         summary = f"This tree has spent {spent}, past its budget of {money(budget)}, so it was stopped."
-    alerts.raise_alert(
-        batch, root, Subject.BUDGET, summary, (Action.RESUME,) if has_room(batch, root) else (Action.RAISE,)
-    )
+    remedy = Action.RESUME if has_room(batch, root) else Action.RAISE
+    alerts.raise_alert(batch, root, Subject.BUDGET, summary, (remedy,))

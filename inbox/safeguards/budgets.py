@@ -1,3 +1,5 @@
+"""Sets and removes budgets. `budget_stops.py` enforces them."""
+
 import re
 
 from django.db.models import Q
@@ -26,7 +28,7 @@ def dollars(typed: str) -> float:
 
 
 def set_budget(typed: str, by: str, *, session_id: str = "", project: str = "") -> float | None:
-    """For a session's tree, or for each tree of a project. An empty amount removes it."""
+    """For a session's tree, or for each tree of a project. An empty amount removes the budget."""
     amount = dollars(typed) if typed.strip() else None
     if not session_id and project not in projects.paths():
         raise NotFound("There is no such project.")
@@ -65,7 +67,7 @@ def store(
         batch.save(Budget(root_id=root_id, project=project, dollars=amount, created_by=by))
 
     def covered(session: Session) -> bool:
-        # Not in SQL, where it would start from every tree that the project has ever had.
+        # Not in SQL, where the query would start from every tree that the project has ever had.
         return session.id == root_id if root_id else session.project == project and not session.parent_id
 
     flagged = alerts.all_pending(Subject.BUDGET)

@@ -8,7 +8,7 @@ from inbox.control.signals import person_stepped_in, stop_lifted
 from inbox.items.alert import Subject
 from inbox.models import Entry, Session
 from inbox.projection.signals import call_ended, events_applied, prompt_seen, run_ended
-from inbox.safeguards import alerts, budget_stops, loops
+from inbox.safeguards import alerts, budget_stops, loops, message_limit
 from inbox.store.batch import Batch
 
 
@@ -29,18 +29,18 @@ def count_failures(batch: Batch, session: Session, call: Entry, exit_code: int, 
 
 @receiver(run_ended)
 def reset_failures(batch: Batch, session: Session, **kwargs: Any) -> None:
-    loops.stop_failing(batch, session, "its run has ended")
+    loops.reset_failures(batch, session, "its run has ended")
 
 
 @receiver(prompt_seen)
 def reset_message_count_on_prompt(batch: Batch, session: Session, event: events.Prompted, **kwargs: Any) -> None:
     root = batch.root_of(session)
     if typed_prompts.typed_since(batch, session, event, root.agent_messages_since):
-        loops.reset_message_count(batch, root)
+        message_limit.reset(batch, root)
 
 
 @receiver(person_stepped_in)
 def reset_message_count(batch: Batch, session: Session, **kwargs: Any) -> None:
     root = batch.root_of(session)
     if root.agent_messages:
-        loops.reset_message_count(batch, root)
+        message_limit.reset(batch, root)

@@ -6,7 +6,7 @@ from inbox.items.alert import Subject
 from inbox.lib.summaries import money
 from inbox.models import InboxItem
 from inbox.projection import requests
-from inbox.safeguards import budgets, loops
+from inbox.safeguards import budgets, invented_ids, message_limit
 from inbox.store.batch import Batch
 from inbox.store.lookups import existing_session
 
@@ -29,8 +29,8 @@ def decide(batch: Batch, item: InboxItem, decision: Decision) -> None:
             mark_stopped(batch, session, decision.by)
         case Action.TELL:
             dismiss("it was told the way out")
-            loops.show_way_out(batch, session, wake=True)
+            invented_ids.send_advice(batch, session, wake=True)
         case _:
             dismiss()
     if item.content_as(Alert).about == Subject.MESSAGE_LIMIT:
-        loops.reset_message_count(batch, session)
+        message_limit.reset(batch, session)

@@ -1,4 +1,4 @@
-"""Flags a session that makes no progress, and takes the flag back when it does."""
+"""Raises an alert for a session that makes no progress, and clears the alert when progress resumes."""
 
 from contextlib import suppress
 
@@ -13,7 +13,7 @@ from inbox.models import Entry, Session
 from inbox.safeguards import alerts
 from inbox.store.batch import Batch, writing
 
-# After this share of the stall time with no news, a server is asked whether a running command prints.
+# After this share of the stall time with no progress, a server is asked whether a running command prints.
 ASK_AFTER = 0.1
 
 
@@ -38,11 +38,9 @@ def stall_summary(batch: Batch, session: Session) -> str:
 
 def ask_about_output() -> None:
     """Some servers announce nothing while a command prints."""
-    lately = clock.now() - ASK_AFTER * settings.STALL_SECONDS * clock.SECOND
-    quiet = Session.objects.filter(active=True, run=Session.Run.WORKING, progress_at__lt=lately).select_related(
-        "server"
-    )
-    for session in quiet:
+    threshold = clock.now() - ASK_AFTER * settings.STALL_SECONDS * clock.SECOND
+    quiet = Session.objects.filter(active=True, run=Session.Run.WORKING, progress_at__lt=threshold)
+    for session in quiet.select_related("server"):
         starts = [call.order // Entry.PLACES for call in session.running_calls if not call.child_id]
         if starts and session.state == Session.State.WORKING and session.server.supports(sources.OutputChecks):
             with suppress(sources.SourceError):
@@ -53,19 +51,19 @@ def ask_about_output() -> None:
 def sweep() -> None:
     ask_about_output()
     quiet = Session.objects.filter(active=True, progress_at__lt=clock.now() - settings.STALL_SECONDS * clock.SECOND)
-    new = [
+    newly_stalled = [
         session.id
         for session in quiet.filter(run=Session.Run.WORKING).exclude(stall_alerted_for=F("progress_at"))
         if is_stalled(session)
     ]
     flagged = alerts.all_pending(Subject.STALLED).select_related("session")
-    over = [item.session_id for item in flagged if not is_stalled(item.session)]
-    if not new and not over:
+    recovered = [item.session_id for item in flagged if not is_stalled(item.session)]
+    if not newly_stalled and not recovered:
         return
     with writing() as batch:
-        for session in batch.adopt(Session.objects.filter(id__in=new + over)):
+        for session in batch.adopt(Session.objects.filter(id__in=newly_stalled + recovered)):
             if is_stalled(session):
-                # Remembered, so that a dismissed alert stays away until it has moved again.
+                # Remembered, so that a dismissed alert stays away until the session has made progress again.
                 session.stall_alerted_for = session.progress_at
                 batch.save(session)
                 alerts.raise_alert(batch, session, Subject.STALLED, stall_summary(batch, session), (Action.STOP,))
