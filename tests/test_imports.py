@@ -1,40 +1,24 @@
-import ast
+"""The core does not know OpenCode. import-linter checks the imports (see .importlinter), and this checks the text."""
+
+import re
 from pathlib import Path
 
-import inbox
-
-# Highest first. A part may import from its own layer and from those below it.
-LAYERS = [
-    {"management", "testing", "server", "demo", "apps", "urls"},
-    {"web", "api", "workers", "mcp"},
-    {"sync", "decisions", "control", "talk", "safeguards", "accounts", "upkeep", "notifications", "waiting"}
-    | {"queries", "projection"},
-    {"store"},
-    {"models", "migrations"},
-    {"items", "permissions"},
-    {"sources"},
-    {"events"},
-]
+ROOT = Path(__file__).parent.parent
+FOLDERS = ("inbox", "sessionsite", "templates", "static")
+SUFFIXES = (".py", ".html", ".js", ".css")
+# The registry is in inbox/sources. A migration stores the registry's keys as they were when it was written.
+EXEMPT = ("inbox/sources/", "inbox/migrations/", "sessionsite/settings.py")
+FLAG_OR_SETTING = re.compile(r"--opencode\b|OPENCODE_[A-Z]+")
 
 
-def depth(part):
-    return next((index for index, layer in enumerate(LAYERS) if part in layer), len(LAYERS))
-
-
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            assert not getattr(node, "level", 0), f"{path} has a relative import"
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            yield from ((prefix + alias.name).split(".") for alias in node.names)
-
-
-def test_imports_point_one_way():
-    root = Path(inbox.__file__).parent
-    upward = [
-        f"{path.relative_to(root)} imports {'.'.join(name)}"
-        for path in root.rglob("*.py")
-        for name in imports(path)
-        if name[0] == "inbox" and depth(name[1]) < depth(path.relative_to(root).parts[0].removesuffix(".py"))
+def test_outside_its_source_opencode_is_named_only_by_its_flag_and_its_settings():
+    files = [path for folder in FOLDERS for path in (ROOT / folder).rglob("*") if path.suffix in SUFFIXES]
+    assert ROOT / "inbox" / "events.py" in files
+    mentions = [
+        f"{name}:{number}: {line.strip()}"
+        for path in files
+        if not (name := path.relative_to(ROOT).as_posix()).startswith(EXEMPT)
+        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
+        if "opencode" in line.lower() and not FLAG_OR_SETTING.search(line)
     ]
-    assert upward == []
+    assert mentions == []

@@ -12,7 +12,7 @@ from inbox.store.batch import Batch
 
 
 def call_ended(batch: Batch, session: Session, call: Entry, exit_code: int) -> None:
-    # Such a failure has an alert of its own.
+    # A call that fails for a made-up session id has an alert of its own.
     passed_invented_id = invented_ids.count(batch, session, call)
     failed = call.status == Entry.Status.FAILED or exit_code != 0
     if passed_invented_id or not failed:
@@ -22,7 +22,7 @@ def call_ended(batch: Batch, session: Session, call: Entry, exit_code: int) -> N
     if digest != session.failing:
         reset_failures(batch, session, "it has moved on")
     session.failing = digest
-    session.failures = session.failures + 1
+    session.failures += 1
     if session.failures == limits.FAILURES:
         summary = f"The same call has failed {limits.FAILURES} times in a row: {call.name} {call.summary}"
         alerts.raise_alert(batch, session, Subject.REPEATED_FAILURE, summary, (Action.STOP,))
