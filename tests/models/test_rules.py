@@ -10,8 +10,8 @@ from django.db import IntegrityError, transaction
 from inbox.decisions import decide
 from inbox.models import Budget, Grant, Policy
 from inbox.safeguards import budgets
+from tests.released.install import install_released
 from tests.rig.site import Site
-from tests.test_released_data import upgrade
 
 pytest_plugins = ["tests.world"]
 GRANT = {"root_id": "a", "description": "ls", "expires_at": 1}
@@ -80,7 +80,7 @@ def test_an_upgrade_keeps_every_policy_grant_and_budget():
         ),
     ]
     with closing(Site()) as site:
-        upgrade(site)
+        install_released(site)
         with closing(sqlite3.connect(site.data / "sessionsite.sqlite3", isolation_level=None)) as database:
 
             def read(columns, source):

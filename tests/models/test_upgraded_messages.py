@@ -3,8 +3,8 @@
 import sqlite3
 from contextlib import closing
 
+from tests.released.install import install_released
 from tests.rig.site import Site
-from tests.test_released_data import upgrade
 
 # Each as what 0.1.0 stored, and what must then be found.
 CASES = [
@@ -25,7 +25,7 @@ def connect(site):
 
 def test_each_fact_gets_its_own_column():
     with closing(Site()) as site:
-        upgrade(site)
+        install_released(site)
         with connect(site) as database:
             ids = [id for (id,) in database.execute("SELECT id FROM inbox_message LIMIT ?", [len(CASES)])]
             for id, (stored, _) in zip(ids, CASES, strict=True):

@@ -1,8 +1,8 @@
 import sqlite3
 from contextlib import closing
 
+from tests.released.install import install_released
 from tests.rig.site import Site
-from tests.test_released_data import upgrade
 
 SECOND_ADDRESS = """
     INSERT INTO inbox_rule (kind, project, root_id, subject, value, expires_at, with_commands, failed_at, created_by,
@@ -13,7 +13,7 @@ SECOND_ADDRESS = """
 
 def test_an_upgrade_keeps_each_address_and_what_it_was_told():
     with closing(Site()) as site:
-        upgrade(site)
+        install_released(site)
         with closing(sqlite3.connect(site.data / "sessionsite.sqlite3", isolation_level=None)) as database:
             database.execute(SECOND_ADDRESS)
             reported = database.execute(
