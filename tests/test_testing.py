@@ -94,7 +94,7 @@ def test_nothing_blocks_in_the_kit(sessionsite):
 
 
 def test_the_kit_reaches_no_opencode(sessionsite):
-    with pytest.raises(sources.Unreachable, match="A test reaches no OpenCode"):
+    with pytest.raises(sources.Unreachable, match="A test reaches no server"):
         sources.probe("http://opencode.invalid", "")
 
 
