@@ -6,11 +6,10 @@ import pytest
 from asgiref.sync import async_to_sync, sync_to_async
 
 from inbox import clock, events, limits, sources
-from inbox.control import outbox
 from inbox.lib import threads
 from inbox.models import Server
 from inbox.sources import capabilities
-from inbox.sync import follow
+from inbox.sync import follow, outbox
 
 pytest_plugins = ["tests.world"]
 
