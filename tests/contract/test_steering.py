@@ -69,12 +69,13 @@ def test_stopping_one_child_leaves_its_sibling_and_parent_running(agent, site):
         assert started.status_code == 404 and "that project" in started.json()["detail"]
 
 
-def test_a_message_and_a_request_outlast_a_crash_of_the_site_and_the_message_is_read_once(agent, site):
+def test_nothing_is_lost_in_a_crash_of_the_site_and_a_message_is_read_once(agent, site):
     def message_states():
         return [message["state"] for message in site.get(f"/api/sessions/{root}/messages")["items"]]
 
     root = agent.start("Root", {"hold": "first"}, agent="plan", model="second")
     asker = agent.start("Asker", agent.shell("touch a"))
+    speaker = agent.start("Speaker", {"hold": "outage", "say": "Said during the outage"})
     [item] = site.wait_inbox()
     until(lambda: agent.turns(root))
     site.wait_state(root, "working")
@@ -82,7 +83,10 @@ def test_a_message_and_a_request_outlast_a_crash_of_the_site_and_the_message_is_
     assert site.send(root, "Mind the café’s rounding").status_code == 200
     until(lambda: message_states() == [agent.unread_state])
 
-    site.restart()
+    site.kill()
+    agent.release("outage")
+    site.start()
+    until(lambda: site.session(speaker)["last_words"] == "Said during the outage")
     until(lambda: site.decide(item, "allow").status_code == 200)
     agent.finish(asker)
     assert (agent.directory / "a").exists()

@@ -1,4 +1,4 @@
-"""An HTTP agent's wait, when its site restarts, and when another worker takes the decision."""
+"""An HTTP agent's wait, when another worker takes the decision."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -17,21 +17,6 @@ def two_workers(new_site):
         yield workers
         for worker in workers:
             worker.kill()
-
-
-def test_a_wait_and_a_report_outlast_a_crash_of_the_site(new_site):
-    site = new_site()
-    token = site.run("token", "--role", "agent", "--project", "shop")
-    with Agent(site.url, token, timeout=60) as agent, ThreadPoolExecutor() as pool:
-        session = agent.session("Deploy")
-        decision = pool.submit(session.approve, "deploy")
-        [item] = site.wait_inbox()
-        site.kill()
-        report = pool.submit(session.say, "Still waiting.")
-        site.start()
-        report.result(30)
-        site.decide(item, "allow")
-        assert decision.result(30)
 
 
 def test_a_decision_on_one_worker_ends_a_poll_on_another(two_workers, monkeypatch):
