@@ -204,7 +204,7 @@ def test_hidden_characters_are_spelled_out_in_a_notification(world, new_service,
 def test_addresses_of_one_service_are_told_apart_and_show_no_secret(world, new_service):
     services = [new_service(), new_service(), new_service(name="My phone")]
     page = settings_page(world)
-    assert re.findall(r'<div class="switch"><p>\s*<b>(.*?)</b>', page) == ["JSON", "JSON 2", "My phone"]
+    assert re.findall(r'<div class="switch">\s*<p>\s*<b>(.*?)</b>', page) == ["JSON", "JSON 2", "My phone"]
     assert not any(secret in page for secret in ("hunter2", *(f":{each.server_port}" for each in services)))
     world.browser().post(re.findall(r"/settings/notify/\d+/test/", page)[1])
     assert "“JSON 2”" in services[1].received[0]["message"]
