@@ -1,6 +1,7 @@
 """Loopback ports of a test's own."""
 
 import socket
+import threading
 from contextlib import suppress
 
 # Below the range that connections draw from, or one could take a port before its server has started.
@@ -31,11 +32,14 @@ def binds(holder, port):
 
 
 _ports = own_ports()
+# Only one thread at a time may advance a generator.
+_ports_lock = threading.Lock()
 
 
 def free_port():
-    for port in _ports:
-        with socket.socket() as probe:
-            if binds(probe, port):
-                return port
+    with _ports_lock:
+        for port in _ports:
+            with socket.socket() as probe:
+                if binds(probe, port):
+                    return port
     raise RuntimeError("Every block of ports is taken.")

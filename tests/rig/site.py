@@ -247,7 +247,7 @@ class Site:
 
     def _answers(self, client, healthy):
         if self.process.poll() is not None:
-            raise RuntimeError(f"Sessionsite exited with status {self.process.returncode}:\n{self.log}")
+            raise RuntimeError(f"Sessionsite exited with status {self.process.poll()}:\n{self.log}")
         with suppress(httpx2.TransportError):
             return client.get("/healthz").status_code == (200 if healthy else 503)
 
