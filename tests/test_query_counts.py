@@ -30,7 +30,7 @@ PAGES = {
     "/api/trees/root0": 4,
     "/api/sessions/root0/tool-calls": 5,
     "/api/sessions/root0/entries": 4,
-    "/api/inbox": 3,
+    "/api/inbox": 4,
 }
 ON_POSTGRESQL = {"/search/?q=echo&project=/project0": 11}
 

@@ -9,7 +9,7 @@ from inbox.api.schemas import Listing, Paging, responses
 from inbox.control import prompts, starting, stopping
 from inbox.decisions import decide
 from inbox.items import State
-from inbox.queries import inbox, search, transcripts, trees, unloaded
+from inbox.queries import inbox, search, site, transcripts, trees, unloaded
 from inbox.safeguards import budgets
 from inbox.sync import backfill
 from inbox.web.guard import Request
@@ -76,7 +76,9 @@ def stop_session(request: Request, id: str) -> Any:
 @router.get("/inbox", response=responses(Listing[schemas.Item]))
 def list_items(request: Request, paging: Query[Paging], state: State = State.PENDING) -> Any:
     """Oldest first."""
-    return paging.page_of(inbox.items().filter(state=state), inbox.count_in(state))
+    page = paging.page_of(inbox.items().filter(state=state), inbox.count_in(state))
+    site.attach_servers([item for item in page["items"] if item.pending])
+    return page
 
 
 @router.get("/inbox/{id}", response=responses(schemas.Item, 404))

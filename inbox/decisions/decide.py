@@ -89,6 +89,7 @@ def claim(id: str, decision: Decision, also: Sequence[str]) -> list[InboxItem]:
         with writing() as batch:
             first = batch.item(id)
             assert first
+            first.server = batch.server(first.server_id)
             open_action(first, decision.action)
             items = [first, *identical_requests(batch, first, also)]
             first_in_session = {item.session_id: item for item in reversed(items)}

@@ -123,7 +123,10 @@ class InboxItem(models.Model):
 
     @property
     def actions(self) -> list[Action]:
-        return self.content.open_actions(self) if self.pending and not self.claimed else []
+        """What a person can do with it now. Reads `server`, so load that first for a list of items."""
+        if not self.pending or self.claimed:
+            return []
+        return [action for action in self.content.open_actions(self) if self.server.can_carry_out(action)]
 
     @property
     def refusal(self) -> Action:

@@ -4,6 +4,7 @@ from typing import Any, TypeVar
 from django.db import models
 
 from inbox import clock, sources
+from inbox.items import Action
 from inbox.lib import addresses
 from inbox.models.session import project_name
 
@@ -82,7 +83,7 @@ class Server(models.Model):
 
     @property
     def takes_messages(self) -> bool:
-        return self.polls or self.supports(sources.Messages)
+        return self.followed and (self.polls or self.supports(sources.Messages))
 
     @property
     def can_stop(self) -> bool:
@@ -95,6 +96,14 @@ class Server(models.Model):
     @property
     def keeps_transcripts(self) -> bool:
         return self.supports(sources.Transcripts)
+
+    def can_carry_out(self, action: Action) -> bool:
+        match action:
+            case Action.STOP | Action.DENY_AND_STOP:
+                return self.can_stop
+            case Action.RAISE | Action.RESUME | Action.TELL:
+                return self.takes_messages
+        return True
 
     def probe(self) -> sources.Identity:
         return sources.probe(self.url, self.password, self.username)

@@ -1,10 +1,12 @@
 """The site's own row, its servers and its credentials."""
 
+from collections.abc import Iterable, Sequence
+
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
 from inbox import clock, sources
-from inbox.models import Server, Site, Token
+from inbox.models import InboxItem, Server, Session, Site, Token
 from inbox.store.rows import where
 
 
@@ -38,8 +40,12 @@ def all_servers() -> QuerySet[Server]:
     return Server.objects.order_by("id")
 
 
-def servers_by_id(ids: set[int]) -> dict[int, Server]:
-    return Server.objects.in_bulk(ids)
+def attach_servers(rows: Sequence[Session | InboxItem], loaded: Iterable[Server] = ()) -> None:
+    """Sets each row's `server`. The servers that are not among `loaded` are read in one query."""
+    by_id = {server.id: server for server in loaded}
+    by_id |= Server.objects.in_bulk({row.server_id for row in rows} - by_id.keys())
+    for row in rows:
+        row.server = by_id[row.server_id]
 
 
 def credentials(viewer: Token) -> QuerySet[Token]:

@@ -6,9 +6,13 @@ import pytest
 from asgiref.sync import async_to_sync, sync_to_async
 
 from inbox import clock, events, limits, sources
+from inbox.items import Action
+from inbox.items.alert import Subject
 from inbox.lib import threads
 from inbox.models import Server
+from inbox.safeguards import alerts
 from inbox.sources import capabilities
+from inbox.store.batch import writing
 from inbox.sync import follow, outbox
 
 pytest_plugins = ["tests.world"]
@@ -71,6 +75,58 @@ def test_a_sessions_page_offers_messages_and_stop_only_if_its_source_has_them(wo
 
     page = world.browser().get("/sessions/a/").text
     assert [offer for offer in offers if offer in page] == []
+
+
+@pytest.mark.parametrize(("takes", "followed"), [(True, True), (False, True), (True, False)])
+def test_your_turn_has_a_reply_box_only_if_a_reply_can_be_sent(world, takes, followed):
+    world.change_source(remove=[] if takes else [sources.Messages])
+    world.start("a")
+    world.run("a", "idle")
+    Server.objects.update(followed=followed)
+
+    page = world.browser().get("/").text
+
+    assert "Your turn" in page
+    assert ("Message this session" in page) == (takes and followed)
+
+
+def assert_offered_only_with(capability, world, item_id, action):
+    def offers():
+        [listed] = world.program().get("/api/inbox").json()["items"]
+        return f'value="{action}"' in world.browser().get("/inbox/").text, action in listed["actions"]
+
+    assert offers() == (True, True)
+
+    world.change_source(remove=[capability])
+
+    assert offers() == (False, False)
+    response = world.program().post(f"/api/inbox/{item_id}/decide", {"action": action}, "application/json")
+    assert "is not open" in response.json()["detail"]
+    assert world.item(item_id).pending
+
+
+def test_deny_and_stop_is_offered_only_if_the_source_can_stop(world):
+    world.start("a")
+    world.ask("a", "per_1")
+
+    assert_offered_only_with(sources.Stopping, world, "per_1", "deny_and_stop")
+
+
+@pytest.mark.parametrize(
+    ("remedy", "capability"),
+    [
+        (Action.STOP, sources.Stopping),
+        (Action.TELL, sources.Messages),
+        (Action.RESUME, sources.Messages),
+        (Action.RAISE, sources.Messages),
+    ],
+)
+def test_an_alert_offers_its_remedy_only_if_the_source_can_carry_it_out(world, remedy, capability):
+    world.start("a")
+    with writing() as batch:
+        alert = alerts.raise_alert(batch, batch.session("a"), Subject.STALLED, "It is stuck.", (remedy,))
+
+    assert_offered_only_with(capability, world, alert.id, remedy.value)
 
 
 @pytest.mark.parametrize(("action", "cause"), [("messages", "takes no messages"), ("stop", "cannot stop")])

@@ -29,10 +29,9 @@ def update(frame: Frame, changed: list[InboxItem] | None, listed_servers: list[S
             shares_card = item.fingerprint and not item.claimed
             groups[(asker.root_id, item.fingerprint) if shares_card else item.id].append(item)
     permission_counts = inbox.permissions_in(item.session_id for item in items if item.is_a(Permission))
-    servers = {server.id: server for server in listed_servers}
-    servers |= site.servers_by_id({item.server_id for item in items} - servers.keys())
+    site.attach_servers(items, listed_servers)
     for group in groups.values():
-        draw_card(frame, group, sessions, servers[group[0].server_id], permission_counts)
+        draw_card(frame, group, sessions, permission_counts)
 
 
 def update_one(frame: Frame, item_id: str) -> None:
@@ -42,7 +41,7 @@ def update_one(frame: Frame, item_id: str) -> None:
         return
     sessions = trees.with_ancestors([item.session_id])
     if item.pending and not is_decided_indirectly(item):
-        draw_card(frame, [item], sessions, item.server, inbox.permissions_in([item.session_id]), on_own_page=True)
+        draw_card(frame, [item], sessions, inbox.permissions_in([item.session_id]), on_own_page=True)
         frame.drop.append("settled-item")
     else:
         note_settled(frame, [item])
@@ -82,12 +81,12 @@ def draw_card(
     frame: Frame,
     group: list[InboxItem],
     sessions: dict[str, Session],
-    server: Server,
     permission_counts: Counter[str],
     on_own_page: bool = False,
 ) -> None:
     """Draws one card for a group of identical items. `permission_counts` has each session's pending permissions."""
     item = group[0]
+    server = item.server
     asker = sessions[item.session_id]
     frame.drop += [f"item-{other.id}" for other in group[1:]]
     if item.awaits_answer:

@@ -30,8 +30,8 @@ class Page(NamedTuple):
         current = site.current()
         frame = Frame(current.revision)
         session = trees.by_id([self.session_id]).get(self.session_id)
+        servers = site.listed_servers() if "inbox" in lanes else []
         if "inbox" in lanes:
-            servers = site.listed_servers()
             for server in servers:
                 if session and server.id == session.server_id:
                     session.server = server  # saves a query when the heading is drawn
@@ -44,7 +44,7 @@ class Page(NamedTuple):
             elif self.name == "item":
                 cards.update_one(frame, self.item_id)
         if "trees" in lanes and self.name == "overview":
-            rows.update_overview(frame, since, self.finished)
+            rows.update_overview(frame, since, self.finished, servers)
         elif "trees" in lanes and session:
             changed = trees.changed(since, session.root_id) if since else trees.active(session.root_id)
             rows.update_tree(frame, since, session, changed)

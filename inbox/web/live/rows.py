@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from hashlib import blake2b
 
-from inbox.models import Session
-from inbox.queries import trees
+from inbox.models import Server, Session
+from inbox.queries import site, trees
 from inbox.web.live.frames import Frame
 from inbox.web.templating import macros
 
@@ -13,7 +13,7 @@ MOST_FINISHED_CHILDREN = 100
 END_OF_TIME = 10**14
 
 
-def update_overview(frame: Frame, since: int, finished: int) -> None:
+def update_overview(frame: Frame, since: int, finished: int, loaded_servers: list[Server]) -> None:
     changed = trees.changed(since) if since else trees.active()
     roots = [session for session in changed if not session.parent_id]
     shown = [root for root in roots if root.active and root.known]
@@ -22,6 +22,8 @@ def update_overview(frame: Frame, since: int, finished: int) -> None:
         shown += latest[:finished]
         frame.notes["finished"] = [f"node-{root.id}" for root in latest[:finished]]
         frame.draw("older-trees", "after-trees", "", macros("rows").older, finished, len(latest) > finished)
+    # Only a row with a reply box reads its server.
+    site.attach_servers([root for root in shown if root.your_turn], loaded_servers)
     for root in shown:
         draw_root(frame, root)
     frame.drop += [f"node-{root.id}" for root in roots if f"node-{root.id}" not in frame.parts]
