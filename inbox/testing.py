@@ -53,8 +53,8 @@ class Kit:
         self._patches.enter_context(patch.object(threads, "inline", True))
         self._patches.enter_context(patch.object(limits, "WAIT_SECONDS", 0))
         offline = sources.Unreachable("A test reaches no server.")
-        for client_class in sources.NETWORK_CLIENTS:
-            self._patches.enter_context(patch.object(client_class, "request", side_effect=offline))
+        for client_class, method in {kind.network_call for kind in sources.SERVER_KINDS}:
+            self._patches.enter_context(patch.object(client_class, method, side_effect=offline))
         return self
 
     def __exit__(self, *error: object) -> None:

@@ -10,21 +10,18 @@ from inbox.items.content import Content, Request, UnseenRequest
 from inbox.items.decision import Decision
 from inbox.items.permission import Permission
 from inbox.items.question import Questions
-from inbox.items.review import Addressed, Ask, Review, Send, Spawn
+from inbox.items.review import Ask, Review, Send, Spawn
 
 KINDS: dict[str, type[Content]] = {
     each.kind: each for each in (Permission, Questions, Ask, Send, Spawn, Alert, UnseenRequest)
 }
 # Plain strings, since raw SQL quotes them.
 REQUESTS = tuple(str(kind) for kind, each in KINDS.items() if issubclass(each, Request))
-REVIEWED = tuple(str(kind) for kind, each in KINDS.items() if issubclass(each, Review))
 
 __all__ = [
     "KINDS",
     "REQUESTS",
-    "REVIEWED",
     "Action",
-    "Addressed",
     "Alert",
     "Ask",
     "Content",

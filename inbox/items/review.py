@@ -35,11 +35,7 @@ class Review(Content):
         return self.edited or self.text
 
 
-class Addressed(Review):
-    """Is for a session that exists already, and so expires if that session goes."""
-
-
-class Ask(Addressed):
+class Ask(Review):
     """A question. Once allowed, it stays pending until its target or a person answers it."""
 
     kind = Kind.ASK
@@ -54,7 +50,7 @@ class Ask(Addressed):
         return [Action.ALLOW, Action.ALWAYS, Action.ANSWER, Action.DENY]
 
 
-class Send(Addressed):
+class Send(Review):
     """A message that expects no answer."""
 
     kind = Kind.MESSAGE

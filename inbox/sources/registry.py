@@ -17,8 +17,6 @@ SERVER_KINDS = [kind for kind in KINDS if isinstance(kind, ServerKind)]
 TOKEN_KIND = PushKind.key
 # For a server whose user name was not given.
 DEFAULT_USERNAME = client.DEFAULT_USERNAME
-# The classes whose `request` method calls a server. The test kit replaces that method.
-NETWORK_CLIENTS = [client.Client]
 
 # A server that has never answered has no kind yet, and counts as the first until it does.
 BY_KEY: dict[str, Kind] = {kind.key: kind for kind in KINDS} | {"": SERVER_KINDS[0]}
