@@ -17,7 +17,9 @@ from inbox.store import health
 from inbox.web import errors
 
 
-class StorableJson(Parser):
+class JsonParser(Parser):
+    """Refuses deep nesting, and parses the body into values that the database can store."""
+
     def parse_body(self, request: HttpRequest) -> Any:
         text = request.body.decode("utf-8-sig")
         if nesting.is_too_deep(text, limits.JSON_DEPTH):
@@ -33,7 +35,7 @@ class Bearer(HttpBearer):
         """Unused: this class is here to put the scheme in the OpenAPI document."""
 
 
-api = NinjaAPI(title="Sessionsite", urls_namespace="api", docs_url=None, parser=StorableJson(), auth=Bearer())
+api = NinjaAPI(title="Sessionsite", urls_namespace="api", docs_url=None, parser=JsonParser(), auth=Bearer())
 api.add_router("", people.router)
 api.add_router("/agent", agents.router)
 for outage in health.OUTAGES:
@@ -43,7 +45,7 @@ api.add_exception_handler(RequestDataTooBig, errors.bad_request)  # type: ignore
 
 
 @api.exception_handler(Overloaded)
-def overloaded(request: HttpRequest, error: Overloaded) -> HttpResponse:
+def handle_overloaded(request: HttpRequest, error: Overloaded) -> HttpResponse:
     response = errors.refused(request, error)
     # The server is short of sockets, so the caller must not keep this connection open.
     response["Connection"] = "close"
@@ -52,18 +54,19 @@ def overloaded(request: HttpRequest, error: Overloaded) -> HttpResponse:
 
 
 @api.exception_handler(ValidationError)
-def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
+def handle_validation_error(request: HttpRequest, error: ValidationError) -> HttpResponse:
     problem = error.errors[0]
-    steps = list(problem["loc"][1:])
-    if steps[1:2] == ["events"] and len(steps) > 2:
+    path = list(problem["loc"][1:])
+    if path[1:2] == ["events"] and len(path) > 2:
         # Pydantic's path names the event's type after its index. Drop that, or say "type" if the type is what is wrong.
-        steps[3:4] = ["type"] if problem["type"].startswith("union_tag") else []
-    where = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
-    return errors.answer(request, 422, f"{where.removeprefix('.body').lstrip('.') or 'The body'}: {problem['msg']}.")
+        path[3:4] = ["type"] if problem["type"].startswith("union_tag") else []
+    dotted_path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
+    field = dotted_path.removeprefix(".body").lstrip(".") or "The body"
+    return errors.answer(request, 422, f"{field}: {problem['msg']}.")
 
 
 @api.exception_handler(HttpError)
-def unreadable(request: HttpRequest, error: HttpError) -> HttpResponse:
+def handle_parse_error(request: HttpRequest, error: HttpError) -> HttpResponse:
     # Ninja wraps whatever the parser raises.
     if isinstance(error.__cause__, Refusal):
         return errors.refused(request, error.__cause__)

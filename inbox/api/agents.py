@@ -1,4 +1,4 @@
-"""What an agent can call."""
+"""The endpoints for agent tokens."""
 
 from hashlib import sha256
 from typing import Annotated, Any
@@ -49,7 +49,7 @@ class IncomingMessage(BaseModel):
     sender_id: str | None
     text: str
     framed: str = Field(description="The text as a model should read it, in a frame that names its sender.")
-    ask_id: str | None = Field(description="For an ask, its replyTo; for an answer or a note, the ask that it ends.")
+    ask_id: str | None = Field(description="For an ask, its replyTo; for an answer or a note, the id of the ask.")
     wake: bool = Field(description="Whether an idle session should start a run for it.")
 
 
@@ -75,22 +75,22 @@ def server_of(request: Request) -> Server:
 
 @router.post("/events", response=responses(Stops))
 def post_events(request: Request, body: Batch) -> Any:
-    """Stores a batch whole, or refuses it whole. An empty one says that you are still there."""
+    """Stores a batch whole, or refuses it whole. An empty batch is a heartbeat."""
     agents.report(server_of(request), body.events, sha256(request.body).hexdigest(), body.alive)
     return {"stops": agents.stops(server_of(request))}
 
 
 @router.get("/requests/{id}", response=responses(Outcome, 404))
 async def get_decision(request: Request, id: str, poll: Query[Poll]) -> Any:
-    """Answers as soon as the request is settled or its session is stopped, or when the time is up."""
+    """Responds as soon as the request is settled or its session is stopped, or when the time is up."""
     server = server_of(request)
 
-    def begin() -> str:
+    def record_contact() -> str:
         session_id = agents.request(server, id).session_id
         agents.touch(server, session_id)
         return session_id
 
-    def outcome() -> Outcome:
+    def read_outcome() -> Outcome:
         item = agents.request(server, id)
         decision = None if item.pending else item.parsed_decision
         return Outcome(
@@ -101,19 +101,19 @@ async def get_decision(request: Request, id: str, poll: Query[Poll]) -> Any:
             answers=decision.answers if decision else [],
         )
 
-    def is_finished(found: Outcome) -> bool:
-        return found.state != State.PENDING or session_id in found.stops
+    def is_finished(outcome: Outcome) -> bool:
+        return outcome.state != State.PENDING or session_id in outcome.stops
 
-    session_id = await run(waits, begin)
-    return await long_polls.poll(request, outcome, is_finished, poll.wait, ("session", session_id))
+    session_id = await run(waits, record_contact)
+    return await long_polls.poll(request, read_outcome, is_finished, poll.wait, ("session", session_id))
 
 
 @router.get("/inbox", response=responses(Mail))
 async def get_mail(request: Request, poll: Query[Poll], session: str = "") -> Any:
-    """Messages and stop requests, for one session or all. Each comes again until you acknowledge it."""
+    """Messages and stop requests, for one session or all. Each is returned until you acknowledge it."""
     server = server_of(request)
 
-    def mail() -> dict[str, Any] | None:
+    def read_inbox() -> dict[str, Any] | None:
         messages = [
             vars(message)
             | {
@@ -128,12 +128,12 @@ async def get_mail(request: Request, poll: Query[Poll], session: str = "") -> An
 
     await run(waits, agents.touch, server, session)
     subject = ("session", session) if session else ("server", server.id)
-    return await long_polls.poll(request, mail, bool, poll.wait, subject) or {"messages": [], "stops": []}
+    return await long_polls.poll(request, read_inbox, bool, poll.wait, subject) or {"messages": [], "stops": []}
 
 
 @router.post("/inbox/ack", response=responses(Stops, 404))
 def acknowledge(request: Request, body: Receipt) -> Any:
-    """Says that these messages were read, and that these sessions have stopped."""
+    """Reports that these messages were read, and that these sessions have stopped."""
     agents.acknowledge(server_of(request), body.messages, body.stops, body.at)
     return {"stops": agents.stops(server_of(request))}
 

@@ -22,34 +22,37 @@ class DeferredWait:
     is_over: bool = False
     # What ended the wait early, if anything did.
     failure: BaseException | None = None
-    # Set by the view. Returns when there is news or the time is up, and says whether the view's answer is out of date.
+    # Set by the view. Waits for a result or the timeout, and returns whether the view's response is now stale.
     wait_for_change: Callable[[], Awaitable[bool]] | None = None
 
 
 async def poll(
     request: HttpRequest,
     read: Callable[[], T],
-    is_news: Callable[[T], object],
+    is_ready: Callable[[T], object],
     seconds: float,
     subject: waiting.Subject,
 ) -> T:
-    """What `read` gives once that is news, or the time is up. Only for a GET, since the view may run twice."""
+    """Returns the result of `read` once `is_ready` accepts it, or after `seconds`.
+
+    Use it only for a GET, since the server may run the view twice.
+    """
     deferred: DeferredWait | None = getattr(request, "scope", {}).get(SCOPE_KEY)
     first = await threads.run(threads.waits, read)
-    if deferred and deferred.failure and not is_news(first):
+    if deferred and deferred.failure and not is_ready(first):
         raise deferred.failure
-    if is_news(first) or not seconds or (deferred and deferred.is_over):
+    if is_ready(first) or not seconds or (deferred and deferred.is_over):
         return first
     latest = first
 
-    def has_news() -> object:
+    def read_again() -> object:
         nonlocal latest
         latest = read()
-        return is_news(latest)
+        return is_ready(latest)
 
     async def wait_for_change() -> bool:
         waiting.check_capacity()
-        await waiting.until(has_news, seconds, subject)
+        await waiting.until(read_again, seconds, subject)
         return latest != first
 
     if deferred:

@@ -1,4 +1,4 @@
-"""What a viewer or an operator can call."""
+"""The endpoints for viewer and operator tokens."""
 
 from typing import Any
 
@@ -36,7 +36,7 @@ def get_session(request: Request, id: str) -> Any:
 
 @router.get("/sessions/{id}/entries", response=responses(Listing[schemas.Entry], 404))
 def list_entries(request: Request, id: str, paging: Query[Paging]) -> Any:
-    """Its transcript, oldest first."""
+    """The session's transcript, oldest first."""
     backfill.whole_transcript(trees.session(id))
     return paging.page_of(transcripts.lines(id).order_by("order", "id"))
 
@@ -50,7 +50,7 @@ def list_tool_calls(request: Request, id: str, paging: Query[Paging]) -> Any:
     for call in page["items"]:
         call.output = call.text
         if (child := children.get(call.child_id)) and child.known and child.parent_id != id:
-            call.binding = None  # a fork's copy of the call
+            call.binding = None  # a fork copied this call, and the child belongs to the original session
     return page
 
 
@@ -68,7 +68,7 @@ def send_message(request: Request, id: str, body: schemas.NewMessage) -> Any:
 
 @router.post("/sessions/{id}/stop", response=responses(schemas.Session, 404, 502))
 def stop_session(request: Request, id: str) -> Any:
-    """Stops it and its descendants. They stay stopped until a person writes to them."""
+    """Stops the session and its descendants. They stay stopped until a person writes to them."""
     stopping.stop(id, request.token.person)
     return trees.session(id)
 
@@ -88,7 +88,7 @@ def get_item(request: Request, id: str) -> Any:
 
 @router.post("/inbox/{id}/decide", response=responses(schemas.Item, 404, 409, 502))
 def decide_item(request: Request, id: str, body: schemas.Decision) -> Any:
-    """Answers once the session's server has taken the decision."""
+    """Responds once the session's server has accepted the decision."""
     return decide.decide(id, body.action, request.token.person, body.text or "", body.answers, body.also)
 
 
@@ -100,8 +100,8 @@ def start_session(request: Request, body: schemas.NewSession) -> Any:
 
 @router.put("/trees/{id}/budget", response=responses(schemas.Budget, 404))
 def set_budget(request: Request, id: str, body: schemas.Budget) -> Any:
-    typed = f"{body.amount:.9f}" if isinstance(body.amount, float) else body.amount or ""
-    return {"amount": budgets.set_budget(typed, request.token.person, session_id=id)}
+    amount_text = f"{body.amount:.9f}" if isinstance(body.amount, float) else body.amount or ""
+    return {"amount": budgets.set_budget(amount_text, request.token.person, session_id=id)}
 
 
 @router.get("/search", response=responses(schemas.Hits))

@@ -8,10 +8,10 @@ from inbox import limits
 from inbox.items import State as ItemState
 
 T = TypeVar("T")
-State = Literal["working", "waiting", "retrying", "idle", "failed", "stopped", "unknown"]
+SessionState = Literal["working", "waiting", "retrying", "idle", "failed", "stopped", "unknown"]
 
 
-class Row(BaseModel):
+class FromAttributes(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
     @field_validator("parent_id", "child_id", "decided_by", "decided_at", "cause_id", "sender_id", check_fields=False)
@@ -25,7 +25,7 @@ class Error(BaseModel):
 
 
 def responses(body: Any, *errors: int) -> dict[int, Any]:
-    """An endpoint's schema for each status. `errors` are those beyond the ones that any endpoint may give."""
+    """An endpoint's schema for each status. `errors` adds to the statuses that every endpoint can return."""
     return {200: body} | dict.fromkeys((400, 401, 403, 413, 422, 429, 503, *errors), Error)
 
 
@@ -38,12 +38,12 @@ class Paging(BaseModel):
         return {"items": items, "count": rows.count() if count is None else count}
 
 
-class Listing(Row, Generic[T]):
+class Listing(FromAttributes, Generic[T]):
     items: Sequence[T]
-    count: int = Field(description="How many there are in all.")
+    count: int = Field(description="The total number of items, on all pages.")
 
 
-class Session(Row):
+class Session(FromAttributes):
     id: str
     title: str
     parent_id: str | None
@@ -52,9 +52,9 @@ class Session(Row):
     directory: str
     agent: str
     model: str
-    state: State
-    tree_state: State = Field(description="Covers the session and its descendants.")
-    detail: str = Field(description="Why it failed, or why it retries.")
+    state: SessionState
+    tree_state: SessionState = Field(description="Covers the session and its descendants.")
+    detail: str = Field(description="Why the session failed or is retrying.")
     cost: float = Field(description="In dollars.")
     tree_cost: float
     archived: bool
@@ -63,18 +63,18 @@ class Session(Row):
     updated_at: int
 
 
-class Entry(Row):
+class Entry(FromAttributes):
     key: str
     kind: Literal["prompt", "note", "text", "thought", "call", "step", "error"]
     status: Literal["running", "completed", "failed", "interrupted"]
     name: str = Field(description="A call's tool, or a step's model.")
     text: str = Field(description="For a call, its output.")
     cut: bool = Field(description="Whether `text` is only the start and the end.")
-    undone: bool = Field(description="Whether it was undone in its source.")
+    undone: bool = Field(description="Whether the entry was undone in its source.")
     at: int
 
 
-class ToolCall(Row):
+class ToolCall(FromAttributes):
     key: str
     name: str
     status: Literal["running", "completed", "failed", "interrupted"]
@@ -87,14 +87,14 @@ class ToolCall(Row):
     at: int
 
 
-class Item(Row):
+class Item(FromAttributes):
     id: str
     kind: str
     state: ItemState
     session_id: str
     summary: str
-    detail: dict[str, Any] = Field(description="All that its card shows.")
-    actions: list[str] = Field(description="Those that are open now.")
+    detail: dict[str, Any] = Field(description="Everything that the item's card shows.")
+    actions: list[str] = Field(description="The actions that are available now.")
     created_at: int
     decided_by: str | None
     decided_at: int | None
@@ -102,7 +102,7 @@ class Item(Row):
     cause_id: str | None = Field(description="The item whose decision also settles this one.")
 
 
-class Message(Row):
+class Message(FromAttributes):
     id: str
     session_id: str
     kind: str
@@ -125,7 +125,7 @@ class Decision(BaseModel):
 
 
 class NewSession(BaseModel):
-    project: str = Field(description="Its folder.")
+    project: str = Field(description="The project's folder.")
     text: str
     agent: str = ""
     model: str = Field(default="", description="As provider/model.")
@@ -136,12 +136,12 @@ class Budget(BaseModel):
     amount: float | str | None = Field(description="In dollars; null for none.")
 
 
-class Hit(Row):
+class Hit(FromAttributes):
     session: Session
     text: str = Field(description="The prompt, text or command that matched; empty for a title.")
 
 
-class Hits(Row):
+class Hits(FromAttributes):
     items: list[Hit]
     more: bool
     unloaded: int = Field(description="How many sessions' transcripts are not loaded, and so were not searched.")
@@ -150,5 +150,5 @@ class Hits(Row):
 class Search(BaseModel):
     q: str = ""
     project: str = ""
-    state: State | Literal["archived", ""] = ""
+    state: SessionState | Literal["archived", ""] = ""
     page: int = Field(default=1, ge=1, le=100)

@@ -13,10 +13,11 @@ from inbox.items.question import Questions
 from inbox.items.review import Ask, Review, Send, Spawn
 
 KINDS: dict[str, type[Content]] = {
-    each.kind: each for each in (Permission, Questions, Ask, Send, Spawn, Alert, UnseenRequest)
+    content_class.kind: content_class
+    for content_class in (Permission, Questions, Ask, Send, Spawn, Alert, UnseenRequest)
 }
-# Plain strings, since raw SQL quotes them.
-REQUESTS = tuple(str(kind) for kind, each in KINDS.items() if issubclass(each, Request))
+# The kinds that block a session. They are plain strings, because raw SQL includes this tuple's repr.
+REQUESTS = tuple(str(kind) for kind, content_class in KINDS.items() if issubclass(content_class, Request))
 
 __all__ = [
     "KINDS",

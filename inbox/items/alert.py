@@ -2,7 +2,7 @@ from django.db import models
 from pydantic import ConfigDict, Field
 
 from inbox.items.choices import Action, Kind
-from inbox.items.content import Content, Progress
+from inbox.items.content import Content, ItemStatus
 
 
 class Subject(models.TextChoices):
@@ -20,10 +20,11 @@ class Alert(Content):
 
     kind = Kind.ALERT
     notification_text = "needs a look"
-    refusal = Action.DISMISS
+    decline_action = Action.DISMISS
 
     about: Subject
+    # Stored items and the API use the key "cures".
     remedies: list[Action] = Field(default=[], validation_alias="cures", serialization_alias="cures")
 
-    def open_actions(self, item: Progress) -> list[Action]:
+    def open_actions(self, item: ItemStatus) -> list[Action]:
         return [*self.remedies, Action.DISMISS]

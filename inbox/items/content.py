@@ -5,8 +5,8 @@ from pydantic import BaseModel, Field
 from inbox.items.choices import Action, Kind, State
 
 
-class Progress(Protocol):
-    """The columns of an item that, with its content, say which actions are open."""
+class ItemStatus(Protocol):
+    """The columns of `InboxItem` that `open_actions` reads. This package cannot import the model."""
 
     @property
     def ready(self) -> bool: ...
@@ -16,27 +16,27 @@ class Progress(Protocol):
 
 
 class Content(BaseModel):
-    """All that an item's card shows. It is a copy, so the item's record outlives the transcript."""
+    """Everything that an item's card shows. It is copied from the transcript, so it survives pruning."""
 
     kind: ClassVar[Kind]
     # Follows the session's name in a notification.
     notification_text: ClassVar[str]
-    # What a person can still do when the card cannot be shown.
-    refusal: ClassVar[Action]
+    # The action that declines the item. It is offered even when the card cannot be drawn.
+    decline_action: ClassVar[Action]
     summary_is_code: ClassVar[bool] = False
 
-    def open_actions(self, item: Progress) -> list[Action]:
+    def open_actions(self, item: ItemStatus) -> list[Action]:
         raise NotImplementedError
 
     def as_detail(self) -> dict[str, Any]:
-        """What is stored, and what the API gives as `detail`. A field that was never set has no key."""
+        """The JSON for `InboxItem.detail`, which the API also returns. Fields that were never set are left out."""
         return self.model_dump(include=self.model_fields_set, by_alias=True)
 
 
 class Request(Content):
-    """A session is blocked on it, and the decision is sent to the session's source."""
+    """An item that blocks its session. The decision is sent to the session's source."""
 
-    # If the call that waited completes, this is how the request must have been settled.
+    # The state to infer for the request when its tool call completes.
     outcome_if_call_completes: ClassVar[State]
 
     message: str = Field(default="", description="Why the source asks.")
@@ -45,11 +45,11 @@ class Request(Content):
 
     @property
     def is_partial(self) -> bool:
-        """Whether version 0.1.0 stored it, which kept only part of a request."""
+        """Whether this request was stored by version 0.1.0, which kept only some of its fields."""
         return "extra" not in self.model_fields_set
 
 
 class UnseenRequest(Content):
-    """A request that was settled before we saw it. No page lists it: its row stops an older snapshot reopening it."""
+    """A request that was settled before we saw it. It is never listed, and only keeps old snapshots from adding it."""
 
     kind = Kind.UNSEEN_REQUEST

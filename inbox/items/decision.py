@@ -12,21 +12,23 @@ class Decision(BaseModel):
     by: str = Field(default="", description="Empty when an agent answered another agent's ask.")
     text: str = Field(default="", description="What the person typed: a reason, a new wording or a new budget.")
     answers: list[list[str]] = Field(default=[], description="One list for each question.")
-    along_with: str = Field(default="", description="The id of the identical request whose card it was made on.")
-    by_grant: bool = Field(default=False, description="Whether a grant made it, in a person's place.")
-    grant_id: int | None = Field(default=None, description="The grant that it created.")
+    along_with: str = Field(default="", description="The id of the identical request on whose card the person decided.")
+    by_grant: bool = Field(default=False, description="Whether a grant made this decision automatically.")
+    grant_id: int | None = Field(default=None, description="The grant that this decision created.")
 
     @model_validator(mode="before")
     @classmethod
-    def read_released_form(cls, stored: dict[str, Any]) -> dict[str, Any]:
+    def convert_old_format(cls, stored: dict[str, Any]) -> dict[str, Any]:
         """Version 0.1.0 stored `along_with` and `by_grant` under one key."""
         if "with" not in stored:
             return stored
-        return stored | ({"by_grant": True} if stored["with"] == "grant" else {"along_with": stored["with"]})
+        if stored["with"] == "grant":
+            return stored | {"by_grant": True}
+        return stored | {"along_with": stored["with"]}
 
     @property
     def is_indirect(self) -> bool:
-        """Whether it was made somewhere other than on the item's own card."""
+        """Whether the decision came from a grant or from another item's card."""
         return self.by_grant or bool(self.along_with)
 
     @property
@@ -34,7 +36,7 @@ class Decision(BaseModel):
         return "; ".join(", ".join(values) or "(blank)" for values in self.answers)
 
     def side_effect_text(self, always_patterns: list[str] | None) -> str:
-        """What it did besides settling its own item."""
+        """What the decision did besides settling its item, as a phrase for the history."""
         match self.action:
             case Action.ALWAYS:
                 return f"always for {', '.join(always_patterns)}" if always_patterns else "always in this project"

@@ -1,6 +1,6 @@
 from inbox.events import Question
 from inbox.items.choices import Action, Kind, State
-from inbox.items.content import Progress, Request
+from inbox.items.content import ItemStatus, Request
 
 
 class Questions(Request):
@@ -8,13 +8,13 @@ class Questions(Request):
 
     kind = Kind.QUESTION
     notification_text = "has a question"
-    refusal = Action.DISMISS
+    decline_action = Action.DISMISS
     outcome_if_call_completes = State.ANSWERED
 
     questions: list[Question] = []
     title: str = ""
 
-    def open_actions(self, item: Progress) -> list[Action]:
+    def open_actions(self, item: ItemStatus) -> list[Action]:
         return [Action.ANSWER, Action.DISMISS]
 
     @property

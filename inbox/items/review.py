@@ -5,29 +5,29 @@ from typing import ClassVar
 from pydantic import Field
 
 from inbox.items.choices import Action, Kind
-from inbox.items.content import Content, Progress
+from inbox.items.content import Content, ItemStatus
 from inbox.limits import AGENT_TEXT, SPAWN_PROMPT
 
 
 class Review(Content):
-    """Stands for a `Message`, which is held until a person allows it."""
+    """The item for a `Message` that is held until a person allows it."""
 
     notification_text = "waits for your review"
-    refusal = Action.DENY
-    # The tool that sends it, and whose policy Always changes.
+    decline_action = Action.DENY
+    # The agent tool that sends the message. Always changes this tool's policy.
     tool: ClassVar[str]
-    # What notes to the sender call it.
+    # The word for the message in notes to its sender.
     noun: ClassVar[str]
     text_limit: ClassVar[int] = AGENT_TEXT
 
-    text: str = Field(description="As the agent wrote it.")
+    text: str = Field(description="The agent's original wording.")
     message_id: str
     target_id: str
     target_title: str
     approved_by: str = ""
     edited: str = Field(default="", description="The person's wording, which was sent in place of `text`.")
 
-    def open_actions(self, item: Progress) -> list[Action]:
+    def open_actions(self, item: ItemStatus) -> list[Action]:
         return [Action.ALLOW, Action.ALWAYS, Action.DENY]
 
     @property
@@ -42,9 +42,9 @@ class Ask(Review):
     tool = "ask"
     noun = "question"
 
-    held: str = Field(default="", description="Why its target has not been given it, although it is allowed.")
+    held: str = Field(default="", description="Why the allowed question has not been delivered yet.")
 
-    def open_actions(self, item: Progress) -> list[Action]:
+    def open_actions(self, item: ItemStatus) -> list[Action]:
         if item.awaits_answer:
             return [Action.ANSWER, Action.DISMISS]
         return [Action.ALLOW, Action.ALWAYS, Action.ANSWER, Action.DENY]

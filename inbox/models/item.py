@@ -129,9 +129,9 @@ class InboxItem(models.Model):
         return [action for action in self.content.open_actions(self) if self.server.can_carry_out(action)]
 
     @property
-    def refusal(self) -> Action:
-        """The action that turns it down."""
-        return Action.DISMISS if self.awaits_answer else self.content_class.refusal
+    def decline_action(self) -> Action:
+        """The action that declines this item: Deny or Dismiss."""
+        return Action.DISMISS if self.awaits_answer else self.content_class.decline_action
 
     @property
     def questions(self) -> list[Question]:

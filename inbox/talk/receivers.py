@@ -32,4 +32,4 @@ def switch_tools_off(token: Token, **kwargs: Any) -> None:
 def refuse_review(batch: Batch, message: Message, by: str, **kwargs: Any) -> None:
     item = batch.item(message.item_id) if message.item_id else None
     if item and item.pending and item.review and item.review.message_id == message.id:
-        review_decisions.decide(batch, item, Decision(action=item.refusal, by=by))
+        review_decisions.decide(batch, item, Decision(action=item.decline_action, by=by))
