@@ -90,6 +90,19 @@ def test_your_turn_has_a_reply_box_only_if_a_reply_can_be_sent(world, takes, fol
     assert ("Message this session" in page) == (takes and followed)
 
 
+@pytest.mark.parametrize("takes", [True, False])
+def test_a_stopped_subagent_has_resume_only_if_its_parent_takes_messages(world, takes):
+    world.change_source(remove=[] if takes else [sources.Messages])
+    world.start("a")
+    world.call("a", "call")
+    world.start("child", parent="a")
+    world.tell(events.ChildBound(session="a", call="call", child="child"))
+    world.run("child", "stopped")
+    world.run("a", "stopped")
+
+    assert ("Resume this subagent" in world.browser().get("/sessions/a/").text) == takes
+
+
 def assert_offered_only_with(capability, world, item_id, action):
     def offers():
         [listed] = world.program().get("/api/inbox").json()["items"]

@@ -101,6 +101,7 @@ def draw_entries(
             order(entry),
             templates.entry,
             entry,
+            session,
             subagent,
             latest.get(entry.child_id) == entry.id,
             messages.get(entry.key),
