@@ -18,6 +18,7 @@ Dollars = Annotated[float, Field(ge=0, le=10**9)]
 Path = Annotated[str, Field(max_length=1000)]
 Run = Literal["working", "retrying", "idle", "failed", "stopped"]
 Status = Literal["running", "completed", "failed", "interrupted"]
+EntryKind = Literal["prompt", "note", "text", "thought", "call", "step", "error"]
 
 
 class Event(BaseModel):
@@ -62,7 +63,7 @@ class EntrySeen(Event):
 
     type: Literal["entry"] = "entry"
     key: Key = Field(description="Names the entry within its session.")
-    kind: Literal["prompt", "note", "text", "thought", "call", "step", "error"]
+    kind: EntryKind
     status: Status = "completed"
     name: str = Field(default="", description="A call's tool, or a step's model.")
     text: str = Field(default="", description="For a call, its output.")

@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from inbox import limits
+from inbox.events import EntryKind, Status
 from inbox.items import State as ItemState
 
 T = TypeVar("T")
@@ -65,8 +66,8 @@ class Session(FromAttributes):
 
 class Entry(FromAttributes):
     key: str
-    kind: Literal["prompt", "note", "text", "thought", "call", "step", "error"]
-    status: Literal["running", "completed", "failed", "interrupted"]
+    kind: EntryKind
+    status: Status
     name: str = Field(description="A call's tool, or a step's model.")
     text: str = Field(description="For a call, its output.")
     cut: bool = Field(description="Whether `text` is only the start and the end.")
@@ -77,7 +78,7 @@ class Entry(FromAttributes):
 class ToolCall(FromAttributes):
     key: str
     name: str
-    status: Literal["running", "completed", "failed", "interrupted"]
+    status: Status
     input: dict[str, Any]
     command: str | None = Field(description="The whole shell command, if it runs one.")
     output: str

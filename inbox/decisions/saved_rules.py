@@ -23,7 +23,7 @@ def saved_on(server: Server) -> tuple[list[sources.SavedRule], str]:
 
 
 def revoke(server_id: int, id: str) -> None:
-    server = next((server for server in site.servers() if server.id == server_id), None)
+    server = site.followed_server(server_id)
     if server is None or not id.strip("."):
         raise NotFound("There is no such rule.")
     try:

@@ -21,6 +21,10 @@ def servers() -> list[Server]:
     )
 
 
+def followed_server(id: int) -> Server | None:
+    return next((server for server in servers() if server.id == id), None)
+
+
 def tokens(ids: list[int]) -> list[Token]:
     return list(Token.objects.filter(id__in=ids).select_related("user"))
 

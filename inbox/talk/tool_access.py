@@ -49,7 +49,7 @@ def update_plugins(batch: Batch, verb: str) -> tuple[list[str], list[str]]:
 
 def remote_plugin(server_id: int) -> str:
     """The plugin file for a server whose files we cannot reach."""
-    server = next((server for server in site.servers() if server.id == server_id), None)
+    server = site.followed_server(server_id)
     if server is None:
         raise NotFound("That server is not followed.")
     if not address(server):
