@@ -201,7 +201,7 @@ def big_pages(options):
 
 
 def cold_start(options):
-    with OpenCode(2) as oc:
+    with OpenCode(2, timed=True) as oc:
         oc.start("Asker", oc.delegate("Child", oc.shell("touch waiting")))
         oc.wait_pending()
         for n in range(5000):
@@ -225,7 +225,7 @@ def cold_start(options):
 
 
 def idle(options):
-    with OpenCode(2) as oc, Site(oc) as site, launch_chromium() as chromium, Browser(chromium) as browser:
+    with OpenCode(2, timed=True) as oc, Site(oc) as site, launch_chromium() as chromium, Browser(chromium) as browser:
         oc.start("Asker", oc.shell("touch waiting"))
         seed.seed(site, 10_000)
         browser.open(site).wait_for_timeout(3000)

@@ -55,7 +55,7 @@ ROWS = {
 
 
 def run(rows, options):
-    with OpenCode(2) as oc, launch_chromium() as chromium, ExitStack() as stack:
+    with OpenCode(2, timed=True) as oc, launch_chromium() as chromium, ExitStack() as stack:
         print(f"OpenCode {RELEASES[2][1]}, Chromium {chromium.version}\n", flush=True)
         sides, probes = {}, Probes(oc, chromium)
         if options.only != "ours":

@@ -27,7 +27,7 @@ ANSWERS = {
 
 def record():
     """Every event of one run, with marks where its ids, times and running cost were."""
-    with OpenCode(2) as oc:
+    with OpenCode(2, timed=True) as oc:
         events = oc.events()
         next(events)
         talk = {"say": SENTENCE * 2, "drip": 0.03}

@@ -19,7 +19,7 @@ ROWS = {"agent_tools": Goal(at_most=20)}
 def run(rows, options):
     if options.only == "peer":
         return
-    with OpenCode(2) as oc, Site(oc) as site:
+    with OpenCode(2, timed=True) as oc, Site(oc) as site:
         # Only a spawn asks OpenCode anything before it answers, so only its callers are real.
         spawners = [oc.start("Spawner", oc.shell("echo ready")) for _ in range(options.runs)]
         for spawner in spawners:

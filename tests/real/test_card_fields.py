@@ -1,5 +1,7 @@
 """Every field of a permission or form in OpenCode's own OpenAPI documents is on the card, or is listed here."""
 
+import re
+
 import pytest
 from django.utils.html import strip_tags
 
@@ -81,9 +83,7 @@ def test_every_field_is_shown_or_has_a_reason_not_to_be(oc, world, kind):
     world.tell(request)
 
     card = world.browser().get("/inbox/").text
-    in_boxes = " ".join(
-        part.partition('"')[0] for name in ("placeholder", "value") for part in card.split(f' {name}="')
-    )
+    in_boxes = " ".join(re.findall(r'\s(?:placeholder|value)="([^"]*)', card))
     shown = f"{strip_tags(card)} {in_boxes}"
     assert len(example.marks) > 3
     assert [place for mark, place in example.marks.items() if mark not in shown] == []

@@ -5,6 +5,7 @@ from tests.rig.model import ITSELF, call, script
 from tests.rig.site import with_limits
 from tests.rig.wait import until
 
+MOST_MESSAGES = 4
 WAY_OUT = "leave the id out altogether"
 
 
@@ -16,21 +17,24 @@ def invent_ids(oc):
     return [oc.delegate(f"Try {n}", child=f"invented-{n}") for n in range(limits.FAILURES + 1)]
 
 
+@pytest.mark.parametrize("talking", [with_limits(TREE_MESSAGES=MOST_MESSAGES)], indirect=True, ids=["short"])
 def test_two_agents_that_wake_each_other_for_ever_come_to_rest(oc, talking):
     talking.allow(oc.directory, "send")
     pong = oc.create("Pong")
     ping = oc.start("Ping", call("site_send", session=r"{{from=.(ses_\w+)}}", message=ITSELF), label=f'from="{pong}"')
 
-    alert = wait_alert(talking, f"more than {limits.TREE_MESSAGES} messages")
+    alert = wait_alert(talking, f"more than {MOST_MESSAGES} messages")
     until(lambda: "end your turn now" in oc.model.shown(ping) and not oc.running())
-    assert oc.model.shown(pong).count('kind="message"') == limits.TREE_MESSAGES
+    assert oc.model.shown(pong).count('kind="message"') == MOST_MESSAGES
 
     assert talking.decide(alert, "dismiss").status_code == 200
-    until(lambda: oc.model.shown(pong).count('kind="message"') > limits.TREE_MESSAGES)
+    until(lambda: oc.model.shown(pong).count('kind="message"') > MOST_MESSAGES)
 
 
 # An answer can be read before the script comes to its wait, which then runs its whole length.
-@pytest.mark.parametrize("talking", [with_limits(TREE_MESSAGES=10, WAIT_SECONDS=2)], indirect=True, ids=["short"])
+@pytest.mark.parametrize(
+    "talking", [with_limits(TREE_MESSAGES=MOST_MESSAGES, WAIT_SECONDS=2)], indirect=True, ids=["short"]
+)
 def test_an_agent_that_asks_and_waits_for_ever_is_stopped_and_the_person_told_why(oc, talking):
     talking.allow(oc.directory, "ask")
     oracle = oc.create("Oracle")
@@ -39,8 +43,8 @@ def test_an_agent_that_asks_and_waits_for_ever_is_stopped_and_the_person_told_wh
 
     wait_alert(talking, "the tree was stopped")
     until(lambda: not oc.running())
-    assert oc.model.shown(oracle).count('kind="ask"') == 10
-    assert oc.model.shown(asker).count('kind="answer"') == 10
+    assert oc.model.shown(oracle).count('kind="ask"') == MOST_MESSAGES
+    assert oc.model.shown(asker).count('kind="answer"') == MOST_MESSAGES
     assert len([item for item in talking.inbox() if item["kind"] == "alert"]) == 1
 
 

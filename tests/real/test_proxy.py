@@ -21,11 +21,11 @@ def manuals_block(nginx, site):
     return block
 
 
-def test_pages_sign_in_socket_api_tools_and_notices_all_work_under_a_sub_path(oc2, new_site, browser, receiver):  # noqa: F811
+def test_pages_sign_in_socket_api_tools_and_notices_all_work_under_a_sub_path(oc1, new_site, browser, receiver):  # noqa: F811
     nginx = Nginx()
     host = f"{nginx.host}:{nginx.port}"
     public = f"https://{host}/agents"
-    site = new_site(oc2, env={"SESSIONSITE_URL": public, "SESSIONSITE_NOTIFY_SECONDS": "1"})
+    site = new_site(oc1, env={"SESSIONSITE_URL": public, "SESSIONSITE_NOTIFY_SECONDS": "1"})
     nginx.block = manuals_block(nginx, site)
     with nginx:
         page = browser.open(site, f"{public}/settings/", ignore_https_errors=True)
@@ -36,15 +36,15 @@ def test_pages_sign_in_socket_api_tools_and_notices_all_work_under_a_sub_path(oc
         expect(page.get_by_role("button", name="Send a test")).to_be_visible()
 
         page.goto(f"{public}/")
-        root = oc2.start("Root", oc2.shell("touch a"))
+        root = oc1.start("Root", oc1.shell("touch a"))
         expect(page.locator("[data-item]")).to_have_count(1)
         [item] = site.wait_inbox()
         [link] = re.findall(r"http\S+", until(lambda: receiver.received[0])["message"])
         assert link == f"{public}/inbox/{item['id']}/"
         page.goto(link)
         page.locator("[data-item]").get_by_role("button", name="Allow").first.click()
-        oc2.finish(root)
-        assert (oc2.directory / "a").exists()
+        oc1.finish(root)
+        assert (oc1.directory / "a").exists()
 
         for path in ("", "/inbox/", "/history/", "/servers/", "/settings/", "/search/?q=root", f"/sessions/{root}/"):
             assert page.goto(public + path).ok, path

@@ -1,6 +1,6 @@
-"""Runs a Python command in a fork of a process that has already imported the libraries, which halves its cost.
+"""Runs a Python command in a fork of a process that has already imported our code, at a fifth of the cost.
 
-The command still has a process, an environment, settings and an import of our own code to itself.
+The command still has a process, an environment and settings to itself.
 """
 
 import gc

@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx2
 import psutil
 
-from tests.rig.config import environment, settings
+from tests.rig.config import SHORT_RUN, environment, settings
 from tests.rig.model import ScriptedModel
 from tests.rig.ports import free_port
 from tests.rig.releases import binary
@@ -20,13 +20,16 @@ from tests.rig.wait import until
 
 
 class Server:
-    def __init__(self, major, *, port=None, config=None, password="rig-password", service=False):
-        """`config` replaces top-level settings. `service` runs 2.x as `opencode service start` does."""
+    def __init__(self, major, *, port=None, config=None, password="rig-password", service=False, timed=False):
+        """`config` replaces top-level settings. `service` runs 2.x as `opencode service start` does.
+
+        `timed` is for benchmarks, in which OpenCode must run as it does for a user.
+        """
         self.major, self.password, self.service = major, password, service
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.home = Path(tempfile.mkdtemp(prefix="opencode-rig-")).resolve()
-        self.env = environment(self.home, password)
+        self.env = environment(self.home, password) | ({} if timed else SHORT_RUN)
         self.model = ScriptedModel()
         self.process = None
         self._http = httpx2.Client(base_url=self.url, trust_env=False, timeout=60)
