@@ -1,7 +1,7 @@
 """What the parent of every fork imports. Only the fork server may import this module.
 
-Importing our code and compiling the templates is most of a site's start. Neither depends on what a user can set, so both
-are done once here, and Django is then made to forget its settings. Each fork reads its own.
+Importing our code and compiling the templates is most of a site's start. Neither depends on what a user can set, so
+both are done once here, and Django is then made to forget its settings. Each fork reads its own.
 """
 
 import os
