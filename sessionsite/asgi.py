@@ -24,10 +24,10 @@ router = ProtocolTypeRouter({"http": pages, "websocket": URLRouter([re_path("", 
 
 
 async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
-    # Some proxies strip the sub-path, and callers on this machine never knew it.
+    # Add the sub-path if it is missing: some proxies strip it, and callers on this machine do not use it.
     if not f"{scope['path']}/".startswith(f"{settings.SUB_PATH}/"):
         scope = scope | {"path": settings.SUB_PATH + scope["path"]}
-    # Pages end in a slash and these do not, but a typed one should do no harm.
+    # Unlike page URLs, these have no trailing slash. Accept one anyway.
     if scope["path"].removeprefix(settings.SUB_PATH).startswith(("/api/", "/healthz", "/mcp")):
         scope = scope | {"path": scope["path"].rstrip("/")}
     path = scope["path"].removeprefix(settings.SUB_PATH)

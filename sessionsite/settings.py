@@ -101,7 +101,7 @@ if TEAM:
 if REDIS_URL:
     if not REDIS_URL.startswith(("redis://", "rediss://", "unix://")):
         raise ImproperlyConfigured("Write SESSIONSITE_REDIS_URL like redis://host:6379/0.")
-    # The core layer does not work with redis-py 8.
+    # The pub/sub layer, since channels_redis's default (core) layer does not work with redis-py 8.
     CHANNEL_LAYERS = {
         "default": {
             "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
@@ -118,7 +118,7 @@ LOGGING = {
     "loggers": {
         "inbox": {"level": "INFO"},
         "django": {"handlers": [], "level": "ERROR"},
-        # It would log addresses, which are credentials.
+        # Apprise would log notification URLs, which are credentials.
         "apprise": {"level": "CRITICAL"},
         # These would repeat, with tracebacks, what /healthz says in a sentence.
         "channels_redis": {"level": "CRITICAL"},

@@ -90,7 +90,7 @@ def keep_people(people: Rows) -> None:
         user = User.objects.filter(username__iexact=person["username"]).first() or User(**person)
         user.is_active = person["is_active"]
         user.is_staff = person["is_staff"]
-        # A new site makes its owner with no password, which is no reason to lose the one in the backup.
+        # A new site's owner has no password. That must not overwrite the owner's password from the backup.
         if user.username != access.OWNER or is_password_usable(person["password"]):
             user.password = person["password"]
         user.save()

@@ -108,7 +108,7 @@ class Agent:
     def _post_events(self, events: list[dict[str, Any]]) -> Any:
         for event in events:
             self._roster.note(event)
-        # The caller is about to wait with no time limit, so its request is retried with none.
+        # With no timeout, the caller will wait for a decision for ever, so posting the request is retried for ever too.
         for_ever = self.timeout is None and any(event["type"] == "request" for event in events)
         batch = {"events": events, "alive": self._roster.alive()}
         answer = self._connection.send("POST", "events", batch, for_ever=for_ever)
@@ -150,7 +150,7 @@ class Session:
             self.finish("stopped")
         else:
             self.finish("failed" if error else "idle", describe(error) if error else "")
-        # A stop that was meant for a session further out must reach that session's block.
+        # Suppress Stopped only in the stopped session's block or an ancestor's. A descendant's block lets it pass.
         return isinstance(error, Stopped) and self in error.session._path_from_root
 
     def finish(self, state: str = "idle", detail: str = "") -> None:
@@ -168,7 +168,7 @@ class Session:
         try:
             self.report(*events, {"type": "state", "state": "working"})
         except Stopped:
-            # Its `with` block has not begun, so nothing else would report the end.
+            # The session's `with` block has not begun, so `__exit__` will not report the stop.
             self.finish("stopped")
             raise
 

@@ -44,7 +44,7 @@ def may_work_later(error: BaseException) -> bool:
 
 
 def warn_once(attempt: tenacity.RetryCallState) -> None:
-    # Not at the first attempt: a restart is over in a moment.
+    # Warn only after several attempts, so that a quick restart of the site logs nothing.
     if attempt.attempt_number == WARN_AT_ATTEMPT and attempt.outcome:
         log.warning("Sessionsite does not take our calls; still trying. %r", attempt.outcome.exception())
 
@@ -71,7 +71,7 @@ class Connection:
             transport=transport or httpx2.HTTPTransport(limits=httpx2.Limits(max_connections=None)),
         )
         self.has_answered = False
-        # Once one call has given up, the reports that unwind its `with` blocks do not each wait as long again.
+        # Set when a call runs out of retries. Later calls then fail at once, so leaving nested `with` blocks is quick.
         self.has_given_up = False
 
     def send_once(self, method: str, path: str, body: Any = None, query: dict[str, Any] | None = None) -> Any:

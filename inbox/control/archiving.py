@@ -21,12 +21,12 @@ def set_archived(id: str, archived_here: bool) -> None:
 
 
 def end_runs(batch: Batch, root: Session) -> None:
-    """So that a source which is gone, or an agent that ignores Stop, cannot keep its tree on the overview."""
+    """Ends the tree's runs, so that a lost source, or an agent that ignores Stop, cannot keep it on the overview."""
     for member in batch.subtree(root):
         if not (member.running or member.requests):
             continue
         if member.state != Session.State.UNKNOWN and not batch.server(member.server_id).polls:
             raise Conflict("This tree is still stopping; try again in a moment.")
         presence.end_unconfirmed(batch, member)
-    # Summing takes a tree that has just ended out of the archive, so it must happen before the tree is put there.
+    # Roll up before archiving: rolling up a tree that has just ended takes it out of the archive.
     batch.roll_up()

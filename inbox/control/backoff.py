@@ -33,13 +33,13 @@ class Backoff:
         return key in self.pauses and self.pauses[key].until > monotonic()
 
     def seconds_to_next(self, since: float) -> float | None:
-        """Until the first pause ends, among those that a pass which began at `since` may have met."""
+        """Seconds until the next pause ends. Pauses that had ended by `since`, the start of the pass, are ignored."""
         ends = [pause.until for pause in self.pauses.values() if pause.until > since]
         return max(min(ends) - monotonic(), 0) if ends else None
 
     @contextmanager
     def attempt(self, key: str) -> Iterator[None]:
-        """A failed call ends the block and pauses the key. It is raised only if no other call could work either."""
+        """A SourceError ends the block and pauses the key. Only Unreachable propagates, since it affects every call."""
         try:
             yield
         except sources.Unreachable:

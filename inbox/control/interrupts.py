@@ -80,5 +80,6 @@ def levels(sessions: list[Session]) -> list[list[Session]]:
 
 
 def must_stop(session: Session) -> bool:
-    # Its parent's interrupt may have ended it, or a person's prompt cleared its mark.
+    # Read the row again: interrupting the parent may have ended this run, or a person's prompt may have lifted the
+    # stop.
     return Session.objects.filter(id=session.id, stopped_at__gt=0, run__in=RUNNING).exists()

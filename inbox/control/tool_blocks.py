@@ -59,14 +59,14 @@ def unblock_due(server: Server, backoff: Backoff) -> set[str]:
 
 
 def unblock_for_good(source: sources.ToolBlocking, blocked: list[Session]) -> None:
-    """One last try, for a server that we no longer follow. `tools_blocked_at` stays, in case we follow it again."""
+    """One last attempt, for a server that we no longer follow. `tools_blocked_at` stays, in case we follow it again."""
     for session in blocked:
         with suppress(sources.SourceError):
             source.unblock_tools(session.ref)
 
 
 def wait_for_unblocking(root_id: str) -> None:
-    """So that a prompt which follows a finished Stop finds its tools. Past the time limit, the outbox goes on alone."""
+    """Unblocks the tree's tools before Stop returns, for the next prompt. After the time limit, the outbox does it."""
     blocked = Session.objects.filter(tools_blocked_at__gt=0, root_id=root_id).select_related("server")
     deadline = time.monotonic() + UNBLOCK_WAIT_SECONDS
     while time.monotonic() < deadline and (sessions := list(blocked.all())):

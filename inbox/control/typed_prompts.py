@@ -12,7 +12,8 @@ def typed_since(batch: Batch, session: Session, prompt: events.Prompted, since: 
     """Whether a person typed this prompt after `since`, which is 0 for something that has not happened."""
     if not 0 < since < prompt.at:
         return False
-    # A snapshot repeats old prompts, dated by the server's clock, which may be ahead of ours.
+    # A prompt that is already stored is not new. Its time cannot tell us that: snapshots repeat old prompts, and the
+    # server's clock may be ahead of ours.
     if batch.entry(session.id, prompt.key):
         return False
     # A source may report our own deliveries, and a parent's prompt to its child, as it does a person's prompt.

@@ -16,15 +16,15 @@ HARMLESS_HIDDEN = {".", ".gitignore", ".gitkeep", ".dockerignore"}
 GUARDED_NAME = re.compile(r"(lefthook|mise)\b.*\.(ya?ml|toml|json)|git-?hooks|head|.*\.code-workspace")
 # The directory itself may lie in a hidden folder, but not in one of these.
 SETTINGS_FOLDERS = {".git", ".claude", ".codex", ".config", ".local", ".ssh", ".vscode", ".idea", ".husky"}
-# Agents keep checkouts among their own data.
+# Exceptions to SETTINGS_FOLDERS: agents keep ordinary git checkouts here.
 WORKTREE_FOLDERS = {".claude/worktrees", ".codex/worktrees"}
 
-# Each kind of source adds its own.
+# Each kind of source adds its own files and folders to the sets above.
 GUARDED = [kind.guarded for kind in sources.KINDS]
 AGENT_FILE_NAMES = {name for guarded in GUARDED for name in guarded.file_names}
 SETTINGS_FOLDERS |= {name for guarded in GUARDED for name in guarded.folder_names}
 WORKTREE_FOLDERS |= {folder for guarded in GUARDED for folder in guarded.worktree_folders}
-# The settings of ours that name a folder, which may have any name.
+# The names of our Django settings that point to a guarded folder, since such a folder may have any name.
 FOLDER_SETTINGS = {"DATA"} | {name for guarded in GUARDED for name in guarded.folder_settings}
 WORKTREES = re.compile(f".*/({'|'.join(map(re.escape, sorted(WORKTREE_FOLDERS)))})/")
 

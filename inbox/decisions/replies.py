@@ -30,7 +30,7 @@ def send_all(items: list[InboxItem]) -> None:
             renewed_at = clock.now()
             renew_claims(items[index:])
         try:
-            # An earlier reply may have settled it along the way.
+            # The reply to an earlier item may have settled this one too.
             if index == 0 or inbox.item(item.id).claimed:
                 send(item)
         except sources.Gone:
@@ -59,14 +59,14 @@ def send(item: InboxItem) -> None:
     item.server.require(sources.ConnectedSource).reply(item.session.ref, reply)
     with writing() as batch:
         stored = item_for_update(batch, item.id)
-        # The event stream may have settled it first, and made its grant.
+        # The event stream may have settled the item already and created its grant. Keep that grant's id.
         grant_id = stored.parsed_decision.grant_id if stored.parsed_decision else None
         stored.parsed_decision = decision.model_copy(update={"grant_id": grant_id})
         requests.take_effect(batch, stored)
 
 
 def renew_claims(items: list[InboxItem]) -> None:
-    """Otherwise the outbox would assume that their sender had crashed, and send the decisions as well."""
+    """Extends the claims, or the outbox would assume that we had crashed, and send the decisions a second time."""
     with writing():
         waiting = InboxItem.objects.filter(id__in=[item.id for item in items])
         waiting.update(resend_at=clock.now() + CLAIM_LIFETIME)
@@ -159,7 +159,8 @@ def resume(item: InboxItem) -> None:
     try:
         send(item)
     except sources.Gone:
-        # What settled it may have been our own first try, so the claim stands and the call's status decides.
+        # Our own first attempt may have settled the request. Keep the claim: the tool call's status will show the
+        # outcome.
         check_again(item.id)
         raise
     except sources.Rejected:

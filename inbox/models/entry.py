@@ -40,7 +40,7 @@ class Entry(models.Model):
     session = models.ForeignKey("Session", models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
     kind = models.TextField(choices=Kind)
     status = models.TextField(choices=Status)
-    # What its status leaves out: "denied", or a command's "exit 1".
+    # Detail that `status` does not give: "denied", or a command's "exit 1".
     ending = models.TextField(default="")
     name = models.TextField(default="")
     summary = models.TextField(default="")
@@ -50,7 +50,7 @@ class Entry(models.Model):
     ended_at = models.BigIntegerField(default=0)
     # When a call began to run. From `at` until then, the model was writing its input.
     started_at = models.BigIntegerField(null=True)
-    # When its run ended and left it open. Its source may give it an `ended_at` much later, or never.
+    # When the run ended while this entry was still open. The source may report `ended_at` much later, or never.
     cut_off_at = models.BigIntegerField(null=True)
     # The latest period in which it was running while we had no connection to its server.
     unseen_from = models.BigIntegerField(null=True)

@@ -36,7 +36,7 @@ class InboxItem(models.Model):
 
     # Stored when it is claimed, before it is sent: {"action", "text", "answers", "by"}.
     decision = models.JSONField(default=dict)
-    # When a claim that nobody finished is taken up again.
+    # When the outbox takes over a decision that was stored but not confirmed as sent.
     resend_at = models.BigIntegerField(default=0)
     # The item whose decision also settles this one.
     cause_id = models.TextField(default="")

@@ -38,7 +38,7 @@ class Message(models.Model):
     text = models.TextField()
     item_id = models.TextField(default="")
 
-    # The subagent that it asks its session to continue.
+    # The id of the subagent that this message asks the recipient to continue.
     resumes_id = models.TextField(default="")
     # For an answer: the question that was asked.
     question = models.TextField(default="")
@@ -48,7 +48,7 @@ class Message(models.Model):
     child_title = models.TextField(default="")
     # For a spawn: the parent's tool call is still waiting, and will itself return the child's id or the failure.
     caller_waits = models.BooleanField(default=False)
-    # It starts a run in a child, whose parent has yet to be sent the result.
+    # This message starts a run in a child, and the parent has not yet been sent that run's result.
     owes_result = models.BooleanField(default=False)
 
     state = models.TextField(choices=State, default=State.QUEUED.value)

@@ -15,7 +15,8 @@ from inbox.models.session_bases.tree import TreeFields
 CUT_SHORT = Q(run=RunFields.Run.FAILED) | Q(run=RunFields.Run.STOPPED)
 ARCHIVED = Q(archived=True) | Q(archived_here=True)
 OPEN_TREE = Q(parent_id="", archived=False, archived_here=False)
-# The server's id, in a form that only search asks for. SQLite would start every query from an index on the column.
+# An indexed expression for the server's id, which only search uses. If the plain column had an index, SQLite would
+# start every query from it.
 SERVER_KEY = Abs("server_id")
 
 
@@ -62,10 +63,10 @@ class Session(RunFields, TranscriptFields, TreeFields, StopFields, TalkFields, S
         indexes = [
             models.Index(fields=["revision"], name="session_changes"),
             models.Index(fields=["root_id"], name="session_tree"),
-            # With the last two, counting the trees reads no row.
+            # `known` and `deleted` are included so that trees can be counted from the index alone.
             models.Index(fields=["parent_id", "tree_updated_at", "known", "deleted"], name="session_children"),
             models.Index(fields=["project", "tree_updated_at"], condition=Q(parent_id=""), name="session_peers"),
-            # For those who archive nearly every tree.
+            # Keeps listing unarchived trees fast on a site where nearly every tree is archived.
             models.Index(fields=["parent_id", "tree_updated_at"], condition=OPEN_TREE, name="session_open"),
             models.Index(
                 fields=["project", "parent_id", "tree_updated_at"], condition=OPEN_TREE, name="session_open_in_project"

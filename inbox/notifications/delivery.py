@@ -116,7 +116,7 @@ def send_due(address_id: int) -> None:
 
 
 def postpone(notification: Notification) -> None:
-    """Tries are limited: if one of a URL's recipients fails, each retry reaches the other recipients again."""
+    """Retries are limited: if one of a URL's recipients fails, each retry reaches the other recipients again."""
     pause = FIRST_RETRY * 2**notification.failures
     notification.failures += 1
     notification.due_at = clock.now() + pause if notification.failures < limits.NOTIFICATION_TRIES else None

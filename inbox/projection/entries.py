@@ -43,7 +43,7 @@ def apply_entry(batch: Batch, server: Server, stamp: int, session: Session, even
         session.updated_at = max(session.updated_at, entry.at, entry.ended_at, event.at or 0)
         session.progress_at = clock.now()
         save_change(batch, server, stamp, session, entry)
-        # Not for the calls of a loaded transcript, which may have ended long ago.
+        # Signal only for a call that we saw running. One from a loaded transcript may have ended long ago.
         if entry.kind == Entry.Kind.CALL and was_running and entry.status != Entry.Status.RUNNING:
             signals.call_ended.send(None, batch=batch, session=session, call=entry, exit_code=event.exit)
     if is_new:

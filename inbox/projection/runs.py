@@ -36,7 +36,8 @@ def apply_state(batch: Batch, server: Server, stamp: int, session: Session, even
         session.progress_at = clock.now()
     elif not running and session.running:
         session.ended_at = at
-        # The two times come from different clocks, so a visit before the end could otherwise seem to follow it.
+        # Keep "last opened" before the run's end. The two come from different clocks, so an earlier visit could seem
+        # later.
         session.opened_at = min(session.opened_at, at - 1)
     elif not running and event.at and event.at > session.ended_at:
         session.ended_at = at

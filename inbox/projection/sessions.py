@@ -97,7 +97,8 @@ def index_title(batch: Batch, session: Session) -> None:
 def attach_to_parent(batch: Batch, session: Session, parent: Session) -> None:
     if session.id in (parent.id, *parent.ancestor_ids):
         raise Refusal(f"{parent.id} cannot be the parent of {session.id}: that would make a cycle.", "parent")
-    # Changes in this batch are not yet summed, so only a session made by this very event surely has no children.
+    # The child counts may be stale within a batch. So skip the subtree query only for a session that this event
+    # created.
     may_have_children = session.known or session.id in batch.parents or session.listing_revision
     members = batch.subtree(session) if may_have_children else [session]
     ancestry = f"{parent.path}{parent.id}/"

@@ -28,7 +28,7 @@ def entry_added(batch: Batch, session: Session, entry: Entry) -> None:
 
 def boundary_moved(batch: Batch, session: Session) -> None:
     if session.undone_from and session.pruned:
-        # The source is about to forget what the undone steps cost.
+        # Reload the pruned transcript now, before the source deletes the undone steps and their costs.
         session.needs_transcript = True
     affected = Q(undo=Undo.STAGED)
     if session.undone_from and (first := batch.entry(session.id, message_of(session.undone_from))):
@@ -45,7 +45,7 @@ def lies_past_boundary(batch: Batch, session: Session, entry: Entry) -> bool:
     if message_of(entry.key) == message:
         boundary = batch.entry(session.id, session.undone_from)
         return boundary is not None and entry.order >= boundary.order
-    # By when each message began: a reply can go on after a later prompt was sent, and is not undone with that prompt.
+    # Compare when each message began: a reply can go on after a later prompt was sent, and is not undone with it.
     first_undone = batch.entry(session.id, message)
     own_first = batch.entry(session.id, message_of(entry.key)) or entry
     return first_undone is not None and own_first.order > first_undone.order
@@ -63,7 +63,7 @@ def apply_removal(batch: Batch, server: Server, stamp: int, session: Session, ev
 
 def match_transcript(batch: Batch, session: Session, keys: Collection[str], revision: int) -> None:
     """Finds what was removed while we were away. `keys` is a whole transcript, asked for after this revision."""
-    # By message, since a stream gives some entries, such as an empty text, that a transcript leaves out.
+    # Compare messages, not entries: a stream gives some entries, such as an empty text, that a transcript omits.
     messages = {message_of(key) for key in keys}
     stored = Entry.objects.filter(session_id=session.id, revision__lte=revision).exclude(kind=Entry.Kind.TITLE)
     corrections = {}

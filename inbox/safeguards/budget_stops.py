@@ -20,9 +20,9 @@ def budget_of(budgets: Collection[Budget], root: Session) -> float | None:
 
 def enforce(batch: Batch) -> None:
     """Only a rise in cost is checked, so a person's prompt to a tree past its budget still gets one step."""
-    # A step that was under way when its tree was stopped adds its cost afterwards.
+    # Stopped trees can still spend, as a step under way adds its cost later. Their alerts need the new amount.
     stopped_roots = {session.root_id for session in batch.spenders if session.stopped_at}
-    # A person can set one subagent going again while its root stays stopped.
+    # Check the spender's stop mark, not the root's: a person can restart a subagent while its root stays stopped.
     spending_roots = {session.root_id for session in batch.spenders if not session.stopped_at}
     if not stopped_roots and not (spending_roots and batch.budgets):
         return

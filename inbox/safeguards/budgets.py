@@ -67,7 +67,7 @@ def store(
         batch.save(Budget(root_id=root_id, project=project, dollars=amount, created_by=by))
 
     def covered(session: Session) -> bool:
-        # Not in SQL, where the query would start from every tree that the project has ever had.
+        # Filtered in Python: in SQL, the query would start from every tree that the project has ever had.
         return session.id == root_id if root_id else session.project == project and not session.parent_id
 
     flagged = alerts.all_pending(Subject.BUDGET)

@@ -13,7 +13,7 @@ from inbox.models import Entry, Session
 from inbox.safeguards import alerts
 from inbox.store.batch import Batch, writing
 
-# After this share of the stall time with no progress, a server is asked whether a running command prints.
+# After this fraction of the stall time with no progress, we ask the server whether a running command has new output.
 ASK_AFTER = 0.1
 
 
@@ -29,7 +29,7 @@ def stall_summary(batch: Batch, session: Session) -> str:
     lasted = f"{minutes:g} minutes" if minutes > 1 else f"{settings.STALL_SECONDS} s"
     stuck = f"has made no progress for {lasted}"
     running = [entry for key in session.open_entries if (entry := batch.entry(session.id, key))]
-    # The model is still writing a call whose input has not come.
+    # Blame a call only if its input is complete (`loaded`). Until then, it is the model that has stalled.
     if calls := [entry for entry in running if entry.kind == Entry.Kind.CALL and entry.loaded]:
         call = min(calls, key=lambda call: call.order)
         return f"Its {call.name} call {stuck}" + (f": {call.summary}" if call.summary else ".")
@@ -37,7 +37,7 @@ def stall_summary(batch: Batch, session: Session) -> str:
 
 
 def ask_about_output() -> None:
-    """Some servers announce nothing while a command prints."""
+    """Asks servers whether running commands have new output, since some send no event for that."""
     threshold = clock.now() - ASK_AFTER * settings.STALL_SECONDS * clock.SECOND
     quiet = Session.objects.filter(active=True, run=Session.Run.WORKING, progress_at__lt=threshold)
     for session in quiet.select_related("server"):

@@ -41,7 +41,7 @@ def with_deferred_waits(django: Application) -> Application:
                 disconnection.cancel()
             if not changed.done():
                 return
-            # After a failure too, so that Django turns it into the usual error response.
+            # Run the view again if something changed, or if waiting failed: Django then sends its usual error response.
             if changed.exception() or changed.result():
                 response = await answer(scope, DeferredWait(is_over=True, failure=changed.exception()))
         for message in response:

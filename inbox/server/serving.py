@@ -19,7 +19,7 @@ from inbox.store import waiting
 
 # The most that macOS grants a process.
 OPEN_FILES = 10_240
-# What waiting agents must leave for pages, the database and followed servers.
+# File descriptors that long polls may not use: they are kept for pages, the database and followed servers.
 RESERVED_FILES = 128
 
 
@@ -84,7 +84,7 @@ def run(listener: socket.socket, workers: Coroutine[Any, Any, None], ready: Call
             warm_up()
             # The objects made at start-up are never garbage, and scanning them would stall every live page.
             gc.freeze()
-            # A long poll outlives the young generations, so the oldest one must not wait long for its turn.
+            # A long poll's objects reach the oldest generation before they become garbage, so collect that one often.
             gc.set_threshold(20_000, 4, 1)
             # SQLite gives up the GIL for each row, and a request must not wait 5 ms each time to get it back.
             sys.setswitchinterval(0.0005)

@@ -52,7 +52,8 @@ def probe(url: str, password: str, username: str = DEFAULT_USERNAME) -> Identity
         except SourceError as error:
             if isinstance(error, TryAgain) or not error.status:
                 raise
-            # These may hide a server that is starting, in trouble, or down behind its proxy.
+            # The right server may be starting, failing or down behind a proxy. So report this error, not "wrong
+            # program".
             if error.status in (500, 502, 503, 504):
                 failure = error
         else:

@@ -107,7 +107,7 @@ class Batch:
         for session in sessions:
             self._tree_sums.note_loaded(session)
             self._projects.note_loaded(session)
-        # Any change may reach the root.
+        # Load the ancestors too, since any change may have to be rolled up as far as the root.
         self.sessions.load(id for session in sessions for id in session.ancestor_ids)
 
     # Entries

@@ -1,7 +1,7 @@
-"""Agents' long waits. A wait holds no thread and no database connection, and others' changes do not wake it.
+"""Long polls. A waiter holds no thread or database connection, and only changes to its own sessions wake it.
 
-One task reads which sessions have changed, and wakes only the waits on those. It reads that from the database, so a
-write by another worker, or by a command, wakes the same waits as our own would.
+One task reads which sessions have changed, and wakes only their waiters. It reads that from the database, so a
+write by another worker, or by a command, wakes the same waiters as our own would.
 """
 
 import asyncio
@@ -34,7 +34,7 @@ CHANGED_SESSIONS = """
     )
 """
 
-# Each wait holds a socket, so the server sets this by how many files the process may open.
+# The most waiters at once. Each holds a socket, so the server sets this from the limit on open files.
 capacity = sys.maxsize
 
 
@@ -56,7 +56,7 @@ def changed_since(since: int) -> tuple[int, set[Subject]]:
 
 
 class Dispatcher:
-    """Wakes the waits of one event loop, for as long as there are any."""
+    """Wakes the waiters of one event loop, for as long as there are any."""
 
     def __init__(self) -> None:
         self.waits: dict[Subject, set[asyncio.Event]] = defaultdict(set)
@@ -70,7 +70,8 @@ class Dispatcher:
                 try:
                     if revision is None:
                         revision = await threads.run(threads.readers, current_revision)
-                        # The first waits may have read before that revision was written.
+                        # Wake every waiter once: one may have checked the database before this revision, and would miss
+                        # the change.
                         subjects = set(self.waits)
                     else:
                         revision, subjects = await threads.run(threads.readers, changed_since, revision)

@@ -22,7 +22,7 @@ def catch_up(server: Server, *opened: Session, again: bool = False) -> list[sour
     # These transcripts may have a gap, which the stream's newer events would hide from the session list.
     in_snapshot = {event.session for event in snapshot.events if isinstance(event, StateSeen)}
     watched_ids = {session.id for session in watched}
-    # On a second try, the watched sessions were marked by the first or have been followed since.
+    # On a retry, skip the watched sessions: the first attempt marked them, or the stream has covered them since.
     with_gaps = in_snapshot - watched_ids if again else in_snapshot | watched_ids
     outdated = [(0, TranscriptOutdated(session=id)) for id in with_gaps]
     projection.apply(server, [*events_of(server, snapshot), *outdated])

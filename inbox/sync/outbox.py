@@ -34,7 +34,7 @@ def flush(server: Server, backoff: Backoff | None = None) -> bool:
             with backoff.attempt(item.id):
                 lone_permissions.expire_unless_listed(server, item)
     results.relay_results(server)
-    # Paused by session and for the whole pass, so that a message never overtakes an earlier one.
+    # After a failure, skip that session for the rest of the pass, so that no message overtakes an earlier one.
     paused = backoff.paused() | without_tools
     for message in hold_or_release(server):
         if message.session_id not in paused:
@@ -64,7 +64,8 @@ def hold_or_release(server: Server) -> list[Message]:
                 target = message.session
                 before = (message.state, message.reason, message.owes_result)
                 state, reason = holds.state_and_reason(message, target)
-                # A message that stays queued keeps the reason why its last try failed.
+                # Change the reason only when holding or releasing, so that a queued message keeps its last delivery
+                # error.
                 if Message.State.HELD in (state, message.state):
                     message.state, message.reason = state, reason
                 # Noted before it is sent, since the run may be over before the server answers.
@@ -84,7 +85,7 @@ def starts_child(message: Message, target: Session) -> bool:
 
 
 def deliver(server: Server, message: Message) -> None:
-    # It may have been withdrawn while those before it were sent.
+    # The message may have been withdrawn while earlier ones were being sent.
     if not Message.objects.filter(id=message.id, state=Message.State.QUEUED).exists():
         return
     try:

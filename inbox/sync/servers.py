@@ -21,7 +21,7 @@ def start(local_url: str, named: Sequence[sources.Address]) -> None:
     with writing() as batch:
         Site.objects.filter(local_url="").update(local_url=local_url)
         Site.objects.update(url=settings.PUBLIC_URL or local_url)
-        # Other workers may have been started with other flags, and may be sending decisions right now.
+        # Skip this clean-up on a team's site: other workers may have other flags, and may be sending decisions now.
         if not settings.TEAM:
             for server in site.servers():
                 listed = any(addresses.same(server.url, address.url) for address in named)
@@ -94,7 +94,7 @@ def remove(server_id: int) -> None:
         server = Server.objects.filter(id=server_id, followed=True).first()
         if not server:
             raise NotFound("That server is not followed.")
-        # Taken while we still have the password.
+        # Build the source before the password is erased, for the last calls below.
         source = server.source if server.up else None
         blocked = list(Session.objects.filter(tools_blocked_at__gt=0, server=server))
         server.password = ""

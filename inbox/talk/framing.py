@@ -1,4 +1,4 @@
-"""What an agent reads when we deliver a message. The frame says who it is from, and its text cannot fake one."""
+"""What an agent reads when we deliver a message: a wrapper that names the sender, which the text cannot fake."""
 
 import re
 from html import escape
@@ -7,7 +7,7 @@ from inbox.lib import summaries
 from inbox.models import Message
 
 # Anything that a model might read as our tag, in whatever case or spacing, invisible characters included.
-# The first gap stops at the next bracket, or a text of brackets would take quadratic time.
+# The characters skipped between "<" and "s" exclude "<", or a text full of "<" would take quadratic time.
 TAG = re.compile(r"[<＜﹤](?=(?:[^\w<＜﹤]|_)*+" + r"[\W_]*+".join("sitemessage") + ")", re.IGNORECASE)
 REPORTING_BACK = re.compile(r"reporting(?:[\W_]++back(?![a-z]))+", re.IGNORECASE)
 

@@ -23,7 +23,7 @@ def abandon_items_and_messages(batch: Batch, sessions: list[Session], **kwargs: 
 
 @receiver(token_revoked)
 def switch_tools_off(token: Token, **kwargs: Any) -> None:
-    # While the tools are on, every server must have a token, and would be given a new one.
+    # Revoking a tools token turns the tools off. Otherwise its server would simply be given a new token.
     if token.kind == Token.Kind.TOOLS:
         tool_access.switch(False)
 

@@ -22,7 +22,8 @@ def relay_results(server: Server) -> None:
 
 
 def has_run(message: Message, child: Session) -> bool:
-    # These two times are by our clock. The run's end and the message's order may be by the server's.
+    # The child's state is older than the message. Compare these two times because both are by our clock: the run's end
+    # and the message's order may be by the server's.
     if child.run_stamp // 1000 < message.created_at:
         return not child.running and message.state in (Message.State.FAILED, Message.State.CANCELLED)
     # A run can fail before its first step, and so before the message is seen.

@@ -79,7 +79,7 @@ def should_notify_sender(batch: Batch, message: Message) -> bool:
         return False
     if message.kind == Message.Kind.SPAWN:
         return not message.caller_waits
-    # A task's failure comes back as its child's result, and no agent wrote a result.
+    # TASK: the sender learns of a failure from the child's result. RESULT: we write these, so no agent needs telling.
     return message.kind not in (Message.Kind.TASK, Message.Kind.RESULT)
 
 
@@ -110,7 +110,7 @@ def abandon(batch: Batch, sessions: list[Session], why: str) -> None:
     for id in ids:
         for item in batch.pending(id):
             expire_silently(batch, item, why)
-    # Only a person's message to the sender's tree would release these messages.
+    # Also cancel what these sessions sent past the message limit: only a person writing to their tree would release it.
     over_limit = batch.adopt_messages(
         Message.objects.filter(state=Message.State.HELD, over_limit=True, sender_id__in=ids)
     )

@@ -33,7 +33,8 @@ def request(caller: Session, title: str, prompt: str) -> Message:
             raise Refusal(f"Your tree has {limits.SPAWNED} spawned children running. Call site_wait, then try again.")
         message = messages.post(batch, caller, caller.id, Message.Kind.SPAWN, prompt, review)
         message.child_title = title
-        # The caller is told the id by message only if its call will not wait for it.
+        # Normally the spawn call waits and returns the child's id. If the spawn is held, the call returns now and a
+        # message brings the id later.
         message.caller_waits = message.state != Message.State.HELD
         if review:
             messages.open_item(batch, caller, message, Spawn, title=title)

@@ -23,7 +23,7 @@ def switch(on: bool) -> str:
         batch.topics.add("site")
         if not on:
             access.revoke_all(batch, Token.objects.filter(kind=Token.Kind.TOOLS))
-        # In the same write, or a worker that saw the switch change would write the file first.
+        # Inside the transaction, or a worker could see the new setting and update the plugin files before we do.
         notes, failures = update_plugins(batch, "Wrote" if on else "Removed")
     headline = f"The agent tools are {'on' if on else 'off'}."
     if failures:

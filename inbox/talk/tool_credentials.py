@@ -26,7 +26,7 @@ def belongs(secret: str, server: Server) -> bool:
 def address(server: Server) -> str:
     """Where this server can reach our tools; empty if it cannot."""
     current = site.current()
-    # A plugin keeps its address, and any one of several workers may go.
+    # A plugin file stores the address. With several workers, use the public one, since any one worker may stop.
     needs_public_url = settings.TEAM and settings.PUBLIC_URL and server.program.tools_plugin
     if addresses.is_local(server.url) and not needs_public_url:
         return f"{current.local_url}/mcp"

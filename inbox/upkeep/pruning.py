@@ -34,7 +34,7 @@ def prune(days: int) -> tuple[int, int]:
 
 def remove_transcripts(batch: Batch, sessions: list[Session]) -> int:
     """Returns how many entries were removed."""
-    # A fork's steps say how much of its cost it only copied, and undone steps what the source no longer counts.
+    # Keep the steps that costs are computed from: those of a fork, and those of a session that had steps removed.
     need_steps = [session.id for session in sessions if session.copied_cost or session.cost_of_steps is not None]
     kept = Q(kind=Entry.Kind.TITLE) | Q(kind=Entry.Kind.STEP, session_id__in=need_steps)
     removed, _ = Entry.objects.filter(session__in=sessions).exclude(kept).delete()

@@ -1,1 +1,1 @@
-"""The door for people: pages, and the socket that keeps them live."""
+"""What people use: the pages, and the socket that keeps them live."""

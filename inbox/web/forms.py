@@ -65,7 +65,7 @@ class DecisionForm(Form):
     def clean(self) -> dict[str, Any]:
         box = self.TEXT_BOXES.get(self.cleaned_data["action"], "text")
         text = self.cleaned_data[box]
-        # To `decide`, no text means no edit, which would send the very words that the person removed.
+        # Refuse an emptied box: `decide` treats empty text as "not edited", and would send the original wording.
         if box == "wording" and box in self.data and not text.strip():
             raise ValidationError("The wording is empty. Type what should be sent, or deny it.")
         answers = [self.answers_to(index) for index in range(self.question_count)]

@@ -67,6 +67,6 @@ urlpatterns = [
 ]
 
 for route in urlpatterns:
-    # A second Stop does no harm, and one that was taken for a repeat would leave a tree running.
+    # Stop is exempt: stopping twice is harmless, but a Stop mistaken for a repeat would leave a tree running.
     if route.name != "stop":
         route.callback = submissions.once(route.callback)

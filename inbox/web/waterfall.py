@@ -1,4 +1,4 @@
-"""Lays a timeline out on a canvas that is 1,000 wide and one high for each lane."""
+"""Lays a timeline out on a canvas that is 1,000 units wide, with one unit of height for each lane."""
 
 from bisect import bisect_right
 from itertools import accumulate, pairwise
@@ -25,7 +25,7 @@ class Waterfall:
             (start, min(end, start + LONG_PAUSE)) for lane in timeline.lanes for start, end in lane.spans["unknown"]
         ]
         self.busy = length(merged(known_spans, LONG_PAUSE))
-        # The periods between long pauses, which are drawn to scale.
+        # Each stretch is a period between two long pauses. Stretches are drawn to scale, and each pause as a short gap.
         self.stretches = merged(known_spans + unknown_spans, LONG_PAUSE) or [(0, 0)]
         self.gap = max(length(self.stretches), 1) * min(0.02, 0.2 / len(self.stretches))
         self.offsets = [0.0, *accumulate(end - start + self.gap for start, end in self.stretches)]

@@ -18,7 +18,7 @@ const forms = (() => {
     return key;
   }
 
-  // By the second click the button may have become another, as Archive becomes Unarchive.
+  // Ignore a double click's second click: the button may have changed by then, as Archive becomes Unarchive.
   document.addEventListener("click", (event) => {
     if (event.detail > 1 && event.target.closest("button")?.type === "submit") event.preventDefault();
   });
@@ -63,7 +63,8 @@ const forms = (() => {
 
   document.addEventListener("submit", refocusReply, { capture: true });
 
-  // Opening History marks all in it as seen. With its starting point in the address, a reload shows the same as new.
+  // Opening History marks everything as seen. Put `since` in the URL, so that a reload still shows the same rows as
+  // new.
   const since = document.querySelector("input[name=since]");
   if (since && !location.search) history.replaceState(null, "", `?since=${since.value}`);
 

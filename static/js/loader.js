@@ -9,7 +9,7 @@
   const isDownload = (address) => new URL(address).pathname.endsWith(".csv");
   const isOurs = (address) => new URL(address, location).origin === location.origin;
 
-  // The page is written into this document, so its own requests, and htmx's, go through these two.
+  // The page is written into this document, so its requests, and htmx's, use the `fetch` and `socketProtocols` below.
   const plainFetch = window.fetch;
   window.fetch = (resource, options) => {
     const request = new Request(resource, options);
@@ -28,14 +28,14 @@
     return request;
   }
 
-  // Signing in leads here with the key in the fragment, which no server sees. Any link could hold a wrong one.
+  // Sign-in redirects here with the key in the URL fragment. Test the key before storing it: any link could hold one.
   function requestPageAfterSignIn(fragment) {
     history.replaceState(null, "", location.pathname + location.search);
     const request = requestPage(fragment.get("key"));
     // A failure other than 401 proves nothing about the key, so it must not replace one that works.
     if (request.status === 401 || (request.status >= 400 && storedKey())) return requestPage(storedKey());
     localStorage.setItem(storageName, fragment.get("key"));
-    // Our own address goes first, so that it cannot lead to another site.
+    // Prefix our own origin, so that `next` cannot redirect to another site.
     if (fragment.has("next"))
       addEventListener("load", () => location.replace(location.origin + home + fragment.get("next")));
     return request;

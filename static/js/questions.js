@@ -37,7 +37,7 @@ const questions = (() => {
     }
   }
 
-  // While the focus is on the card as a whole, the first question that has no answer counts as having it.
+  // When the card itself has the focus, its first unanswered question counts as focused.
   function focusedQuestion(card) {
     const shown = shownQuestions(card);
     return (

@@ -1,2 +1,2 @@
-// A link names its card or entry in the fragment, which no server sees.
+// Keep the URL fragment through sign-in: it names a card or entry, and the server never sees it.
 document.querySelector("[name=next]").value += location.hash;

@@ -19,7 +19,7 @@ from inbox.sync import servers
 from inbox.workers.supervisor import supervise
 
 LOOPBACK = "127.0.0.1"
-# Several kinds may share one.
+# Without duplicates, since several kinds may share one flag.
 FLAGS = list(dict.fromkeys(kind.flag for kind in sources.SERVER_KINDS))
 
 
@@ -53,7 +53,7 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, host: str, port: int, no_browser: bool, **options: Any) -> None:
         named = [flagged_address(flag, typed) for flag in FLAGS for typed in options.get(flag.name, ())]
-        # To a socket, a blank host means every network.
+        # A blank host falls back to loopback, since a socket would take it to mean every network.
         listener = serving.listen(host.strip().strip("[]") or LOOPBACK, port)
         make_folder()
         with sole_site():

@@ -5,9 +5,10 @@ from inbox.queries.fulltext.shared import Phrases, Sql, column, ends_in_prefix, 
 # Prefixes of these lengths are shared by the most words, so each is indexed as a word of its own.
 PREFIX_LENGTHS = (3, 4, 5)
 MOST_COMPLETIONS = 32
-# A try checks one match against the filters. The first round makes this many for each hit that is wanted.
+# Search checks text matches against the filters one by one, newest first. Its first round checks at most this many for
+# each result wanted.
 TRIES = 100
-# About how many tries cost as much as listing one session's entries.
+# Listing one session's entries costs about as much as checking this many matches.
 TRIES_A_SESSION = 4
 LAST_ID = 2**63 - 1
 # Combining marks stay in their word, except the variation selector that follows an emoji.
@@ -66,7 +67,7 @@ def expression(index: str, words: Phrases) -> str:
 
 
 def newest(index: str, words: Phrases, sessions: Sql, count: int, filtered: bool) -> list[int]:
-    """Tries matches against the filter, in growing rounds, until listing the filter's entries would be quicker."""
+    """Checks matches against the filters in growing rounds, until listing the sessions' entries would be quicker."""
     query = expression(index, words)
     wanted_sessions, values = sessions
     matches = f"SELECT rowid AS id FROM search_{index} WHERE search_{index} MATCH %s"
@@ -77,7 +78,7 @@ def newest(index: str, words: Phrases, sessions: Sql, count: int, filtered: bool
     untried = [LAST_ID]
     tries = count * TRIES if filtered else LAST_ID
     while untried:
-        # Rows leave in the inner query's order. Asking for that again would make SQLite read them all and sort them.
+        # No outer ORDER BY: rows keep the inner query's order, and SQLite would read them all to sort them again.
         ids += column(
             f"SELECT id FROM ({matches} AND rowid <= %s {newest_first} %s) tried"
             f" WHERE EXISTS ({wanted_sessions} AND inbox_session.id = ({its_session})) LIMIT %s",

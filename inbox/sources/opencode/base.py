@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 Json = dict[str, Any]
 
-# For a project's path, which is kept: a malformed one would spoil each later session of that project.
+# Validates a project's path before we cache it: a malformed one would spoil each later session of that project.
 checked_path = TypeAdapter(Path).validate_python
 
 
@@ -179,7 +179,7 @@ class OpenCode(ConnectedSource, Snapshots, Transcripts):
     def live(self, watched: Sequence[Ref], waiting: Sequence[Ref]) -> Snapshot:
         stamp = clock.stamp()
         sessions, directories = self.recent(watched)
-        # Requests before states: one listed now, in a session that is idle later, has surely ended.
+        # List requests before states. Then a request whose session turns out to be idle has surely ended.
         requests = self.requests(directories)
         running = self.running(directories)
         asking = {request.session: directory for directory, found in requests.answers.items() for request in found}
@@ -219,7 +219,7 @@ class OpenCode(ConnectedSource, Snapshots, Transcripts):
         failures = list(ended.failures.values())
         if not any(isinstance(event, StateSeen) and event.state == "stopped" for event in ended.found):
             return ended.found, failures
-        # A run that began just now has an unfinished step too, and looks like one that was cut off.
+        # Check again which sessions run: a run that has just begun has an unfinished step, and so looks stopped.
         running = self.running(directories)
         started = {state.session: state for state in running.found}
         events: list[AnyEvent] = []
@@ -239,7 +239,8 @@ class OpenCode(ConnectedSource, Snapshots, Transcripts):
         entries, cursor = self.page(session.id, None, 30)
         directories = {event.directory for event in about if isinstance(event, SessionSeen) and event.directory}
         if unfinished(entries) and session.id not in {s.session for s in self.running(directories).all_or_raise()}:
-            # It has ended just now, or else a crash has left its calls marked as running for good.
+            # The session is idle but has unfinished entries. Either it has just ended, so read them again, or it
+            # crashed.
             entries, cursor = self.page(session.id, None, 30)
             entries += self.ending(session.id) if unfinished(entries) else []
         yield stamped(stamp, about + entries)

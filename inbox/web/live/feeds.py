@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 # Daphne buffers without bound, so a tab gets no more frames while this many are unacknowledged.
 UNACKNOWLEDGED = 4
-# Rows may come in a burst at once. A steady flood is merged into fewer frames.
+# A rate limit: a short burst of rows goes out at once, and a steady flood is merged into fewer frames.
 PARTS_PER_SECOND = 120
 BURST_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 1.0

@@ -35,7 +35,7 @@ def draw_root(frame: Frame, root: Session) -> None:
     templates = macros("rows")
     digest = blake2b(root.project.encode(), digest_size=6).hexdigest()
     slot = f"roots-{digest}"
-    # In hex, since an order must hold no markup.
+    # The sort key goes into an HTML attribute unescaped. Hex is safe there, and sorts as the name does.
     project_order = root.project_name.casefold().encode().hex()[:40] + digest
     frame.draw(f"project-{digest}", "trees", project_order, templates.project, root, slot)
     # Active trees come first, and within each group the latest.

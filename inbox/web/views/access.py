@@ -23,7 +23,7 @@ from inbox.web.responses import page_response
 @require_safe
 def healthz(request: HttpRequest) -> HttpResponse:
     problems = dict(health.problems)
-    # Without Redis a worker is slower but right, and a load balancer should keep it.
+    # Without Redis a worker is slower but still correct, so it reports healthy to the load balancer.
     ok = not problems.keys() - {health.REDIS}
     return JsonResponse({"ok": ok, "problems": sorted(set(problems.values()))}, status=200 if ok else 503)
 

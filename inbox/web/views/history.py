@@ -21,7 +21,7 @@ def page(request: Request) -> HttpResponse:
     filters = forms.HistoryFilterForm.read(request.GET)
     paging = forms.HistoryPagingForm.read(request.GET)
     start = (paging["page"] - 1) * PAGE_SIZE
-    # A join would also fetch the session of each row on the pages before.
+    # Prefetch rather than join: a join would also read the session of every row that the offset skips.
     items = list(history.decisions(0, **filters).prefetch_related("session")[start : start + PAGE_SIZE + 1])
     since = paging["since"] or history.last_look(request.token)
     ended_page = paging["ended_page"]

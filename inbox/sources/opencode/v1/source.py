@@ -140,7 +140,7 @@ class OpenCode1(OpenCode, Messages, Stopping, Starting, Spawning, Always, Cascad
         return "session"
 
     def deliver(self, session: Ref, id: str, text: str, *, from_person: bool, wake: bool) -> None:
-        # Sending the message again after a later prompt would start a needless turn.
+        # Skip a message that the server already has. Sending it again after a later prompt would start a needless turn.
         with suppress(Gone):
             if self.get(f"/session/{session.id}/message/{id}")["parts"]:
                 return

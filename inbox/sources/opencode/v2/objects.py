@@ -178,7 +178,7 @@ def message(session_id: str, body: Json, newest: bool) -> Iterator[AnyEvent]:
                 **fields | common,
             )
         elif part["type"] in counts:
-            # Text that still streams reads as empty.
+            # OpenCode returns an empty text while it is still streaming, so skip it.
             if part["text"]:
                 kind: Any = "text" if part["type"] == "text" else "thought"
                 yield EntrySeen(key=f"{key}/{kind}-{counts[part['type']]}", kind=kind, text=part["text"], **common)
