@@ -21,7 +21,9 @@ from tests.rig.site import COMMAND, Site
 from tests.rig.wait import until
 
 REAL_FIXTURES = {"shared_opencode", "new_opencode", "new_site", "chromium"}
-ON_BOTH_DATABASES = {"test_main_job", "test_decisions", "test_asking", "test_grants", "test_looking_back"}
+REAL_ON_BOTH_DATABASES = {"test_main_job", "test_decisions"}
+# Slow, and they run no query that other tests do not.
+ON_SQLITE_ALONE = {"test_frames", "test_guard", "test_markup", "test_mutations", "test_roles", "test_testing"}
 SITES = pytest.StashKey[list]()
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None)
@@ -37,16 +39,23 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "sqlite: is about SQLite itself; under --postgres its Sites keep SQLite")
     config.addinivalue_line("markers", "postgres: is about PostgreSQL itself, so it runs only under --postgres")
     config.addinivalue_line("markers", "long: takes over ten seconds, so it starts first")
-    config.addinivalue_line("markers", "both_databases: a real test that CI runs again under --postgres")
+    config.addinivalue_line("markers", "both_databases: a test that CI runs again under --postgres")
     config.addinivalue_line("markers", "cold_start: its Sites start as a user's do, in a new Python with no data")
     config.addinivalue_line("markers", "real: runs a real OpenCode, Sessionsite or browser, or another process")
 
 
 def pytest_itemcollected(item):
-    if REAL_FIXTURES.intersection(getattr(item, "fixturenames", ())):
+    if REAL_FIXTURES.intersection(item.fixturenames):
         item.add_marker("real")
-        if item.path.stem in ON_BOTH_DATABASES and not runs_on_other_source(item):
-            item.add_marker("both_databases")
+    if should_run_on_postgres(item):
+        item.add_marker("both_databases")
+
+
+def should_run_on_postgres(item):
+    if item.get_closest_marker("real"):
+        return item.path.stem in REAL_ON_BOTH_DATABASES and not runs_on_other_source(item)
+    uses_database = "django_db_setup" in item.fixturenames or item.get_closest_marker("django_db") or item.cls
+    return uses_database and item.path.stem not in ON_SQLITE_ALONE
 
 
 def runs_on_other_source(item):
@@ -165,7 +174,7 @@ def site_template():
 
     @cache
     def template(postgres):
-        return stack.enter_context(closing(Site(postgres=postgres))).migrate()
+        return stack.enter_context(closing(Site(postgres=postgres, fork=True))).migrate()
 
     with ExitStack() as stack:
         yield template
@@ -185,8 +194,8 @@ def new_site(request, site_template):
 
     def make(*servers, start=True, **options):
         # A fork skips what Python does at exit, which is when the demo removes its data.
-        is_demo = options.get("command") == "demo"
-        site = Site(*servers, postgres=postgres, template=None if is_demo else template, **options)
+        is_warm = template is not None and options.get("command") != "demo"
+        site = Site(*servers, postgres=postgres, template=template if is_warm else None, fork=is_warm, **options)
         stack.callback(site.close)
         request.node.stash.setdefault(SITES, []).append(site)
         return site.start() if start else site

@@ -69,7 +69,7 @@ def restore(site):
 )
 def test_all_that_the_released_version_stored_is_found(request, database, arrive):
     postgres = request.getfixturevalue("shared_postgres") if database == "postgresql" else None
-    with closing(Site(postgres=postgres)) as site:
+    with closing(Site(postgres=postgres, fork=True)) as site:
         arrive(site)
         found = run_script(site, "read.py", json.dumps(RECORD["credentials"]))
 

@@ -11,7 +11,7 @@ DEEP = '{"a":' + "[" * 970 + '"the bottom"' + "]" * 970 + "}"
 
 
 def test_input_that_an_earlier_version_stored_too_deep_is_listed_and_shown():
-    with closing(Site()) as site:
+    with closing(Site(fork=True)) as site:
         install_released(site)
         with closing(sqlite3.connect(site.data / "sessionsite.sqlite3", isolation_level=None)) as database:
             database.create_function("spaced", 1, str)  # the search index's triggers call it

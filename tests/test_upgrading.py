@@ -37,7 +37,7 @@ def first_pages(site):
 
 @pytest.mark.real
 def test_an_upgrade_names_its_steps_and_copies_no_large_table():
-    with closing(Site()) as site:
+    with closing(Site(fork=True)) as site:
         install_released(site)
         before = first_pages(site)
         result = site.attempt("token")
@@ -53,7 +53,7 @@ def test_an_upgrade_names_its_steps_and_copies_no_large_table():
 
 @pytest.mark.real
 def test_a_new_folder_is_made_in_silence():
-    with closing(Site()) as site:
+    with closing(Site(fork=True)) as site:
         result = site.attempt("token")
     assert (result.returncode, result.stderr) == (0, "")
 
@@ -62,7 +62,7 @@ def test_a_new_folder_is_made_in_silence():
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_an_upgrade_that_is_killed_carries_on_at_the_next_start(request, database):
     postgres = request.getfixturevalue("shared_postgres") if database == "postgresql" else None
-    with closing(Site(postgres=postgres)) as site:
+    with closing(Site(postgres=postgres, fork=True)) as site:
         install_released(site)
         command = site.program
         for death in (DIE_ONCE_MIGRATED, DIE_BEFORE_THE_SEARCH_INDEX):

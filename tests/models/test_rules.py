@@ -79,7 +79,7 @@ def test_an_upgrade_keeps_every_policy_grant_and_budget():
             "inbox_grant WHERE fingerprint IS NULL",
         ),
     ]
-    with closing(Site()) as site:
+    with closing(Site(fork=True)) as site:
         install_released(site)
         with closing(sqlite3.connect(site.data / "sessionsite.sqlite3", isolation_level=None)) as database:
 

@@ -24,7 +24,7 @@ def connect(site):
 
 
 def test_each_fact_gets_its_own_column():
-    with closing(Site()) as site:
+    with closing(Site(fork=True)) as site:
         install_released(site)
         with connect(site) as database:
             ids = [id for (id,) in database.execute("SELECT id FROM inbox_message LIMIT ?", [len(CASES)])]

@@ -12,7 +12,7 @@ SECOND_ADDRESS = """
 
 
 def test_an_upgrade_keeps_each_address_and_what_it_was_told():
-    with closing(Site()) as site:
+    with closing(Site(fork=True)) as site:
         install_released(site)
         with closing(sqlite3.connect(site.data / "sessionsite.sqlite3", isolation_level=None)) as database:
             database.execute(SECOND_ADDRESS)

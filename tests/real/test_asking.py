@@ -1,9 +1,9 @@
 """One agent asks another, and a person stands between them."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.rig.browser import accessibility_faults
+from tests.rig.marks import on_version_2
 from tests.rig.model import call
 from tests.rig.wait import until
 
@@ -61,6 +61,7 @@ def test_an_approved_ask_wakes_its_target_and_the_answer_waits_for_the_askers_ne
             expect(link).to_have_attribute("href", f"/sessions/{other}/")
 
 
+@on_version_2
 def test_an_edited_ask_goes_as_the_persons_and_an_unread_answer_can_wake_its_asker(oc, talking, browser):
     target = billing(oc, talking, ANSWER | {"hold": "answer"})
     page = browser.open(talking)
@@ -90,6 +91,7 @@ def test_an_edited_ask_goes_as_the_persons_and_an_unread_answer_can_wake_its_ask
     assert len(oc.model.requests(asker)) == 3
 
 
+@on_version_2
 def test_a_person_answers_in_the_targets_place_and_its_later_answer_is_refused(oc, talking, browser):
     target = billing(oc, talking, ANSWER | {"hold": "answer"})
     asker = oc.start("Shop", ASK)
@@ -119,7 +121,7 @@ def test_an_asker_blocked_in_wait_reads_the_answer_at_once(oc, talking):
     assert len(oc.model.requests(asker)) == 3
 
 
-@pytest.mark.parametrize("oc", [2], indirect=True)
+@on_version_2
 def test_the_review_card_open_ask_and_settings_have_no_fault_that_axe_can_find(oc, talking, browser):
     billing(oc, talking)
     longest = "Line\n" * 799 + "Last?"

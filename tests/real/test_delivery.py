@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.real.test_asking import ANSWER, ASK, billing
+from tests.rig.marks import on_version_2
 from tests.rig.model import call, script
 from tests.rig.proxy import Proxy
 from tests.rig.wait import until
@@ -108,7 +109,7 @@ def test_a_report_that_its_parent_never_ran_on_shows_as_unseen_and_wakes_it(oc, 
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("oc", [2], indirect=True)
+@on_version_2
 def test_a_long_wait_ends_in_a_plain_nothing_yet_and_the_next_gets_the_answer(oc, talking):
     billing(oc, talking, ANSWER)
     asker = oc.start("Shop", ASK, call("site_wait"), call("site_wait"))

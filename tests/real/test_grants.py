@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.rig.marks import on_version_2
 from tests.rig.model import together
 from tests.rig.wait import until
 
@@ -11,6 +12,7 @@ def choose(page, name):
     page.get_by_role("button", name=name).click()
 
 
+@on_version_2
 def test_twenty_siblings_take_one_click_which_leaves_a_latecomer_waiting(oc, site, page):
     siblings = [oc.delegate(f"Sibling {n}", oc.shell("touch a")) for n in range(20)]
     oc.start("Root", together(*siblings, oc.delegate("Late", {"hold": "late"} | oc.shell("touch a"))))
@@ -34,6 +36,7 @@ def test_twenty_siblings_take_one_click_which_leaves_a_latecomer_waiting(oc, sit
     expect(cards.get_by_role("button", name="Allow", exact=True)).to_be_enabled()
 
 
+@on_version_2
 def test_an_exact_call_grant_answers_later_requests_until_it_is_revoked(oc, site, page, browser):
     touch = oc.shell("touch a")
     child = oc.delegate("Child", touch)

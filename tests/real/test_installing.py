@@ -36,13 +36,21 @@ def git_url(folder):
     return f"git+{folder.as_uri()}"
 
 
+def installed_files(package, folder):
+    run("uv", "pip", "install", "--python", sys.executable, "--no-deps", "--target", folder, package, cwd=folder.parent)
+    files = [file for name in ("inbox", "sessionsite") for file in (folder / name).rglob("*") if file.is_file()]
+    return {file.relative_to(folder): file.read_bytes() for file in files}
+
+
 @pytest.mark.long
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_a_new_install_passes_the_documented_suite_and_serves_the_demo(source, tmp_path, new_site, browser):
+def test_a_new_install_passes_the_documented_suite_and_serves_the_demo(tmp_path, new_site, browser):
+    from_wheel = wheel(tmp_path / "wheel")
+    from_git = git_url(tmp_path / "repository")
+    assert installed_files(from_wheel, tmp_path / "one") == installed_files(from_git, tmp_path / "other")
+
     programs = tmp_path / "venv/bin"
     run("uv", "venv", "--python", sys.executable, "venv", cwd=tmp_path)
-    package = source(tmp_path / "source")
-    run("uv", "pip", "install", "--python", programs / "python", package, "pytest-django", cwd=tmp_path)
+    run("uv", "pip", "install", "--python", programs / "python", from_git, "pytest-django", cwd=tmp_path)
     site = new_site(command="demo", program=[programs / "sessionsite"], start=False, env={"PATH": str(programs)})
 
     manual = (ROOT / "docs/testing.md").read_text()

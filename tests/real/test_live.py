@@ -5,6 +5,7 @@ from difflib import unified_diff
 from playwright.sync_api import expect
 
 from tests.rig.browser import accessibility_faults
+from tests.rig.marks import on_version_2
 from tests.rig.model import call, together
 from tests.rig.wait import until
 
@@ -44,6 +45,7 @@ def many_calls(oc, count):
     return together(*(oc.shell(f"echo line-{number}-out") for number in range(count)))
 
 
+@on_version_2
 def test_pages_kept_open_through_a_busy_run_equal_fresh_ones(oc, site, page):
     doomed = oc.start("Doomed", {"say": "Bye"}, directory=oc.project("billing"))
     deep = oc.delegate("Deep", oc.shell("touch deep"))

@@ -6,8 +6,10 @@ from playwright.sync_api import expect
 
 from sessionsite.client import Agent
 from tests.rig.browser import accessibility_faults
+from tests.rig.marks import on_version_2
 
 
+@on_version_2
 def test_a_finished_tree_is_drawn_recorded_and_found(oc, site, page):
     child = oc.delegate("Ledger", {"say": "The aardvark balances.", "drip": 0.05} | oc.shell("touch zebra.txt"))
     root = oc.start("Quarterly", child, label="Count the pelicans")

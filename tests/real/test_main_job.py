@@ -19,7 +19,7 @@ def three_trees(oc):
     return roots, {"one": oc.directory, "two": oc.directory, "three": billing}
 
 
-@pytest.mark.parametrize("by", ["clicks", "keys"])
+@pytest.mark.parametrize(("oc", "by"), [(1, "clicks"), (2, "keys")], indirect=["oc"], ids=["v1", "v2"])
 def test_nine_requests_made_before_we_start_are_cleared_on_one_page(oc, new_site, browser, by):
     roots, directories = three_trees(oc)
     site = new_site(oc)

@@ -1,6 +1,9 @@
 from playwright.sync_api import expect
 
+from tests.rig.marks import on_version_2
 
+
+@on_version_2
 def test_a_server_that_is_dropped_comes_to_rest_and_its_request_returns_when_it_is_followed_again(oc, site, browser):
     root = oc.start("Root", oc.shell("touch followed"))
     (request,) = site.wait_inbox()

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.rig.browser import sign_in
+from tests.rig.marks import on_version_2
 from tests.rig.wait import until
 
 
@@ -10,6 +11,7 @@ def allow(card):
     card.get_by_role("button", name="Allow", exact=True).click()
 
 
+@on_version_2
 def test_a_grandchilds_request_names_its_path_and_shows_on_its_collapsed_root(oc, page):
     root = oc.start("Root", oc.delegate("Child", oc.delegate("Grandchild", oc.shell("touch x"))))
     card, row = page.locator("[data-item]"), page.locator(f"[data-session={root}]")
@@ -56,6 +58,7 @@ def test_requests_in_two_projects_outlast_a_reload_a_restart_and_an_empty_databa
     until(lambda: all((directory / "x").exists() for directory in directories))
 
 
+@on_version_2
 def test_a_click_that_comes_too_late_sends_nothing_and_is_told_what_was_decided(oc, proxy, new_site, browser):
     site = new_site(proxy)
     page = browser.open(site)
@@ -81,6 +84,7 @@ def test_a_click_that_comes_too_late_sends_nothing_and_is_told_what_was_decided(
     assert not (oc.directory / "x").exists()
 
 
+@on_version_2
 def test_a_decision_that_cannot_reach_opencode_leaves_the_card_and_its_text(oc, proxy, new_site, browser):
     site = new_site(proxy)
     session = oc.start("Work", oc.shell("touch x"))

@@ -32,13 +32,16 @@ def with_limits(**changed):
 
 
 class Site:
-    def __init__(self, *servers, env=None, flags=(), command="serve", program=COMMAND, postgres=None, template=None):
+    def __init__(
+        self, *servers, env=None, flags=(), command="serve", program=COMMAND, postgres=None, template=None, fork=False
+    ):
         """Follows `servers`: each an OpenCode, a Proxy or an address. With none, discovery finds nothing.
 
-        A `template` makes it a warm start: the database is a copy of that migrated Site's, and commands are forked.
+        Two things make its start quick. Its database can be a copy of `template`'s, and its commands can be forked.
         """
         self.servers, self.flags, self.command = list(servers), list(flags), command
         self.program, self.postgres, self.template = program, postgres, template
+        self.fork = fork
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.home = Path(tempfile.mkdtemp(prefix="sessionsite-rig-")).resolve()
@@ -238,7 +241,7 @@ class Site:
 
     def _launch(self, words, **output):
         args = [*self.program, *map(str, words)]
-        if self.template and can_fork(args, self.env):
+        if self.fork and can_fork(args, self.env):
             return Fork(args, cwd=self.home, env=self.env, **output)
         return subprocess.Popen(args, cwd=self.home, env=self.env, stdin=subprocess.DEVNULL, **output)
 

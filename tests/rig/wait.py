@@ -24,7 +24,7 @@ def until(condition, timeout=20, *, message="", interval=0.02):
             raise TimeoutError(f"Waited {timeout} s for: {message or _source(condition)}\nIt last {outcome}") from error
         time.sleep(interval)
         # Most conditions are HTTP calls, which take processor time from the server that they wait on.
-        interval = max(interval, min(interval * 1.5, 0.15))
+        interval = max(interval, min(interval * 1.5, 0.25))
 
 
 def _source(condition):
