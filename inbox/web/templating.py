@@ -18,6 +18,9 @@ from inbox.models.project import project_names
 from inbox.web import diffs, labels, options, text
 from inbox.web.cache import drawn_once
 
+# The files of static/css that every page loads, in this order. A page adds its own in its `styles` block.
+COMMON_STYLES = ("site", "trees", "cards", "session")
+
 
 class Templates(Environment):
     def preprocess(self, source: str, name: str | None = None, filename: str | None = None) -> str:
@@ -36,6 +39,7 @@ def environment(**config: Any) -> Environment:
     templates = Templates(**config)
     templates.globals |= {
         "answers": answers,
+        "common_styles": COMMON_STYLES,
         "default_username": sources.DEFAULT_USERNAME,
         "drawn_once": drawn_once,
         "labels": labels,
