@@ -61,8 +61,11 @@ def _prepare(seeded_id, callers):
     from inbox.store.batch import writing
     from inbox.talk import policies, tool_credentials
 
+    real = Server.objects.get(followed=True)
+    # An agent can address only the sessions of a followed server.
+    Server.objects.filter(id=seeded_id).update(followed=True)
     policies.set_policies(seed.PROJECT, {"ask": "allow", "send": "allow"}, "owner")
     with writing() as batch:
         for n in range(callers):
             batch.save(Message(session_id=session_id(n), kind="note", text="News.", state="delivered", wake=False))
-    return [tool_credentials.issue(Server.objects.get(**which)) for which in ({"id": seeded_id}, {"followed": True})]
+    return [tool_credentials.issue(server) for server in (Server.objects.get(id=seeded_id), real)]
