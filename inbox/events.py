@@ -35,6 +35,8 @@ class SessionSeen(Event):
     title: str | None = None
     project: Path | None = None
     directory: Path | None = None
+    checkout: Path | None = Field(default=None, description="The top folder of the git worktree that it works in.")
+    branch: str | None = Field(default=None, description="That worktree's branch.")
     agent: str | None = None
     model: str | None = None
     archived: bool | None = None

@@ -37,6 +37,9 @@ class Session(RunFields, TranscriptFields, TreeFields, StopFields, TalkFields, S
     # Derived: what `project_names` calls its project, so that a row needs no second query.
     project_name = models.TextField(default=NO_PROJECT)
     directory = models.TextField(default="")
+    # The top folder of the git worktree that holds `directory`. Empty if there is none, or its source has not said.
+    checkout = models.TextField(default="")
+    branch = models.TextField(default="")
     agent = models.TextField(default="")
     model = models.TextField(default="")
 

@@ -69,10 +69,10 @@ def mark_known(batch: Batch, session: Session, event: events.SessionSeen) -> Non
 def update_fields(batch: Batch, stamp: int, session: Session, event: events.SessionSeen) -> None:
     """An outdated event only fills in the fields that are empty."""
     outdated = runs.is_outdated(stamp, session.title_stamp)
-    for name in ("title", "project", "directory", "agent", "model"):
+    for name in ("title", "project", "directory", "checkout", "branch", "agent", "model"):
         value = getattr(event, name)
         if value and not (outdated and getattr(session, name)):
-            setattr(session, name, value if name in ("project", "directory") else value[:LABEL_LENGTH])
+            setattr(session, name, value if name in ("project", "directory", "checkout") else value[:LABEL_LENGTH])
     if outdated:
         return
     if event.archived is not None:
