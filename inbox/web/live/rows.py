@@ -21,7 +21,7 @@ def update_overview(frame: Frame, since: int, finished: int, loaded_servers: lis
         latest = trees.finished_roots(finished + 1)
         shown += latest[:finished]
         frame.notes["finished"] = [f"node-{root.id}" for root in latest[:finished]]
-        frame.draw("older-trees", "after-trees", "", macros("rows").older, finished, len(latest) > finished)
+        frame.draw("older-trees", "after-trees", "", macros("trees").older, finished, len(latest) > finished)
     # Only a row with a reply box reads its server.
     site.attach_servers([root for root in shown if root.your_turn], loaded_servers)
     for root in shown:
@@ -32,7 +32,7 @@ def update_overview(frame: Frame, since: int, finished: int, loaded_servers: lis
 
 def draw_root(frame: Frame, root: Session) -> None:
     """Draws a tree's first row, and the heading of its project."""
-    templates = macros("rows")
+    templates = macros("trees")
     digest = blake2b(root.project.encode(), digest_size=6).hexdigest()
     slot = f"roots-{digest}"
     # The sort key goes into an HTML attribute unescaped. Hex is safe there, and sorts as the name does.
@@ -55,7 +55,7 @@ def update_tree(frame: Frame, since: int, current: Session, changed: list[Sessio
 
 
 def draw_rows(frame: Frame, sessions: Iterable[Session], current: str = "", opened: Collection[str] = ()) -> None:
-    draw = macros("rows").node
+    draw = macros("trees").node
     # Parents first, since they hold their children's slots.
     for session in sorted(sessions, key=lambda session: len(session.path)):
         if session.deleted:
