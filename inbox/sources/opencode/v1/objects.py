@@ -32,6 +32,7 @@ def session(info: Json, projects: dict[str, str]) -> SessionSeen:
         title=SUBAGENT_SUFFIX.sub("", info["title"]) if info.get("parentID") else info["title"],
         project=project,
         directory=directory,
+        checkout=project_of(directory, info.get("path", "")),
         agent=info.get("agent"),
         model=f"{model['providerID']}/{model['id']}" if model else None,
         archived=bool(time.get("archived")),

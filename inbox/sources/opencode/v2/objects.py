@@ -40,6 +40,7 @@ def session(info: Json, projects: dict[str, str]) -> SessionSeen:
         title=info.get("title"),
         project=projects.get(info["projectID"]) or project_of(directory, info.get("subpath", "")),
         directory=directory,
+        checkout=project_of(directory, info.get("subpath", "")),
         agent=info.get("agent"),
         model=model_name(info.get("model")),
         archived=bool(time.get("archived")),
