@@ -15,6 +15,7 @@ from inbox.models import Site, Token
 from inbox.queries import site
 from inbox.refusals import Conflict, Forbidden, NotFound, Unauthorized
 from inbox.store.batch import Batch, writing
+from inbox.store.rows import one_with_related
 
 OWNER = "owner"
 LINK_LIFE = clock.DAY
@@ -70,7 +71,8 @@ def new_link(name: str = OWNER) -> str:
 
 
 def find(secret: str, *kinds: str) -> Token | None:
-    token = Token.objects.select_related("user", "server").filter(hash=digest(secret)).first() if secret else None
+    # Every request begins here, and the ORM takes longer to build this query than most pages take to read their rows.
+    token = one_with_related(Token, ("user", "server"), "hash = %s", digest(secret)) if secret else None
     if token is None or token.kind not in kinds or not valid(token):
         return None
     return capped(token)

@@ -6,8 +6,9 @@ instances.
 """
 
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
+from itertools import islice
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -20,23 +21,24 @@ M = TypeVar("M", bound=Model)
 
 def where(model: type[M], condition: str, *values: Any) -> list[M]:
     """`condition` is SQL of our own, with a `%s` for each value."""
-    statement, names, json_names = _select(model)
-    with connection.cursor() as cursor:
-        cursor.execute(statement + condition, values)
-        found = cursor.fetchall()
-    rows = []
-    for cells in found:
-        # Skips `__init__`, which would set each field one by one and send two signals.
-        row = model.__new__(model)
-        state = ModelState()
-        state.adding = False
-        state.db = connection.alias
-        fields: dict[str, Any] = dict(zip(names, cells, strict=True), _state=state)
-        row.__dict__ = fields
-        for name in json_names:
-            fields[name] = _decode(fields[name])[0]
-        rows.append(row)
-    return rows
+    return _instances(model, _fetch(_select(model) + condition, values))
+
+
+def one_with_related(model: type[M], relations: tuple[str, ...], condition: str, *values: Any) -> M | None:
+    """Like `select_related(*relations)`, for a condition that at most one row meets."""
+    found = _fetch(_select(model, relations) + condition, values)
+    if not found:
+        return None
+    cells = iter(found[0])
+
+    def take(owner: type[Model]) -> Any:
+        return _instances(owner, [list(islice(cells, len(owner._meta.concrete_fields)))])[0]
+
+    row = take(model)
+    for name in relations:
+        related = take(_foreign_key(model, name).related_model)
+        setattr(row, name, None if related.pk is None else related)
+    return row
 
 
 def having(model: type[M], column: str, values: Collection[str], also: str = "true") -> list[M]:
@@ -60,13 +62,52 @@ _decode = json.JSONDecoder().raw_decode
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
+def _fetch(statement: str, values: Sequence[Any]) -> list[tuple]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, values)
+        return cursor.fetchall()
+
+
+def _instances(model: type[M], found: Iterable[Sequence[Any]]) -> list[M]:
+    names, json_names = _field_names(model)
+    rows = []
+    for cells in found:
+        # Skips `__init__`, which would set each field one by one and send two signals.
+        row = model.__new__(model)
+        state = ModelState()
+        state.adding = False
+        state.db = connection.alias
+        fields: dict[str, Any] = dict(zip(names, cells, strict=True), _state=state)
+        row.__dict__ = fields
+        for name in json_names:
+            fields[name] = fields[name] and _decode(fields[name])[0]
+        rows.append(row)
+    return rows
+
+
+def _foreign_key(model: type[Model], name: str) -> Any:
+    return model._meta.get_field(name)
+
+
 @cache
-def _select(model: type[Model]) -> tuple[str, list[str], list[str]]:
-    """The statement up to its condition, the names of its fields, and the names of those that hold JSON."""
+def _field_names(model: type[Model]) -> tuple[list[str], list[str]]:
+    """The names of all its fields, and of those that hold JSON."""
     fields = model._meta.concrete_fields
-    columns = ", ".join(f'"{field.column}"' for field in fields)
-    json_names = [field.attname for field in fields if isinstance(field, JSONField)]
-    return f"SELECT {columns} FROM {model._meta.db_table} WHERE ", [field.attname for field in fields], json_names
+    return [field.attname for field in fields], [field.attname for field in fields if isinstance(field, JSONField)]
+
+
+@cache
+def _select(model: type[Model], relations: tuple[str, ...] = ()) -> str:
+    """The statement up to its condition."""
+    models = [model]
+    tables = model._meta.db_table
+    for name in relations:
+        key = _foreign_key(model, name)
+        models.append(key.related_model)
+        table = key.related_model._meta.db_table
+        tables += f" LEFT JOIN {table} ON {table}.{key.target_field.column} = {model._meta.db_table}.{key.column}"
+    columns = [f'{each._meta.db_table}."{field.column}"' for each in models for field in each._meta.concrete_fields]
+    return f"SELECT {', '.join(columns)} FROM {tables} WHERE "
 
 
 @cache

@@ -6,11 +6,12 @@ from inbox import sources
 from inbox.lib import addresses
 from inbox.lib.threads import callers, run
 from inbox.models import Server
+from inbox.queries import site
 from inbox.sync import servers
 
 
 def look() -> None:
-    followed = list(Server.objects.filter(followed=True))
+    followed = site.servers()
     for kind in sources.SERVER_KINDS:
         for candidate in kind.candidates():
             if not any(is_same(server, candidate) for server in followed) and is_worth_following(candidate):
