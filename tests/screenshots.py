@@ -26,6 +26,7 @@ def session(page):
 def timeline(page):
     overview(page)
     row(page, "Ship the checkout page").get_by_role("link", name="Ship the checkout page").click()
+    page.get_by_role("button", name="More").click()
     page.get_by_role("link", name="Timeline").click()
     expect(page.get_by_text("waiting on a person").first).to_be_visible()
 

@@ -18,6 +18,7 @@ def test_a_finished_tree_is_drawn_recorded_and_found(oc, site, page):
     site.wait_state(root, "idle", field="tree_state")
 
     page.goto(f"/sessions/{root}/")
+    page.get_by_role("button", name="More").click()
     page.get_by_role("link", name="Timeline").click()
     expect(page.locator(".names li")).to_have_text(["Quarterly", "Ledger"])
     for kind, count in {"model": 2, "tool": 1, "person": 1, "child": 1, "delegation": 1}.items():

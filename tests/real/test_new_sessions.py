@@ -38,6 +38,7 @@ def test_a_session_starts_as_chosen_never_reads_a_withdrawn_message_and_is_archi
     oc.finish(root)
     assert [request["model"] for request in oc.model.requests(root)] == ["second"]
 
+    page.get_by_role("button", name="More").click()
     page.get_by_role("button", name="Archive").click()
     expect(page.get_by_role("button", name="Unarchive")).to_be_visible()
     page.goto("/")

@@ -46,9 +46,11 @@ def test_a_tree_past_its_budget_stops_within_a_step_and_resumes_when_it_is_raise
     # Only the root's first step has ended, so the next to end passes this.
     until(lambda: site.session(root)["tree_cost"] > 0)
     page = browser.open(site, f"/sessions/{root}/")
+    page.get_by_role("button", name="More").click()
     page.get_by_label("Budget for this tree").fill("$0,005")
     page.get_by_role("button", name="Set", exact=True).click()
     expect(page.locator("form.budget")).to_contain_text("The budget is")
+    page.keyboard.press("Escape")
     assert not alerts(site)
 
     before = {id: len(oc.model.requests(id)) for id in members}

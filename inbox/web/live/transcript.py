@@ -19,7 +19,8 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
     if not since or session.revision > since or any(row.id in session.ancestor_ids for row in changed):
         ancestors = trees.by_id(session.ancestor_ids)
         path = [ancestors[id] for id in session.ancestor_ids]
-        frame.draw("heading", "head", "", macros("transcript").heading, session, path)
+        frame.draw("heading", "head", "", macros("heading").heading, session, path)
+        frame.draw("menu-choices", "menu", "", macros("heading").menu, session)
         frame.notes["title"] = session.name
     if not since:
         draw_window(frame, session, "", children.values())
@@ -42,7 +43,7 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
                 f"message-{message.id}",
                 "messages",
                 f"{message.created_at:014d}{message.id}",
-                macros("transcript").message,
+                macros("messages").message,
                 message,
                 session.server,
             )
@@ -56,7 +57,7 @@ def offer_wake(frame: Frame, session: Session) -> None:
     """Wake is a part of its own, since a source may put a message in the transcript before the agent reads it."""
     unseen = [] if session.running or session.deleted else transcripts.unseen_messages(session.id)
     if unread := next((message for message in unseen if message.state == Message.State.DELIVERED), None):
-        frame.draw("wake", "messages", "~", macros("transcript").unread, unread)
+        frame.draw("wake", "messages", "~", macros("messages").unread, unread)
     else:
         frame.drop.append("wake")
 
