@@ -2,8 +2,10 @@
 
 import asyncio
 import contextlib
+import ctypes
 import gc
 import ipaddress
+import platform
 import socket
 import sys
 from collections.abc import Callable, Coroutine
@@ -21,6 +23,8 @@ from inbox.store import waiting
 OPEN_FILES = 10_240
 # File descriptors that long polls may not use: they are kept for pages, the database and followed servers.
 RESERVED_FILES = 128
+# From glibc's malloc.h.
+M_ARENA_MAX = -8
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -57,6 +61,12 @@ def raise_open_files_limit() -> int:
     return max(soft, wanted)
 
 
+def share_one_heap() -> None:
+    """glibc gives each thread a heap of its own, and each stays as large as the largest page that it has drawn."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+
+
 def warm_up() -> None:
     """Does now what the first page would otherwise wait for."""
     reverse("overview")
@@ -90,6 +100,7 @@ def run(listener: socket.socket, workers: Coroutine[Any, Any, None], ready: Call
             sys.setswitchinterval(0.0005)
             ready()
 
+    share_one_heap()
     waiting.capacity = max(raise_open_files_limit() - RESERVED_FILES, 0)
     # Daphne insists on an endpoint, but the socket is already open.
     server = OpenSocketServer(
