@@ -15,6 +15,7 @@ Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]{0,119}$")]
 Key = Annotated[str, Field(min_length=1, max_length=400)]
 Time = Annotated[int, Field(ge=0, le=10**14, description="Milliseconds since 1970.")]
 Dollars = Annotated[float, Field(ge=0, le=10**9)]
+TokenCount = Annotated[int, Field(ge=0, le=10**12)]
 Path = Annotated[str, Field(max_length=1000)]
 Run = Literal["working", "retrying", "idle", "failed", "stopped"]
 Status = Literal["running", "completed", "failed", "interrupted"]
@@ -25,6 +26,17 @@ class Event(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     session: Id
+
+
+class Tokens(BaseModel):
+    """No token is in two of these counts."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    input: TokenCount = Field(default=0, description="Neither read from a cache nor written to one.")
+    output: TokenCount = Field(default=0, description="Reasoning included.")
+    cache_read: TokenCount = 0
+    cache_write: TokenCount = 0
 
 
 class SessionSeen(Event):
@@ -41,6 +53,8 @@ class SessionSeen(Event):
     model: str | None = None
     archived: bool | None = None
     cost: Dollars | None = Field(default=None, description="All that the session itself has spent so far.")
+    tokens: Tokens | None = Field(default=None, description="All that the session itself has used so far.")
+    context_limit: int | None = Field(default=None, gt=0, le=10**12, description="The tokens that its model can hold.")
     undone_from: str | None = Field(
         default=None, max_length=400, description="The key of the first entry that is undone; empty if none is."
     )
@@ -77,6 +91,7 @@ class EntrySeen(Event):
     exit: int = Field(default=0, description="A command's exit status. Its call completes, whatever that is.")
     child: Id | None = None
     cost: Dollars = 0
+    tokens: Tokens | None = Field(default=None, description="For a step, those of its reply.")
     at: Time | None = None
     place: int = Field(default=0, ge=0, description="Orders entries that share a millisecond.")
     started_at: Time | None = Field(default=None, description="When a call began to run, if that was after `at`.")

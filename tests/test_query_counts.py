@@ -89,7 +89,7 @@ def test_pages_and_lists(world, size):
 def test_a_batch_that_makes_trees_and_one_that_ends_them(world, size):
     reported = busy_trees(size)
     endings = [events.StateSeen(session=id, state="idle") for id in {event.session for event in reported}]
-    assert (count(lambda: world.tell(*reported)), count(lambda: world.tell(*endings))) == (15, 9)
+    assert (count(lambda: world.tell(*reported)), count(lambda: world.tell(*endings))) == (18, 9)
 
 
 @pytest.mark.parametrize(("page", "queries"), [(Page("overview", finished=20), 14), (Page("session", "root0"), 17)])

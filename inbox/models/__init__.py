@@ -3,6 +3,7 @@ from inbox.models.child_binding import ChildBinding
 from inbox.models.entry import Entry
 from inbox.models.grant import Grant
 from inbox.models.item import InboxItem
+from inbox.models.ledger_line import LedgerLine
 from inbox.models.message import Message
 from inbox.models.notification import Notification, NotificationAddress
 from inbox.models.policy import Policy
@@ -12,6 +13,7 @@ from inbox.models.session import Session
 from inbox.models.site import Site
 from inbox.models.submission import Submission
 from inbox.models.token import Token
+from inbox.models.usage_sum import UsageSum
 
 __all__ = [
     "Budget",
@@ -19,6 +21,7 @@ __all__ = [
     "Entry",
     "Grant",
     "InboxItem",
+    "LedgerLine",
     "Message",
     "Notification",
     "NotificationAddress",
@@ -29,4 +32,5 @@ __all__ = [
     "Site",
     "Submission",
     "Token",
+    "UsageSum",
 ]

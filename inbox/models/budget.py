@@ -13,6 +13,7 @@ class Budget(Rule):
     root_id = models.TextField(null=True, unique=True)  # noqa: DJ001
     project = models.TextField(null=True, unique=True)  # noqa: DJ001
     dollars = models.FloatField()
+    count_estimates = models.BooleanField(default=True)
 
     class Meta:
         constraints = [

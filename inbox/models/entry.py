@@ -45,6 +45,8 @@ class Entry(models.Model):
     name = models.TextField(default="")
     summary = models.TextField(default="")
     cost = models.FloatField(default=0)
+    # The `Amounts` of a step that have been counted. Empty if none have.
+    usage = models.JSONField(default=list)
     # Its time, multiplied by `PLACES`, plus its place among the entries that share that time.
     order = models.BigIntegerField()
     ended_at = models.BigIntegerField(default=0)

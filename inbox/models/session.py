@@ -11,6 +11,7 @@ from inbox.models.session_bases.stop import StopFields
 from inbox.models.session_bases.talk import TalkFields
 from inbox.models.session_bases.transcript import TranscriptFields
 from inbox.models.session_bases.tree import TreeFields
+from inbox.models.session_bases.usage import UsageFields
 
 CUT_SHORT = Q(run=RunFields.Run.FAILED) | Q(run=RunFields.Run.STOPPED)
 ARCHIVED = Q(archived=True) | Q(archived_here=True)
@@ -20,11 +21,15 @@ OPEN_TREE = Q(parent_id="", archived=False, archived_here=False)
 SERVER_KEY = Abs("server_id")
 
 
-class Session(RunFields, TranscriptFields, TreeFields, StopFields, TalkFields, SafeguardFields, PresenceFields):
+class Session(
+    RunFields, TranscriptFields, TreeFields, StopFields, TalkFields, SafeguardFields, PresenceFields, UsageFields
+):
     """One agent conversation. Its other columns are in `session_bases`. Only the store sets the derived ones."""
 
     id = models.TextField(primary_key=True)
     server = models.ForeignKey("Server", models.PROTECT, related_name="+", db_index=False)
+    # The `Kind.family` of its server, so that a row needs no second query.
+    source = models.TextField(default="")
     parent_id = models.TextField(default="")
     root_id = models.TextField()
     # The ids of its ancestors, root first, each followed by a slash.
@@ -116,7 +121,7 @@ class Session(RunFields, TranscriptFields, TreeFields, StopFields, TalkFields, S
 
     @property
     def cost(self) -> float:
-        return round(max(self.reported_cost - self.copied_cost, self.cost_of_steps or 0), 9)
+        return round(max(self.reported_cost - self.copied_cost, self.cost_of_steps or 0, self.counted_cost), 9)
 
     @property
     def tree_cost(self) -> float:

@@ -6,13 +6,13 @@ from inbox import clock, events, limits, sources
 from inbox.lib import summaries
 from inbox.models import Entry, Server, Session
 from inbox.models.session_bases.transcript import OpenEntry, RecentEntry, RunningCall
-from inbox.projection import costs, deliveries, request_content, requests, signals, undo
+from inbox.projection import costs, deliveries, request_content, requests, signals, undo, usage
 from inbox.store.batch import Batch
 
 RECENT_CALLS = 5
 
 # An entry is saved again when one of these has changed.
-progress = attrgetter("status", "ended_at", "name", "size", "loaded", "description", "diff", "cost")
+progress = attrgetter("status", "ended_at", "name", "size", "loaded", "description", "diff", "cost", "usage")
 
 
 def apply_entry(batch: Batch, server: Server, stamp: int, session: Session, event: events.EntrySeen) -> None:
@@ -39,6 +39,8 @@ def apply_entry(batch: Batch, server: Server, stamp: int, session: Session, even
     newly_bound = event.child and not is_late and bind(batch, entry, event.child)
     if event.cost > entry.cost:
         costs.step_cost_rose(batch, server, session, entry, event.cost)
+    if event.cost or event.tokens:
+        usage.step_seen(batch, server, session, entry, event)
     if newly_bound or before != progress(entry):
         session.updated_at = max(session.updated_at, entry.at, entry.ended_at, event.at or 0)
         session.progress_at = clock.now()

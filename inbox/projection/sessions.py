@@ -2,7 +2,7 @@
 
 from inbox import clock, events, limits, sources
 from inbox.models import Entry, InboxItem, Server, Session
-from inbox.projection import costs, runs, signals, undo
+from inbox.projection import costs, runs, signals, undo, usage
 from inbox.refusals import Refusal
 from inbox.store.batch import Batch
 
@@ -16,6 +16,7 @@ def find(batch: Batch, server: Server, id: str) -> Session:
     session = batch.session(id)
     if session is None:
         session = Session(id=id, root_id=id, server_id=server.id, project=server.project, opened_at=server.created_at)
+        session.source = server.program.family
         session.needs_transcript = server.supports(sources.Transcripts)
         batch.save(session)
     return session
@@ -23,6 +24,8 @@ def find(batch: Batch, server: Server, id: str) -> Session:
 
 def apply_session(batch: Batch, server: Server, stamp: int, session: Session, event: events.SessionSeen) -> None:
     old_title = session.title
+    old_model = session.model
+    was_known = session.known
     old_place = (session.project, session.path)
     if event.parent and not session.parent_id:
         try:
@@ -38,6 +41,11 @@ def apply_session(batch: Batch, server: Server, stamp: int, session: Session, ev
         index_title(batch, session)
     if event.cost:
         costs.total_reported(batch, session, event.cost)
+    if event.cost or event.tokens or (session.unpriced_tokens and not old_model):
+        spent_at = event.updated_at or (None if was_known else event.created_at) or clock.now()
+        usage.total_reported(batch, session, event, min(spent_at, clock.now()))
+    if event.context_limit or (old_model and session.model != old_model):
+        session.context_limit = event.context_limit
     session.updated_at = max(session.updated_at, event.updated_at or 0, session.created_at)
     batch.save(session)
     relabelled = session.title != old_title or (session.project, session.path) != old_place
@@ -123,6 +131,7 @@ def apply_deletion(batch: Batch, server: Server, stamp: int, session: Session, e
     signals.deleting_sessions.send(None, batch=batch, sessions=members)
     for member in members:
         batch.drop_transcript(member.id)
+        member.removed_until = member.counted_until
         member.cost_of_steps = None
         member.deleted = True
         member.needs_transcript = False

@@ -8,11 +8,11 @@ from collections.abc import Collection
 
 from django.db.models import Q
 
-from inbox import events, limits
+from inbox import clock, events, limits
 from inbox.lib import summaries
 from inbox.models import Entry, Server, Session
 from inbox.models.entry import Undo, message_of
-from inbox.projection import costs
+from inbox.projection import costs, usage
 from inbox.store.batch import Batch
 
 
@@ -96,6 +96,7 @@ def mark(batch: Batch, session: Session, marks: list[tuple[Entry, Undo]]) -> Non
             batch.save(session)
     if session.cost_of_steps is None and any(entry.cost and undo == Undo.REMOVED for entry, undo in marks):
         costs.start_adding_steps(batch, session, load_matching(batch, session, Q(cost__gt=0)))
+        usage.update_rest(batch, session, clock.now())
     if words_changed:
         find_last_words(batch, session)
 

@@ -39,6 +39,14 @@ class Snapshots(Protocol):
 
 
 @runtime_checkable
+class ContextLimits(Protocol):
+    """Knows how many tokens each of its models can hold. Any other source may say so in a session's event."""
+
+    def context_limits(self, directory: str) -> dict[str, int]:
+        """By model. It may be empty where asking would make the server load the directory."""
+
+
+@runtime_checkable
 class Transcripts(Protocol):
     """Keeps each session's transcript, and lets us read it."""
 

@@ -85,6 +85,8 @@ class ToolsPlugin(Protocol):
 class Kind(ABC):
     # Stored in `Server.kind`.
     key: str
+    # What the API calls a session's `source`. All versions of a program share it.
+    family: str
     # For people, with the major version if there are several.
     label: str
     source_class: type[Source]

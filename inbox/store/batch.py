@@ -14,6 +14,7 @@ from inbox.models.rule import Rule
 from inbox.store import changes, health
 from inbox.store.identity_map import IdentityMap, PerSessionMap
 from inbox.store.item_counts import ItemCounts
+from inbox.store.ledger import Ledger
 from inbox.store.projects import Projects
 from inbox.store.rows import where
 from inbox.store.tree_sums import TreeSums
@@ -51,7 +52,7 @@ class Batch:
     def __init__(self, revision: int) -> None:
         self.revision = revision
         self.topics: set[str] = set()
-        self.spenders: list[Session] = []  # the sessions whose cost rose in this batch
+        self.spenders: list[Session] = []  # the sessions whose cost or estimate rose in this batch
         self.parents: set[str] = set()  # the ids of the sessions that gained a child in this batch
 
         self.sessions = IdentityMap(Session, revision, on_load=self._sessions_loaded)
@@ -65,6 +66,7 @@ class Batch:
         self._tree_sums = TreeSums(self.sessions, revision)
         self._item_counts = ItemCounts(self.sessions)
         self._projects = Projects(self.sessions, self._items)
+        self.ledger = Ledger(self.sessions, revision)
 
     # Settings
 
@@ -107,6 +109,7 @@ class Batch:
         for session in sessions:
             self._tree_sums.note_loaded(session)
             self._projects.note_loaded(session)
+            self.ledger.note_loaded(session)
         # Load the ancestors too, since any change may have to be rolled up as far as the root.
         self.sessions.load(id for session in sessions for id in session.ancestor_ids)
 
@@ -217,6 +220,7 @@ class Batch:
         """Updates the derived columns, and writes every changed row."""
         self._projects.update()
         self._tree_sums.roll_up()
+        self.ledger.write()
         for rows in self._maps:
             rows.write()
         self.topics.update(self._topics_of_changed_rows())

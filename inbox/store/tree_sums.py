@@ -13,11 +13,15 @@ class Share(NamedTuple):
     """What a session adds to its parent's columns of the same names."""
 
     below_cost: float = 0
+    below_estimate: float = 0
+    below_unpriced_tokens: int = 0
     below_waiting: int = 0
     below_working: int = 0
     below_active: int = 0
     done_count: int = 0
     done_cost: float = 0
+    done_estimate: float = 0
+    done_unpriced_tokens: int = 0
     done_failed: int = 0
     done_stopped: int = 0
 
@@ -27,14 +31,20 @@ def share(session: Session) -> Share:
         return Share()
     state = session.state
     cost = session.tree_cost
+    estimate = session.tree_estimate
+    unpriced_tokens = session.tree_unpriced_tokens
     active = session.below_active + (session.running or session.requests > 0)
     return Share(
         below_cost=cost,
+        below_estimate=estimate,
+        below_unpriced_tokens=unpriced_tokens,
         below_waiting=session.below_waiting + (state == Session.State.WAITING),
         below_working=session.below_working + (state in RUNNING),
         below_active=active,
         done_count=0 if active else session.done_count + 1,
         done_cost=0 if active else cost,
+        done_estimate=0 if active else estimate,
+        done_unpriced_tokens=0 if active else unpriced_tokens,
         done_failed=0 if active else session.done_failed + (state == Session.State.FAILED),
         done_stopped=0 if active else session.done_stopped + (state == Session.State.STOPPED),
     )

@@ -13,6 +13,7 @@ from inbox.lib.threads import callers, run, writer
 from inbox.models import Server
 from inbox.store import changes
 from inbox.sync import backfill, mirror, outbox, servers
+from inbox.sync.context_limits import LimitFinder
 from inbox.sync.sink import DatabaseSink
 from inbox.talk import tool_access
 
@@ -61,6 +62,8 @@ async def connect(server: Server) -> None:
         tasks.create_task(offer_tools(server, sink))
         if server.supports(sources.Transcripts):
             tasks.create_task(load_history(server))
+        if server.supports(sources.ContextLimits):
+            tasks.create_task(find_context_limits(server))
         if has_snapshots:
             tasks.create_task(list_sessions(server, sink))
         if failures:
@@ -122,6 +125,20 @@ async def load_history(server: Server) -> None:
                 await asyncio.sleep(1)
             if not sessions:
                 await watch.wait(backoff.seconds_to_next(began))
+
+
+async def find_context_limits(server: Server) -> None:
+    finder = LimitFinder(server)
+    with changes.Watch("sessions") as watch:
+        while True:
+            try:
+                await run(callers, finder.fill_in)
+            except sources.SourceError:
+                await asyncio.sleep(5)
+                continue
+            # Sessions change all the time, and a limit is in no hurry.
+            await asyncio.sleep(0.5)
+            await watch.wait(None)
 
 
 async def offer_tools(server: Server, sink: DatabaseSink) -> None:

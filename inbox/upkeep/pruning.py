@@ -41,6 +41,7 @@ def remove_transcripts(batch: Batch, sessions: list[Session]) -> int:
     ChildBinding.objects.filter(parent__in=sessions).delete()
     for session in sessions:
         session.pruned = True
+        session.removed_until = session.counted_until
         session.needs_transcript = False
         session.recent = []
         batch.save(session)

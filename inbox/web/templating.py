@@ -15,11 +15,11 @@ from inbox import sources
 from inbox.decisions import answers
 from inbox.lib import summaries
 from inbox.models.project import project_names
-from inbox.web import diffs, labels, options, text
+from inbox.web import diffs, labels, options, text, usage_labels
 from inbox.web.cache import drawn_once
 
 # The files of static/css that every page loads, in this order. A page adds its own in its `styles` block.
-COMMON_STYLES = ("site", "trees", "cards", "session")
+COMMON_STYLES = ("site", "trees", "cards", "session", "usage")
 
 
 class Templates(Environment):
@@ -50,6 +50,7 @@ def environment(**config: Any) -> Environment:
         "server_kinds": sources.SERVER_KINDS,
         "static": static,
         "url": url,
+        "usage": usage_labels,
     }
     templates.filters |= {
         "markdown": text.markdown,

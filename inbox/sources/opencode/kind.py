@@ -20,6 +20,7 @@ def checked_caller(session_id: object, advice: str) -> str:
 
 
 class OpenCodeKind(ServerKind):
+    family = "opencode"
     flag = Flag("opencode", password_setting="OPENCODE_PASSWORD", username_setting="OPENCODE_USERNAME")
     missing_advice = (
         "No OpenCode is followed; start OpenCode 2, or `opencode --port 4096` for 1.x, while the site runs."

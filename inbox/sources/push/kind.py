@@ -6,6 +6,7 @@ class PushKind(Kind):
     """Any agent that holds a token, and calls our API."""
 
     key = "push"
+    family = "push"
     label = "Agent"
     source_class = PushSource
     posts_events = True

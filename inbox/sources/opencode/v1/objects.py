@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from inbox.events import AnyEvent, EntrySeen, Prompted, Question, RequestSeen, SessionSeen, StateSeen, Status
-from inbox.sources.opencode import tool_calls
+from inbox.sources.opencode import tool_calls, usage
 from inbox.sources.opencode.base import Json, attachment, checked_path, exit_status, mapping, project_of
 
 SUBAGENT_SUFFIX = re.compile(r" \(@\S+ subagent\)$")
@@ -37,6 +37,7 @@ def session(info: Json, projects: dict[str, str]) -> SessionSeen:
         model=f"{model['providerID']}/{model['id']}" if model else None,
         archived=bool(time.get("archived")),
         cost=info.get("cost"),
+        tokens=usage.tokens(info),
         undone_from=undone_from(mapping(info.get("revert"))),
         created_at=time["created"],
         updated_at=time["updated"],
@@ -93,6 +94,7 @@ def step(info: Json, unfinished: Status = "running") -> Iterator[EntrySeen]:
         status=failure if error else "completed" if ended else unfinished,
         name=f"{info['providerID']}/{info['modelID']}",
         cost=info.get("cost") or 0,
+        tokens=usage.tokens(info),
         at=info["time"]["created"],
         place=1,
         ended_at=ended,

@@ -14,13 +14,14 @@ from inbox.sources.capabilities import (
     AlwaysReach,
     Cascades,
     Choices,
+    ContextLimits,
     Messages,
     Spawning,
     Starting,
     Stopping,
 )
 from inbox.sources.interface import Decision, Gone, Ref, SourceError
-from inbox.sources.opencode import wildcards
+from inbox.sources.opencode import usage, wildcards
 from inbox.sources.opencode.base import Json, OpenCode, each, session_fields, stamped
 from inbox.sources.opencode.client import expect
 from inbox.sources.opencode.gathering import Gathered, gather
@@ -33,7 +34,7 @@ ABORT_AGAIN_AFTER = (0.01, 0.02, 0.1)
 UNLISTED = "OpenCode 1 does not list what Always has allowed. It forgets all of it when it restarts."
 
 
-class OpenCode1(OpenCode, Messages, Stopping, Starting, Spawning, Always, Cascades):
+class OpenCode1(OpenCode, ContextLimits, Messages, Stopping, Starting, Spawning, Always, Cascades):
     """Has no `ToolBlocking`: OpenCode 1 only appends to a session's rules, so a block could never be removed."""
 
     refusal_effect = "ending its turn"
@@ -204,6 +205,10 @@ class OpenCode1(OpenCode, Messages, Stopping, Starting, Spawning, Always, Cascad
             body |= {"parentID": parent.id, "title": title, "metadata": metadata}
             child = self.client.call("POST", "/session", body, directory=info["directory"])
         return objects.session(child, self.projects)
+
+    def context_limits(self, directory: str) -> dict[str, int]:
+        providers = expect(list, expect(dict, self.get("/config/providers", directory=directory)).get("providers"))
+        return usage.context_limits(each(lambda provider: provider["models"].values(), providers))
 
     def choices(self, directory: str) -> Choices:
         agents, providers = (self.get(path, directory=directory) for path in ("/agent", "/config/providers"))

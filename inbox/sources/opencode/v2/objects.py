@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from inbox.events import AnyEvent, EntrySeen, Prompted, Question, RequestSeen, Run, SessionSeen, StateSeen, Status
-from inbox.sources.opencode import tool_calls
+from inbox.sources.opencode import tool_calls, usage
 from inbox.sources.opencode.base import Json, attachment, exit_status, mapping, project_of
 
 # In place of a session's id, on a form that belongs to a directory: an MCP server's question, say.
@@ -45,6 +45,7 @@ def session(info: Json, projects: dict[str, str]) -> SessionSeen:
         model=model_name(info.get("model")),
         archived=bool(time.get("archived")),
         cost=info.get("cost"),
+        tokens=usage.tokens(info),
         undone_from=mapping(info.get("revert")).get("messageID", ""),
         created_at=time["created"],
         updated_at=last_change(info),
@@ -153,6 +154,7 @@ def message(session_id: str, body: Json, newest: bool) -> Iterator[AnyEvent]:
         status=(failure(error) if error else "completed") if ended else unfinished,
         name=model_name(body.get("model")),
         cost=body.get("cost") or 0,
+        tokens=usage.tokens(body),
         at=at,
         place=1,
         ended_at=ended,

@@ -13,6 +13,7 @@ from inbox.sources.capabilities import (
     BackgroundCommands,
     Cascades,
     Choices,
+    ContextLimits,
     Messages,
     OutputChecks,
     Recalling,
@@ -25,7 +26,7 @@ from inbox.sources.capabilities import (
     ToolRegistration,
 )
 from inbox.sources.interface import Decision, Gone, Ref
-from inbox.sources.opencode import wildcards
+from inbox.sources.opencode import usage, wildcards
 from inbox.sources.opencode.base import Json, OpenCode, each, mapping, session_fields, stamped
 from inbox.sources.opencode.client import Client, expect, not_opencodes
 from inbox.sources.opencode.gathering import Gathered, gather
@@ -50,6 +51,7 @@ def data_of(answer: Any) -> Any:
 
 class OpenCode2(
     OpenCode,
+    ContextLimits,
     OutputChecks,
     Messages,
     Recalling,
@@ -246,6 +248,11 @@ class OpenCode2(
         body = {"id": key.replace("msg_", "ses_", 1), "parentID": parent.id, "title": title}
         body |= self.agent_and_model(self.get(f"/session/{parent.id}"))
         return objects.session(data_of(self.client.call("POST", "/api/session", body)), self.projects)
+
+    def context_limits(self, directory: str) -> dict[str, int]:
+        if directory not in self.loaded():
+            return {}
+        return usage.context_limits(expect(list, self.get("/model", **located(directory))))
 
     def choices(self, directory: str) -> Choices:
         agents, models = (self.get(path, **located(directory)) for path in ("/agent", "/model"))

@@ -16,7 +16,7 @@ from inbox.events import (
     StateSeen,
     TranscriptOutdated,
 )
-from inbox.sources.opencode import tool_calls
+from inbox.sources.opencode import tool_calls, usage
 from inbox.sources.opencode.base import Json, checked_path, each, mapping
 from inbox.sources.opencode.v2 import objects
 
@@ -99,7 +99,7 @@ class Translator:
         yield TranscriptOutdated(session=session_id)
 
     def on_session_usage_updated(self, session_id: str, data: Json, at: int) -> Events:
-        yield SessionSeen(session=session_id, cost=data["cost"])
+        yield SessionSeen(session=session_id, cost=data["cost"], tokens=usage.tokens(data))
 
     def on_session_execution_started(self, session_id: str, data: Json, at: int) -> Events:
         yield StateSeen(session=session_id, state="working", at=at)
@@ -150,7 +150,9 @@ class Translator:
         key = data["assistantMessageID"]
         error = data.get("error")
         status = objects.failure(error) if error else "completed"
-        yield EntrySeen(session=session_id, key=key, kind="step", status=status, cost=data.get("cost") or 0, at=at)
+        cost = data.get("cost") or 0
+        tokens = usage.tokens(data)
+        yield EntrySeen(session=session_id, key=key, kind="step", status=status, cost=cost, tokens=tokens, at=at)
         yield from objects.step_error(session_id, key, error, at)
 
     on_session_step_failed = on_session_step_ended

@@ -1,0 +1,38 @@
+"""How tokens, spend and context read on a page."""
+
+from inbox.lib.summaries import money
+from inbox.models import Session
+
+
+def tokens(count: int) -> str:
+    """As in "950", "1.2k", "163k" or "1M". The same as `tokens` in today.js."""
+    for size, unit in ((10**9, "B"), (10**6, "M"), (1000, "k")):
+        if count >= max(size * 0.9995, 1000):
+            scaled = count / size
+            return f"{scaled:.{1 if scaled < 100 else 0}f}".removesuffix(".0") + unit
+    return str(count)
+
+
+def spend(cost: float, estimate: float, unpriced_tokens: int) -> str:
+    if unpriced_tokens and not cost and not estimate:
+        return f"{tokens(unpriced_tokens)} tokens"
+    return f"{'~' if estimate else ''}{money(cost + estimate)}{'+' if unpriced_tokens else ''}"
+
+
+def explained(cost: float, estimate: float, unpriced_tokens: int) -> str:
+    parts = (
+        (cost, f"{money(cost)} reported"),
+        (estimate, f"{money(estimate)} estimated at list prices"),
+        (unpriced_tokens, f"{unpriced_tokens:,} tokens with no known price"),
+    )
+    return ", and ".join(words for amount, words in parts if amount)
+
+
+def context(session: Session) -> str:
+    used = tokens(session.context_tokens or 0)
+    return f"{used} of {tokens(session.context_limit)}" if session.context_limit else f"{used} in context"
+
+
+def context_tenths(session: Session) -> int:
+    """At least 1, so that a ring never looks empty."""
+    return min(max(round(10 * (session.context_tokens or 0) / (session.context_limit or 1)), 1), 10)
