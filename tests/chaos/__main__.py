@@ -18,9 +18,9 @@ SKEW_SECONDS = [5, 90, 3600]
 def play(major, faults, seed):
     """Half of the faults with Sessionsite's clock ahead of OpenCode's, and half with it behind."""
     random = Random(f"{seed} clocks {major}")
-    ahead, needs_transcript = random.choice(SKEW_SECONDS), -random.choice(SKEW_SECONDS)
+    ahead, behind = random.choice(SKEW_SECONDS), -random.choice(SKEW_SECONDS)
     first = faults // 2
-    return play_skewed(major, first, seed, ahead) + play_skewed(major, faults - first, seed, needs_transcript)
+    return play_skewed(major, first, seed, ahead) + play_skewed(major, faults - first, seed, behind)
 
 
 def play_skewed(major, faults, seed, seconds):
