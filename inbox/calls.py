@@ -19,6 +19,7 @@ class FileChange(BaseModel):
     change: Change = "modified"
     moved_from: str | None = None
     diff: str = Field(default="", description="A unified diff of this one file.")
+    content: str | None = Field(default=None, description="The whole text that was written, if there is no diff.")
 
     @property
     def summary(self) -> str:

@@ -58,6 +58,9 @@ class SessionSeen(Event):
     undone_from: str | None = Field(
         default=None, max_length=400, description="The key of the first entry that is undone; empty if none is."
     )
+    undo_keeps_files: bool | None = Field(
+        default=None, description="Whether that undo left the files as they were. Default: it put them back."
+    )
     created_at: Time | None = None
     updated_at: Time | None = None
 

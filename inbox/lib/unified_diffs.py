@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 
 HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 FILE_STARTS = ("Index: ", "diff ")
-IGNORED = (*FILE_STARTS, "====", "index ", "\\ ")
+ORDINARY_MODES = ("new file mode 100644", "deleted file mode 100644")
+IGNORED = (*FILE_STARTS, *ORDINARY_MODES, "====", "index ", "\\ ")
+# Git's own words, or a NUL, which is stored as its symbol.
+BINARY = re.compile("^Binary files .* differ$|^GIT binary patch$|[\0\u2400]", re.MULTILINE)
 
 
 @dataclass
@@ -84,3 +87,12 @@ def name_new_path(file: FileDiff, path: str) -> None:
     if old_is_gits and new_is_gits:
         file.old_path, path = file.old_path[2:], path[2:]
     file.new_path = path
+
+
+def of_new_file(content: str) -> str:
+    lines = content.removesuffix("\n").split("\n") if content else []
+    return f"@@ -0,0 +1,{len(lines)} @@\n" + "".join(f"+{line}\n" for line in lines)
+
+
+def is_binary(diff: str) -> bool:
+    return BINARY.search(diff) is not None

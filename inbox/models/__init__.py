@@ -1,6 +1,8 @@
 from inbox.models.budget import Budget
+from inbox.models.changed_file import ChangedFile
 from inbox.models.child_binding import ChildBinding
 from inbox.models.entry import Entry
+from inbox.models.file_edit import FileEdit
 from inbox.models.grant import Grant
 from inbox.models.item import InboxItem
 from inbox.models.ledger_line import LedgerLine
@@ -17,8 +19,10 @@ from inbox.models.usage_sum import UsageSum
 
 __all__ = [
     "Budget",
+    "ChangedFile",
     "ChildBinding",
     "Entry",
+    "FileEdit",
     "Grant",
     "InboxItem",
     "LedgerLine",

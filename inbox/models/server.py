@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, TypeVar
 
 from django.db import models
@@ -49,6 +50,13 @@ class Server(models.Model):
             return f"{self.source.name} service"
         address = self.url.partition("://")[2]
         return f"local:{address.rpartition(':')[2]}" if addresses.is_local(self.url) else address
+
+    @cached_property
+    def machine(self) -> str:
+        """Equal for servers whose paths name the same files. Nothing says where an agent that posts events runs."""
+        if not self.url:
+            return f"#{self.id}"
+        return "localhost" if addresses.is_local(self.url) else addresses.host(self.url)
 
     @property
     def program(self) -> sources.Kind:

@@ -4,6 +4,7 @@ from django.db.models.functions import Abs
 
 from inbox import sources
 from inbox.models.project import NO_PROJECT, project_names
+from inbox.models.session_bases.edits import EditFields
 from inbox.models.session_bases.presence import PresenceFields
 from inbox.models.session_bases.run import RUNNING, RunFields
 from inbox.models.session_bases.safeguards import SafeguardFields
@@ -22,7 +23,15 @@ SERVER_KEY = Abs("server_id")
 
 
 class Session(
-    RunFields, TranscriptFields, TreeFields, StopFields, TalkFields, SafeguardFields, PresenceFields, UsageFields
+    RunFields,
+    TranscriptFields,
+    TreeFields,
+    StopFields,
+    TalkFields,
+    SafeguardFields,
+    PresenceFields,
+    EditFields,
+    UsageFields,
 ):
     """One agent conversation. Its other columns are in `session_bases`. Only the store sets the derived ones."""
 
@@ -89,6 +98,7 @@ class Session(
             models.Index(SERVER_KEY, "parent_id", "tree_updated_at", name="session_server"),
             models.Index(fields=["tools_blocked_at"], condition=Q(tools_blocked_at__gt=0), name="session_blocked"),
             models.Index(fields=["root_id"], condition=Q(active=True), name="session_active"),
+            models.Index(fields=["updated_at"], condition=Q(edits_unlisted=True), name="session_edits_unlisted"),
             models.Index(fields=["server"], condition=Q(end_unconfirmed=True), name="session_unconfirmed"),
             models.Index(
                 fields=["opened_at", "updated_at"], condition=Q(needs_transcript=True), name="session_needs_transcript"

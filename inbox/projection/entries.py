@@ -6,7 +6,7 @@ from inbox import clock, events, limits, sources
 from inbox.lib import summaries
 from inbox.models import Entry, Server, Session
 from inbox.models.session_bases.transcript import OpenEntry, RecentEntry, RunningCall
-from inbox.projection import costs, deliveries, request_content, requests, signals, undo, usage
+from inbox.projection import costs, deliveries, edits, request_content, requests, signals, undo, usage
 from inbox.store.batch import Batch
 
 RECENT_CALLS = 5
@@ -67,8 +67,9 @@ def describe_call(entry: Entry, event: events.EntrySeen, directory: str) -> None
     # Version 0.1.0 stored a call's input without a description.
     lacks_description = event.input is not None and not entry.description
     if given and (gains_input or lacks_description):
-        description = given.with_files(entry.call.files, directory)
-    elif given and any(file.diff for file in given.files):
+        has_all_diffs = given.files and all(file.diff for file in given.files) and not event.diff
+        description = given.with_files([] if has_all_diffs else entry.call.files, directory)
+    elif given and any(file.diff or file.content is not None for file in given.files):
         description = entry.call.with_files(given.files, directory)
     elif gains_input or gains_diff:
         entry.summary = entry.call.line
@@ -148,6 +149,8 @@ def save_change(batch: Batch, server: Server, stamp: int, session: Session, entr
         # The parent's page lists a child separately until the child is bound to a call.
         batch.redraw(child)
     update_recent(session, entry)
+    if entry.kind == Entry.Kind.CALL:
+        edits.call_changed(batch, server, session, entry)
     if entry.kind == Entry.Kind.CALL and session.requests:
         requests.call_changed(batch, server, stamp, session, entry)
 

@@ -85,6 +85,8 @@ def update_fields(batch: Batch, stamp: int, session: Session, event: events.Sess
         return
     if event.archived is not None:
         session.archived = event.archived
+    if event.undone_from:
+        session.undo_keeps_files = bool(event.undo_keeps_files)
     if event.undone_from is not None and event.undone_from != session.undone_from:
         session.undone_from = event.undone_from
         undo.boundary_moved(batch, session)
@@ -131,6 +133,7 @@ def apply_deletion(batch: Batch, server: Server, stamp: int, session: Session, e
     signals.deleting_sessions.send(None, batch=batch, sessions=members)
     for member in members:
         batch.drop_transcript(member.id)
+        batch.files.drop(member)
         member.removed_until = member.counted_until
         member.cost_of_steps = None
         member.deleted = True

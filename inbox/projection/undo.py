@@ -12,7 +12,7 @@ from inbox import clock, events, limits
 from inbox.lib import summaries
 from inbox.models import Entry, Server, Session
 from inbox.models.entry import Undo, message_of
-from inbox.projection import costs, usage
+from inbox.projection import costs, edits, usage
 from inbox.store.batch import Batch
 
 
@@ -90,8 +90,11 @@ def mark(batch: Batch, session: Session, marks: list[tuple[Entry, Undo]]) -> Non
     words_changed = False
     for entry, undo in marks:
         if entry.undo != undo:
-            words_changed |= entry.kind == Entry.Kind.TEXT and entry.undone != bool(undo)
+            is_reversed = entry.undone != bool(undo)
+            words_changed |= entry.kind == Entry.Kind.TEXT and is_reversed
             entry.undo = undo
+            if entry.kind == Entry.Kind.CALL and is_reversed:
+                edits.undo_changed(batch, session, entry)
             batch.save(entry)
             batch.save(session)
     if session.cost_of_steps is None and any(entry.cost and undo == Undo.REMOVED for entry, undo in marks):

@@ -7,6 +7,7 @@ raises `SourceError` if it fails.
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
+from inbox.calls import FileChange
 from inbox.events import AnyEvent, SessionSeen, StampedEvent
 from inbox.sources.interface import Ref, SourceError
 
@@ -55,6 +56,12 @@ class Transcripts(Protocol):
 
     def entry_text(self, session: Ref, key: str) -> str:
         """The whole of a text or output, of which we may have stored only the ends."""
+
+
+@runtime_checkable
+class CheckoutDiffs(Protocol):
+    def checkout_diff(self, directory: str) -> list[FileChange] | None:
+        """All that is uncommitted under this directory, with paths from the checkout's top. None outside one."""
 
 
 @runtime_checkable

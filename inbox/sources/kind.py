@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from inbox.calls import FileChange
 from inbox.sources.interface import Source
 
 
@@ -107,6 +108,12 @@ class Kind(ABC):
     @abstractmethod
     def source(self, address: Address) -> Source:
         """Makes no call yet."""
+
+    def files_of_stored_call(
+        self, tool: str, arguments: dict[str, Any], files: list[FileChange], output: str
+    ) -> list[FileChange]:
+        """What a completed call changed, from what version 0.1.0 stored of it. `files` are those of its diff."""
+        return files
 
     def tool_caller(self, arguments: Mapping[str, Any], meta: Mapping[str, Any]) -> str:
         """The id of the session that made an MCP call. It must never be one that the model could choose."""

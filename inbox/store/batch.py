@@ -17,6 +17,7 @@ from inbox.store.item_counts import ItemCounts
 from inbox.store.ledger import Ledger
 from inbox.store.projects import Projects
 from inbox.store.rows import where
+from inbox.store.tree_files import TreeFiles
 from inbox.store.tree_sums import TreeSums
 
 # Our threads queue here. SQLite polls its own lock with growing sleeps, so a busy stream could starve a click.
@@ -66,6 +67,7 @@ class Batch:
         self._tree_sums = TreeSums(self.sessions, revision)
         self._item_counts = ItemCounts(self.sessions)
         self._projects = Projects(self.sessions, self._items)
+        self.files = TreeFiles(self.sessions, self._items, revision)
         self.ledger = Ledger(self.sessions, revision)
 
     # Settings
@@ -109,6 +111,7 @@ class Batch:
         for session in sessions:
             self._tree_sums.note_loaded(session)
             self._projects.note_loaded(session)
+            self.files.note_loaded(session)
             self.ledger.note_loaded(session)
         # Load the ancestors too, since any change may have to be rolled up as far as the root.
         self.sessions.load(id for session in sessions for id in session.ancestor_ids)
@@ -221,6 +224,7 @@ class Batch:
         self._projects.update()
         self._tree_sums.roll_up()
         self.ledger.write()
+        self.files.update(self.server)
         for rows in self._maps:
             rows.write()
         self.topics.update(self._topics_of_changed_rows())

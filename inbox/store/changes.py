@@ -14,7 +14,7 @@ from inbox.lib import threads
 
 T = TypeVar("T")
 
-TOPICS = frozenset({"site", "sessions", "items", "outbox", "history", "tokens"})
+TOPICS = frozenset({"site", "sessions", "items", "outbox", "history", "overwrites", "tokens"})
 
 _watches: set["Watch"] = set()
 # The highest revision that this process knows of.

@@ -12,7 +12,7 @@ from inbox.control.backoff import Backoff
 from inbox.lib.threads import callers, run, writer
 from inbox.models import Server
 from inbox.store import changes
-from inbox.sync import backfill, mirror, outbox, servers
+from inbox.sync import backfill, mirror, outbox, overwrites, servers
 from inbox.sync.context_limits import LimitFinder
 from inbox.sync.sink import DatabaseSink
 from inbox.talk import tool_access
@@ -64,6 +64,8 @@ async def connect(server: Server) -> None:
             tasks.create_task(load_history(server))
         if server.supports(sources.ContextLimits):
             tasks.create_task(find_context_limits(server))
+        if server.supports(sources.CheckoutDiffs):
+            tasks.create_task(overwrites.keep_comparing(server))
         if has_snapshots:
             tasks.create_task(list_sessions(server, sink))
         if failures:

@@ -5,6 +5,7 @@ from django.db.models import Q
 from inbox import clock
 from inbox.models import ChildBinding, Entry, InboxItem, Message, Session
 from inbox.models.message import OPEN
+from inbox.projection import edits
 from inbox.store.batch import Batch, writing
 
 PRUNED_AT_ONCE = 20
@@ -23,6 +24,7 @@ def prune(days: int) -> tuple[int, int]:
     # A few at a time, so that a running site is never kept waiting.
     for start in range(0, len(candidates), PRUNED_AT_ONCE):
         ids, root_ids = zip(*candidates[start : start + PRUNED_AT_ONCE], strict=True)
+        edits.list_earlier(ids)  # a tree's changes outlive its transcript
         with writing() as batch:
             # A tree may have been used again since the candidates were listed.
             still_old = old.filter(id__in=root_ids).values("id")

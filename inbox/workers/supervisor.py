@@ -9,6 +9,7 @@ from django.conf import settings
 
 from inbox.lib.threads import callers, readers, run, writer
 from inbox.notifications.worker import send_notifications
+from inbox.projection import edits
 from inbox.queries import site
 from inbox.store import changes, health
 from inbox.sync import servers
@@ -31,6 +32,7 @@ async def supervise(local_url: str, discovery: bool) -> None:
         if settings.TEAM:
             await run(writer, servers.take_over, local_url)
         workers: dict[str, Work] = {"servers": follow_all, "sweep": sweep, "notifications": send_notifications}
+        workers["earlier edits"] = list_earlier_edits
         await run_all(workers | ({"discovery": discover} if discovery else {}))
 
     workers: dict[str, Work] = {"poll": poll, "probe": check_database}
@@ -86,6 +88,13 @@ async def check_database() -> None:
     while True:
         await run(callers, availability.check)
         await asyncio.sleep(1 if health.problems else 5)
+
+
+async def list_earlier_edits() -> None:
+    """Has work only after an upgrade. It pauses between batches, so that the site stays quick meanwhile."""
+    while await run(writer, edits.list_some_earlier):
+        await asyncio.sleep(0.25)
+    await asyncio.Event().wait()
 
 
 async def follow_all() -> None:

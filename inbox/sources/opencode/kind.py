@@ -1,8 +1,11 @@
 """What both versions of OpenCode share as kinds."""
 
 from functools import lru_cache
+from typing import Any
 
+from inbox.calls import FileChange
 from inbox.sources.kind import Address, Flag, GuardedFiles, ServerKind, UnknownCaller
+from inbox.sources.opencode import tool_calls
 from inbox.sources.opencode.client import Client
 
 PROBE_SECONDS = 3
@@ -39,6 +42,11 @@ class OpenCodeKind(ServerKind):
     # Each version answers the other's route with a web page. The version number cannot tell them apart, since a
     # build may call itself 0.0.0-dev.
     identifying_route: str
+
+    def files_of_stored_call(
+        self, tool: str, arguments: dict[str, Any], files: list[FileChange], output: str
+    ) -> list[FileChange]:
+        return tool_calls.stored_files(tool, arguments, files, output)
 
     def version_at(self, address: Address) -> str | None:
         match client_for(address).call("GET", self.identifying_route, timeout=PROBE_SECONDS):

@@ -21,6 +21,8 @@ PATCH_CHANGES: dict[str, Change] = {"Add File": "added", "Delete File": "deleted
 REPORTED_CHANGES: dict[str, Change] = {"add": "added", "added": "added", "delete": "deleted", "deleted": "deleted"}
 # The keys of a request's metadata that `reported_files` reads.
 FILE_METADATA = ("files", "diff", "filepath")
+# How OpenCode 2's result of a `write` begins, and whether that means that the file existed.
+WRITE_RESULTS = {"Created file successfully": False, "Wrote file successfully": True}
 
 
 def describe(tool: str, arguments: dict[str, Any], metadata: dict[str, Any]) -> CallDescription:
@@ -29,7 +31,8 @@ def describe(tool: str, arguments: dict[str, Any], metadata: dict[str, Any]) -> 
         return CallDescription(command=command)
     if tool in FILE_EDITORS:
         paths = [text(arguments, name) for name in ("path", "filePath") if name in arguments]
-        return CallDescription(files=reported_files(metadata) or [FileChange(path=path) for path in paths])
+        planned = [named_file(path, arguments, metadata) for path in paths]
+        return CallDescription(files=reported_files(metadata) or planned)
     if tool in PATCHERS:
         return CallDescription(files=with_moves(reported_files(metadata), patched_files(text(arguments, "patchText"))))
     return CallDescription(summary=summary(tool, arguments), delegation=delegation(tool, arguments))
@@ -38,6 +41,31 @@ def describe(tool: str, arguments: dict[str, Any], metadata: dict[str, Any]) -> 
 def text(arguments: dict[str, Any], name: str) -> str:
     value = arguments.get(name)
     return value if isinstance(value, str) else ""
+
+
+def named_file(path: str, arguments: dict[str, Any], metadata: dict[str, Any]) -> FileChange:
+    """The result of a `write` has no diff. It only says whether the file existed."""
+    if "exists" not in metadata or "content" not in arguments:
+        return FileChange(path=path)
+    return FileChange(
+        path=path, change="modified" if metadata["exists"] else "added", content=text(arguments, "content")
+    )
+
+
+def write_metadata(output: str) -> dict[str, bool]:
+    """What OpenCode 1 puts in the metadata of a `write`, from the words in which OpenCode 2 says it."""
+    existed = WRITE_RESULTS.get(output.partition(":")[0])
+    return {} if existed is None else {"exists": existed}
+
+
+def stored_files(tool: str, arguments: dict[str, Any], files: list[FileChange], output: str) -> list[FileChange]:
+    """`files` are those of the call's diff, which shows neither a move nor a deletion."""
+    if tool not in (*FILE_EDITORS, *PATCHERS):
+        return files
+    named = describe(tool, arguments, write_metadata(output)).files
+    if tool in PATCHERS and len(named) == len(files):
+        return [own.model_copy(update={"diff": file.diff}) for own, file in zip(named, files, strict=True)]
+    return files if any(file.diff or file.content is not None for file in files) else named
 
 
 def summary(tool: str, arguments: dict[str, Any]) -> str:

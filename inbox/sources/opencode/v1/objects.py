@@ -39,6 +39,7 @@ def session(info: Json, projects: dict[str, str]) -> SessionSeen:
         cost=info.get("cost"),
         tokens=usage.tokens(info),
         undone_from=undone_from(mapping(info.get("revert"))),
+        undo_keeps_files=not mapping(info.get("revert")).get("snapshot"),
         created_at=time["created"],
         updated_at=time["updated"],
     )

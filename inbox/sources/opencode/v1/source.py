@@ -8,11 +8,13 @@ from typing import Any, Literal
 from urllib.parse import quote
 
 from inbox import clock
+from inbox.calls import FileChange
 from inbox.events import AnyEvent, RequestSeen, SessionSeen, StampedEvent, StateSeen, TranscriptOutdated
 from inbox.sources.capabilities import (
     Always,
     AlwaysReach,
     Cascades,
+    CheckoutDiffs,
     Choices,
     ContextLimits,
     Messages,
@@ -21,7 +23,7 @@ from inbox.sources.capabilities import (
     Stopping,
 )
 from inbox.sources.interface import Decision, Gone, Ref, SourceError
-from inbox.sources.opencode import usage, wildcards
+from inbox.sources.opencode import checkout_diffs, usage, wildcards
 from inbox.sources.opencode.base import Json, OpenCode, each, session_fields, stamped
 from inbox.sources.opencode.client import expect
 from inbox.sources.opencode.gathering import Gathered, gather
@@ -34,7 +36,7 @@ ABORT_AGAIN_AFTER = (0.01, 0.02, 0.1)
 UNLISTED = "OpenCode 1 does not list what Always has allowed. It forgets all of it when it restarts."
 
 
-class OpenCode1(OpenCode, ContextLimits, Messages, Stopping, Starting, Spawning, Always, Cascades):
+class OpenCode1(OpenCode, CheckoutDiffs, ContextLimits, Messages, Stopping, Starting, Spawning, Always, Cascades):
     """Has no `ToolBlocking`: OpenCode 1 only appends to a session's rules, so a block could never be removed."""
 
     refusal_effect = "ending its turn"
@@ -48,6 +50,12 @@ class OpenCode1(OpenCode, ContextLimits, Messages, Stopping, Starting, Spawning,
 
     def get_list(self, path: str, **query: Any) -> list[Json]:
         return expect(list, self.get(path, **query))
+
+    def checkout_diff(self, directory: str) -> list[FileChange] | None:
+        answer = self.get("/vcs/diff", directory=directory, mode="git", context=checkout_diffs.CONTEXT_LINES)
+        if not answer and not expect(dict, self.get("/project/current", directory=directory)).get("vcs"):
+            return None
+        return checkout_diffs.files_in(answer)
 
     def stream(self) -> AsyncGenerator[str, None]:
         return self.client.stream("/global/event", heartbeat=10)

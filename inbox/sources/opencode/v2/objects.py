@@ -47,6 +47,7 @@ def session(info: Json, projects: dict[str, str]) -> SessionSeen:
         cost=info.get("cost"),
         tokens=usage.tokens(info),
         undone_from=mapping(info.get("revert")).get("messageID", ""),
+        undo_keeps_files=not mapping(info.get("revert")).get("files"),
         created_at=time["created"],
         updated_at=last_change(info),
     )
@@ -103,7 +104,10 @@ def result(state: Json) -> Json:
 
 
 def call_input(tool: str, arguments: Json, state: Json) -> Json:
-    return {"input": arguments, "description": tool_calls.describe(tool, arguments, mapping(state.get("metadata")))}
+    metadata = mapping(state.get("metadata"))
+    if tool == "write":
+        metadata = metadata | tool_calls.write_metadata(result(state)["text"])
+    return {"input": arguments, "description": tool_calls.describe(tool, arguments, metadata)}
 
 
 def step_error(session_id: str, message: str, error: Json | None, at: int) -> Iterator[EntrySeen]:

@@ -6,12 +6,14 @@ from typing import Any, Literal
 from urllib.parse import quote
 
 from inbox import clock
+from inbox.calls import FileChange
 from inbox.events import AnyEvent, Question, RequestSeen, SessionSeen, StampedEvent, StateSeen, TranscriptOutdated
 from inbox.sources.capabilities import (
     Always,
     AlwaysReach,
     BackgroundCommands,
     Cascades,
+    CheckoutDiffs,
     Choices,
     ContextLimits,
     Messages,
@@ -26,7 +28,7 @@ from inbox.sources.capabilities import (
     ToolRegistration,
 )
 from inbox.sources.interface import Decision, Gone, Ref
-from inbox.sources.opencode import usage, wildcards
+from inbox.sources.opencode import checkout_diffs, usage, wildcards
 from inbox.sources.opencode.base import Json, OpenCode, each, mapping, session_fields, stamped
 from inbox.sources.opencode.client import Client, expect, not_opencodes
 from inbox.sources.opencode.gathering import Gathered, gather
@@ -51,6 +53,7 @@ def data_of(answer: Any) -> Any:
 
 class OpenCode2(
     OpenCode,
+    CheckoutDiffs,
     ContextLimits,
     OutputChecks,
     Messages,
@@ -75,6 +78,12 @@ class OpenCode2(
 
     def get(self, path: str, **query: Any) -> Any:
         return data_of(self.client.call("GET", f"/api{path}", **query))
+
+    def checkout_diff(self, directory: str) -> list[FileChange] | None:
+        answer = self.get("/vcs/diff", mode="working", context=checkout_diffs.CONTEXT_LINES, **located(directory))
+        if not answer and not expect(dict, self.get("/vcs", **located(directory))).get("provider"):
+            return None
+        return checkout_diffs.files_in(answer)
 
     def stream(self) -> AsyncGenerator[str, None]:
         return self.client.stream("/api/event", heartbeat=15)

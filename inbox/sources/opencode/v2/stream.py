@@ -34,6 +34,8 @@ class Translator:
         self.texts: dict[str, dict[str, str]] = {}
         # For each session, the tool of each call whose input still streams. Only the first event names it.
         self.tools: dict[str, dict[str, str]] = {}
+        # The input of each running `write`, by its call's key, since the result does not repeat it.
+        self.writes: dict[str, Json] = {}
         self.queued: dict[str, Json] = {}
 
     def __call__(self, raw: str) -> list[AnyEvent]:
@@ -87,7 +89,8 @@ class Translator:
         yield SessionDeleted(session=session_id)
 
     def on_session_revert_staged(self, session_id: str, data: Json, at: int) -> Events:
-        yield SessionSeen(session=session_id, undone_from=data["revert"]["messageID"])
+        revert = data["revert"]
+        yield SessionSeen(session=session_id, undone_from=revert["messageID"], undo_keeps_files=not revert.get("files"))
 
     def on_session_revert_cleared(self, session_id: str, data: Json, at: int) -> Events:
         yield SessionSeen(session=session_id, undone_from="")
@@ -205,6 +208,8 @@ class Translator:
         key = call_key(data)
         if tool := self.tools.get(session_id, {}).pop(key, None):
             fields = objects.call_input(tool, data["input"], {})
+            if tool == "write":
+                self.writes[key] = data["input"]
             yield EntrySeen(session=session_id, key=key, kind="call", status="running", at=at, started_at=at, **fields)
         else:
             yield TranscriptOutdated(session=session_id)
@@ -220,9 +225,12 @@ class Translator:
 
     def on_session_tool_success(self, session_id: str, data: Json, at: int) -> Events:
         changed = tool_calls.result_description(mapping(data.get("metadata")))
-        yield EntrySeen(
-            session=session_id, key=call_key(data), kind="call", at=at, description=changed, **objects.result(data)
-        )
+        result = objects.result(data)
+        if written := self.writes.pop(call_key(data), None):
+            changed = objects.call_input("write", written, data)["description"]
+        elif tool_calls.write_metadata(result["text"]):
+            yield TranscriptOutdated(session=session_id)  # it began before we connected
+        yield EntrySeen(session=session_id, key=call_key(data), kind="call", at=at, description=changed, **result)
 
     on_session_tool_failed = on_session_tool_success
 
