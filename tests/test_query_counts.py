@@ -21,7 +21,7 @@ PAGES = {
     "/search/?q=echo": 11,
     "/search/?q=echo&project=/project0": 13,
     "/search/": 7,
-    "/new/": 5,
+    "/new/": 7,
     "/settings/": 9,
     "/rules/": 9,
     "/servers/": 4,

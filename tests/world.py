@@ -23,6 +23,7 @@ CAPABILITIES = (
     sources.Recalling,
     sources.Stopping,
     sources.Starting,
+    sources.Steering,
     sources.Spawning,
     sources.Always,
     sources.Cascades,
@@ -42,6 +43,7 @@ def mock_source(*capabilities):
         "subagent_effect": Mock(return_value="allow"),
         "always_reach": Mock(return_value=sources.AlwaysReach("every session of the project shop", ".")),
         "always_scope": Mock(return_value="directory"),
+        "folder": Mock(side_effect=lambda path: path),
         "pattern_covers": wildcards.matches,
     }
     source.configure_mock(**{name: method for name, method in defaults.items() if hasattr(source, name)})

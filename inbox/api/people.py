@@ -63,7 +63,7 @@ def list_messages(request: Request, id: str, paging: Query[Paging]) -> Any:
 @router.post("/sessions/{id}/messages", response=responses(schemas.Message, 404))
 def send_message(request: Request, id: str, body: schemas.NewMessage) -> Any:
     """Queues a message from you. The session reads it at its next step."""
-    return prompts.send_message(id, body.text, request.token.person)
+    return prompts.send_message(id, body.text, request.token.person, body.agent or "", body.model or "")
 
 
 @router.post("/sessions/{id}/stop", response=responses(schemas.Session, 404, 502))
@@ -94,7 +94,7 @@ def decide_item(request: Request, id: str, body: schemas.Decision) -> Any:
 
 @router.post("/sessions", response=responses(schemas.Session, 404, 502))
 def start_session(request: Request, body: schemas.NewSession) -> Any:
-    """Starts a session. The project must be one in which a followed server has had a session before."""
+    """Starts a session in any folder that exists on a followed server's machine."""
     return starting.start(body.project, body.server, body.text, request.token.person, body.agent, body.model)
 
 

@@ -1,12 +1,13 @@
 from collections.abc import Sequence
-from typing import Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from django.db.models import QuerySet
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
 
 from inbox import limits
 from inbox.events import EntryKind, Status
 from inbox.items import State as ItemState
+from inbox.lib.checkouts import branch_name
 
 T = TypeVar("T")
 SessionState = Literal["working", "waiting", "retrying", "idle", "failed", "stopped", "unknown"]
@@ -51,6 +52,10 @@ class Session(FromAttributes):
     root_id: str
     project: str
     directory: str
+    checkout: str = Field(description="The top folder of its worktree. Empty if its source has not said.")
+    branch: Annotated[str, AfterValidator(branch_name)] = Field(
+        description="As of its latest run. Empty if unknown, on a detached head, and outside a repository."
+    )
     agent: str
     model: str
     state: SessionState
@@ -110,12 +115,16 @@ class Message(FromAttributes):
     sender_id: str | None = Field(description="The session that sent it.")
     author: str = Field(description="The person who wrote or edited it.")
     text: str
+    agent: str = Field(description="The agent that was chosen with it, if any.")
+    model: str
     state: Literal["held", "queued", "delivered", "seen", "declined", "cancelled", "failed"]
     reason: str
 
 
 class NewMessage(BaseModel):
     text: str
+    agent: str | None = Field(default=None, description="The session changes to it when the message is delivered.")
+    model: str | None = Field(default=None, description="Likewise, as provider/model.")
 
 
 class Decision(BaseModel):
@@ -126,11 +135,11 @@ class Decision(BaseModel):
 
 
 class NewSession(BaseModel):
-    project: str = Field(description="The project's folder.")
+    project: str = Field(description="Any folder on the server's machine, such as a worktree.")
     text: str
     agent: str = ""
     model: str = Field(default="", description="As provider/model.")
-    server: int | None = Field(default=None, description="Needed only if several servers have the project.")
+    server: int | None = Field(default=None, description="Needed only if several servers could have the folder.")
 
 
 class Budget(BaseModel):

@@ -88,8 +88,11 @@ class Agent:
         self._closed.set()
         self._connection.http.close()
 
-    def session(self, title: str, *, agent: str = "", model: str = "", directory: str = "") -> "Session":
-        return Session(self, None, title, {"agent": agent, "model": model, "directory": directory})
+    def session(
+        self, title: str, *, agent: str = "", model: str = "", directory: str = "", checkout: str = "", branch: str = ""
+    ) -> "Session":
+        about = {"agent": agent, "model": model, "directory": directory, "checkout": checkout, "branch": branch}
+        return Session(self, None, title, {name: value for name, value in about.items() if value})
 
     def request(self, method: str, path: str, body: Any = None, **query: Any) -> Any:
         """A call that does no harm if the site gets it twice."""
@@ -186,6 +189,11 @@ class Session:
     def say(self, text: str, kind: str = "text") -> None:
         """Adds Markdown to the transcript; or a `prompt`, `thought` or `error`."""
         self.report({"type": "entry", "key": next(self._keys), "kind": kind, "text": text})
+
+    def switched_to(self, branch: str) -> None:
+        """Reports the session's new branch, which its later children share."""
+        self._about = self._about | {"branch": branch}
+        self.report({"type": "session", "branch": branch})
 
     def spend(self, dollars: float) -> None:
         self._cost += dollars

@@ -1,9 +1,10 @@
 """Queues a person's prompts for the outbox."""
 
 from inbox import clock, limits
-from inbox.control import signals
+from inbox.control import signals, steering
 from inbox.control.stop_marks import clear_stop
 from inbox.models import Message, Session
+from inbox.queries import trees
 from inbox.refusals import Conflict, Refusal, TooLarge
 from inbox.store.batch import Batch, writing
 from inbox.store.lookups import existing_session
@@ -16,20 +17,25 @@ def check_text(text: str) -> None:
         raise TooLarge(f"A message holds at most {limits.PERSON_TEXT:,} characters.")
 
 
-def send_message(id: str, text: str, by: str) -> Message:
+def send_message(id: str, text: str, by: str, agent: str = "", model: str = "") -> Message:
     check_text(text)
+    agent, model = agent.strip(), model.strip()
+    if agent or model:
+        agent, model = steering.checked(steering.choices(trees.session(id)), agent, model)
     with writing() as batch:
-        return queue(batch, existing_session(batch, id), text, by)
+        return queue(batch, existing_session(batch, id), text, by, agent, model)
 
 
-def queue(batch: Batch, session: Session, text: str, by: str) -> Message:
+def queue(batch: Batch, session: Session, text: str, by: str, agent: str = "", model: str = "") -> Message:
     server = batch.server(session.server_id)
     if not server.followed:
         raise Conflict("Nothing was sent: this session's server is no longer followed.")
     if not server.takes_messages:
         raise Conflict("Nothing was sent: this session's source takes no messages.")
     lift_restrictions(batch, session)
-    message = Message(session_id=session.id, author=by, text=text.replace("\r\n", "\n").strip())
+    message = Message(
+        session_id=session.id, author=by, text=text.replace("\r\n", "\n").strip(), agent=agent, model=model
+    )
     batch.save(message)
     session.opened_at = max(clock.now(), session.ended_at)
     batch.save(session)

@@ -1,42 +1,80 @@
 """Starts a new session with a person's first prompt."""
 
+from typing import NamedTuple
+
 from inbox import clock, projection, sources
-from inbox.control import prompts
-from inbox.lib import summaries
+from inbox.control import prompts, steering
+from inbox.lib import characters, checkouts, summaries
 from inbox.models import Server, Session
-from inbox.queries import trees
+from inbox.queries import folders
 from inbox.refusals import NotFound, NotTaken, Refusal
 from inbox.store.batch import writing
 from inbox.store.lookups import existing_session
 
-
-def server_of(project: str, server_id: int | None) -> Server:
-    found = [server for server, path in trees.places() if path == project and server_id in (None, server.id)]
-    if not found:
-        raise NotFound("No server that we follow has a session in that project.")
-    if len(found) > 1:
-        raise Refusal(f"Several servers have that project; pass one as server: {', '.join(str(s.id) for s in found)}.")
-    return found[0]
+# What `events.Path` holds.
+PATH_LENGTH = 1000
 
 
-def choices(project: str, server_id: int | None) -> sources.Choices:
+class Place(NamedTuple):
+    server: Server
+    folder: str
+    choices: sources.Choices
+
+
+def checked_path(typed: str) -> str:
+    path = checkouts.typed_folder(typed)
+    if not path:
+        raise Refusal("Type the folder that the session should work in.")
+    if len(path) > PATH_LENGTH:
+        raise Refusal(f"A folder's path holds at most {PATH_LENGTH:,} characters.")
+    if path.startswith("~"):
+        raise Refusal(f"Write {path} out in full, from /: the agent's home folder is not known here.")
+    if not checkouts.is_absolute(path):
+        raise Refusal(f"{path} is not a whole path; write it from /, as on the agent's machine.")
+    return path
+
+
+def server_for(path: str, server_id: int | None) -> Server:
+    """The server that was named, or the only one, or the one that has had sessions nearest to this path."""
+    servers = [server for server in folders.servers() if server_id in (None, server.id)]
+    if not servers:
+        raise NotFound(
+            "No server that can start a session is followed."
+            if server_id is None
+            else "There is no such server, or it cannot start a session."
+        )
+    if len(servers) > 1:
+        known = folders.known(servers)
+        if nearest := max((folder for folder in known if checkouts.contains(folder, path)), key=len, default=""):
+            servers = [server for server in servers if server.id in known[nearest]]
+    if len(servers) > 1:
+        listed = ", ".join(f"{server.id} ({server.name})" for server in servers)
+        raise Refusal(f"Several servers could have {path}; choose one as server: {listed}.")
+    return servers[0]
+
+
+def find_place(typed: str, server_id: int | None) -> Place:
+    """Only the server knows its folders, and asking makes it load this one."""
+    path = checked_path(typed)
+    server = server_for(path, server_id)
+    source = server.require(sources.Starting)
     try:
-        return server_of(project, server_id).require(sources.Starting).choices(project)
+        folder = source.folder(path)
+        return Place(server, folder, source.choices(folder))
+    except sources.Gone:
+        shown = characters.spell_out_hidden(path)
+        raise NotFound(f"The folder {shown} does not exist on {server.name}, or cannot be opened there.") from None
     except sources.SourceError as error:
         raise NotTaken(str(error)) from None
 
 
-def start(project: str, server_id: int | None, text: str, by: str, agent: str = "", model: str = "") -> Session:
-    project = project.strip().rstrip("/") or "/"
+def start(folder: str, server_id: int | None, text: str, by: str, agent: str = "", model: str = "") -> Session:
     prompts.check_text(text)
-    server = server_of(project, server_id)
-    offered = choices(project, server_id)
-    # A source may accept an unknown name, and fail only when the session runs.
-    agent = one_of(offered.agents, agent, "agent")
-    model = one_of(offered.models, model, "model")
+    server, folder, offered = find_place(folder, server_id)
+    agent, model = steering.checked(offered, agent, model)
     title = summaries.line(text.strip().partition("\n")[0], 60)
     try:
-        created = server.require(sources.Starting).create(project, title, agent, model)
+        created = server.require(sources.Starting).create(folder, title, agent, model)
     except sources.SourceError as error:
         raise NotTaken(f"No session was started. {error}") from None
     with writing() as batch:
@@ -44,10 +82,3 @@ def start(project: str, server_id: int | None, text: str, by: str, agent: str = 
         session = existing_session(batch, created.session)
         prompts.queue(batch, session, text, by)
         return session
-
-
-def one_of(names: list[str], typed: str, what: str) -> str:
-    found = [name for name in names if name.casefold() == typed.strip().casefold()]
-    if typed.strip() and not found:
-        raise Refusal(f"That project has no such {what}; choose one of: {', '.join(names[:20])}.")
-    return found[0] if found else ""

@@ -38,6 +38,9 @@ class Message(models.Model):
     text = models.TextField()
     item_id = models.TextField(default="")
 
+    # For a prompt: what the session changes to when it is delivered. Empty keeps what it has then.
+    agent = models.TextField(default="")
+    model = models.TextField(default="")
     # The id of the subagent that this message asks the recipient to continue.
     resumes_id = models.TextField(default="")
     # For an answer: the question that was asked.

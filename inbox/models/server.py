@@ -94,6 +94,10 @@ class Server(models.Model):
         return self.followed and (self.polls or self.supports(sources.Messages))
 
     @property
+    def can_steer(self) -> bool:
+        return self.followed and self.supports(sources.Steering)
+
+    @property
     def can_stop(self) -> bool:
         return self.polls or self.supports(sources.Stopping)
 

@@ -26,7 +26,7 @@ def apply_session(batch: Batch, server: Server, stamp: int, session: Session, ev
     old_title = session.title
     old_model = session.model
     was_known = session.known
-    old_place = (session.project, session.path)
+    old_place = place_of(session)
     if event.parent and not session.parent_id:
         try:
             attach_to_parent(batch, session, find(batch, server, event.parent))
@@ -48,13 +48,17 @@ def apply_session(batch: Batch, server: Server, stamp: int, session: Session, ev
         session.context_limit = event.context_limit
     session.updated_at = max(session.updated_at, event.updated_at or 0, session.created_at)
     batch.save(session)
-    relabelled = session.title != old_title or (session.project, session.path) != old_place
+    relabelled = session.title != old_title or place_of(session) != old_place
     if relabelled and (session.requests or session.below_active):
-        # A card shows the project and the ancestors of the session that asks.
+        # A card shows the project, the branch and the ancestors of the session that asks.
         for item in batch.adopt_items(InboxItem.objects.filter(state="pending", session__root_id=session.root_id)):
             batch.redraw(item)
         for item in batch.pending(session.id):
             batch.redraw(item)
+
+
+def place_of(session: Session) -> tuple[str, ...]:
+    return session.project, session.checkout, session.branch, session.path
 
 
 def is_announcement(server: Server, event: events.SessionSeen) -> bool:

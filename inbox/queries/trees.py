@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
-from inbox import sources
-from inbox.models import Project, Server, Session
+from inbox.models import Session
 from inbox.refusals import NotFound
 from inbox.store.rows import having, where
 
@@ -59,9 +58,3 @@ def on_server(server_id: int, id: str) -> Session | None:
 
 def announced_since(since: int) -> list[Session]:
     return where(Session, "finish_announced > %s AND finish_announced > 0", since)
-
-
-def places() -> list[tuple[Server, str]]:
-    """Each project, with each server that has had a session in it and can start another."""
-    found = Project.objects.filter(server__followed=True, server__kind__in=sources.kinds_with(sources.Starting))
-    return [(project.server, project.path) for project in found.select_related("server").order_by("path", "server")]

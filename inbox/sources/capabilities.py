@@ -4,7 +4,7 @@ Callers ask with `Server.supports`, and call through `Server.require`. A method 
 raises `SourceError` if it fails.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 from inbox.calls import FileChange
@@ -119,10 +119,45 @@ class Choices(NamedTuple):
 
 @runtime_checkable
 class Starting(Protocol):
+    def folder(self, path: str) -> str:
+        """The server's own spelling of an absolute path. Raises `Gone` if its machine has no such folder."""
+
     def choices(self, directory: str) -> Choices:
         """What a new session in this directory may be started with."""
 
     def create(self, directory: str, title: str, agent: str, model: str) -> SessionSeen: ...
+
+
+@runtime_checkable
+class Steering(Protocol):
+    """Changes a session's agent and model along with a person's message."""
+
+    def choices_for(self, session: Ref) -> Choices: ...
+
+    def deliver_with(self, session: Ref, id: str, text: str, agent: str, model: str) -> None:
+        """Delivers a prompt that wakes the session. An empty name keeps what it has. Repeating an id does nothing."""
+
+
+@runtime_checkable
+class Branches(Protocol):
+    """Can be asked for a checkout's branch. Any other source may report it in `SessionSeen`."""
+
+    def branches(self, directories: Collection[str]) -> dict[str, str]:
+        """The branch, `DETACHED` or `NO_REPOSITORY` of directories in use. One that is not known yet is left out."""
+
+
+class WaysBack(NamedTuple):
+    """How a person takes up a session in the agent's own programs. Neither holds a password; either may be empty."""
+
+    link: str
+    # The words of a command, not yet quoted.
+    command: list[str]
+
+
+@runtime_checkable
+class Reopening(Protocol):
+    def ways_back(self, session: Ref, *, is_service: bool) -> WaysBack:
+        """Makes no call. `is_service` says that the program finds this server by itself."""
 
 
 @runtime_checkable

@@ -64,6 +64,9 @@ class Sink(Protocol):
     def tools_needed(self) -> None:
         """The agent tools may have to be registered again."""
 
+    def branch_changed(self) -> None:
+        """Some checkout has switched, so a source that has `Branches` should be asked again."""
+
 
 @runtime_checkable
 class Source(Protocol):

@@ -66,6 +66,8 @@ async def connect(server: Server) -> None:
             tasks.create_task(find_context_limits(server))
         if server.supports(sources.CheckoutDiffs):
             tasks.create_task(overwrites.keep_comparing(server))
+        if server.supports(sources.Branches):
+            tasks.create_task(sink.branches.run())
         if has_snapshots:
             tasks.create_task(list_sessions(server, sink))
         if failures:

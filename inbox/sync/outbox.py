@@ -93,9 +93,13 @@ def deliver(server: Server, message: Message) -> None:
             spawn.create_child(server, message)
             return
         text = framing.body(message)
-        server.require(sources.Messages).deliver(
-            message.session.ref, message.id, text, from_person=message.from_person, wake=message.wake
-        )
+        target = message.session.ref
+        if message.agent or message.model:
+            server.require(sources.Steering).deliver_with(target, message.id, text, message.agent, message.model)
+        else:
+            server.require(sources.Messages).deliver(
+                target, message.id, text, from_person=message.from_person, wake=message.wake
+            )
     except sources.Rejected as error:
         give_up(message, error)
         return

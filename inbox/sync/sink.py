@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Iterable
 
-from inbox import projection
+from inbox import projection, sources
 from inbox.events import Listed, StampedEvent, TranscriptOutdated
 from inbox.lib.threads import run, writer
 from inbox.models import Server
 from inbox.store import changes, health
+from inbox.sync.branches import BranchTracker
 
 OUTAGE_PAUSE_SECONDS = 0.5
 
@@ -20,6 +21,7 @@ class DatabaseSink:
         self.is_open = asyncio.Event()
         # Wakes the task that registers the agent tools.
         self.tools_watch = changes.Watch("site")
+        self.branches = BranchTracker(server)
         self.unstored: list[StampedEvent] = []
         # The sessions that had an event before the session list was stored. None from then on.
         self.early_sessions: set[str] | None = set()
@@ -30,17 +32,23 @@ class DatabaseSink:
     def tools_needed(self) -> None:
         self.tools_watch.changed.set()
 
+    def branch_changed(self) -> None:
+        self.branches.ask_about(self.branches.running)
+
     async def put(self, events: Iterable[StampedEvent]) -> None:
-        await run(writer, self.apply, events)
+        received = await run(writer, self.apply, events)
         while self.unstored:
             await asyncio.sleep(OUTAGE_PAUSE_SECONDS)
             await run(writer, self.store)
+        if self.server.supports(sources.Branches):
+            self.branches.note(received)
 
-    def apply(self, events: Iterable[StampedEvent]) -> None:
-        self.unstored = list(events)
+    def apply(self, events: Iterable[StampedEvent]) -> list[StampedEvent]:
+        self.unstored = received = list(events)
         if self.early_sessions is not None:
             self.early_sessions.update(event.session for _, event in self.unstored if not isinstance(event, Listed))
         self.store()
+        return received
 
     def store(self) -> None:
         """Keeps the events through a database outage, since no snapshot repeats which call started a child."""

@@ -125,21 +125,15 @@ class LoadTranscriptsForm(Form):
     server = ServerIdField()
 
 
-class NewSessionForm(Form):
-    """Cleaning splits `place`, which is "<server id>:<project>", into `server_id` and `project`."""
-
-    place = TextField()
+class MessageForm(Form):
     text = TextField()
     agent = TextField()
     model = TextField()
 
-    def clean(self) -> dict[str, Any]:
-        server, _, project = self.cleaned_data["place"].partition(":")
-        return self.cleaned_data | {"server_id": ServerIdField().clean(server), "project": project}
 
-
-class MessageForm(Form):
-    text = TextField()
+class NewSessionForm(MessageForm):
+    folder = TextField()
+    server = ServerIdField()
 
 
 class ArchiveForm(Form):

@@ -15,11 +15,11 @@ from inbox import sources
 from inbox.decisions import answers
 from inbox.lib import summaries
 from inbox.models.project import project_names
-from inbox.web import diffs, labels, options, text, usage_labels
+from inbox.web import checkouts, diffs, labels, options, text, usage_labels
 from inbox.web.cache import drawn_once
 
 # The files of static/css that every page loads, in this order. A page adds its own in its `styles` block.
-COMMON_STYLES = ("site", "trees", "cards", "session", "usage")
+COMMON_STYLES = ("site", "trees", "cards", "checkouts", "session", "usage")
 
 
 class Templates(Environment):
@@ -39,6 +39,7 @@ def environment(**config: Any) -> Environment:
     templates = Templates(**config)
     templates.globals |= {
         "answers": answers,
+        "checkouts": checkouts,
         "common_styles": COMMON_STYLES,
         "default_username": sources.DEFAULT_USERNAME,
         "drawn_once": drawn_once,

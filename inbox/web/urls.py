@@ -37,6 +37,7 @@ urlpatterns = [
     path("messages/<str:id>/withdraw/", control.withdraw, name="withdraw"),
     path("sessions/<str:id>/stop/", control.stop, name="stop"),
     path("sessions/<str:id>/messages/", control.send_message, name="send_message"),
+    path("sessions/<str:id>/choices/", control.choices, name="session_choices"),
     path("messages/<str:id>/wake/", control.wake, name="wake"),
     path("new/", starting.page, name="new"),
     path("new/choices/", starting.choices, name="choices"),

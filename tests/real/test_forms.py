@@ -21,9 +21,12 @@ def test_start_and_send_act_once_for_a_double_click_and_after_a_lost_response(oc
     until(lambda: len(site.trees()) == 2)
     page = browser.open(site, "/new/")
     prompt, start = page.get_by_label("What should it do?"), page.get_by_role("button", name="Start")
-    project, agent = page.locator("[name=place]"), page.locator("[name=agent]")
+    project, agent = page.locator("[name=folder]"), page.locator("[name=agent]")
 
-    [place] = project.select_option(index=1)
+    place = str(oc2.directory)
+    project.fill(place)
+    with page.expect_response("**/choices/"):
+        project.blur()
     agent.select_option("plan")
     prompt.fill(script({"say": "One"}))
     lose_next_response(page, "**/start/")

@@ -17,7 +17,7 @@ def test_a_session_starts_as_chosen_never_reads_a_withdrawn_message_and_is_archi
     page.get_by_label("Agent").select_option("plan")
     page.get_by_label("Model").select_option("rig/second")
     with page.expect_response("**/choices/"):
-        page.get_by_label("Project").dispatch_event("change")
+        page.get_by_label("Folder").dispatch_event("change")
     expect(page.locator("#choices option[selected]")).to_have_text(["plan", "rig/second"])
     page.get_by_label("What should it do?").fill(f"Plan the café\n{script({'hold': 'first'})}")
     page.get_by_role("button", name="Start").click()

@@ -12,7 +12,7 @@ def read(form, query, **arguments):
 def test_text_is_kept_as_typed_but_for_what_a_database_refuses():
     data = QueryDict(mutable=True)
     data["text"] = " a\0b\ud800\n"
-    assert forms.MessageForm.read(data) == {"text": " a\u2400b\ufffd\n"}
+    assert forms.MessageForm.read(data)["text"] == " a\u2400b\ufffd\n"
 
 
 @pytest.mark.parametrize("page", ["", "0", "-1", "x", "1.5", "9" * 16, "9" * 5000])
@@ -35,9 +35,3 @@ def test_an_emptied_wording_is_refused_and_a_missing_one_is_not():
     with pytest.raises(Refusal, match="The wording is empty"):
         read(forms.DecisionForm, "action=allow&wording=+", question_count=0)
     assert read(forms.DecisionForm, "action=allow&text=why", question_count=0)["text"] == ""
-
-
-def test_a_project_may_hold_a_colon():
-    new = read(forms.NewSessionForm, "place=3:/work/a:b")
-    assert new["server_id"] == 3
-    assert new["project"] == "/work/a:b"

@@ -26,6 +26,7 @@ TABLE = {
         GET /api/sessions/*/tool-calls, GET /api/sessions/*/messages, GET /api/inbox, GET /api/inbox/*, GET /api/search
     """,
     "operator": """
+        POST /sessions/*/choices/,
         POST /inbox/*/decide/, POST /new/choices/, POST /new/start/, POST /sessions/*/archive/, POST /sessions/*/stop/,
         POST /sessions/*/seen/, POST /search/load/,
         POST /sessions/*/messages/, POST /entries/*/resume/, POST /messages/*/withdraw/, POST /messages/*/wake/,

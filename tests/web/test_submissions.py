@@ -41,7 +41,7 @@ def test_start_may_be_tried_again_after_a_refusal_and_a_repeat_leads_to_the_same
     created = [events.SessionSeen(session=id, project="/shop") for id in ("new", "newer")]
     world.source.create.side_effect = [sources.Unreachable("Nothing answers."), *created]
 
-    refused, first, repeat = (press("/new/start/", place=f"{world.server.id}:/shop", text="Go") for _ in range(3))
+    refused, first, repeat = (press("/new/start/", folder="/shop", text="Go") for _ in range(3))
     assert refused.status_code == 502
     assert first["HX-Redirect"] == repeat["HX-Redirect"] == "/sessions/new/"
     assert world.source.create.call_count == 2

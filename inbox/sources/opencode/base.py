@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from abc import abstractmethod
+from base64 import urlsafe_b64encode
 from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Sequence
 from contextlib import aclosing, suppress
 from typing import Any, TypeVar
@@ -69,6 +70,13 @@ def session_fields(title: str, agent: str, model: str) -> Json:
     return {name: value for name, value in fields.items() if value}
 
 
+def changed_fields(info: Json, agent: str, model: str) -> Json:
+    """The chosen agent and model, where they differ from the session's. So the same model keeps its variant."""
+    used = mapping(info.get("model"))
+    same_model = model == f"{used.get('providerID')}/{used.get('id')}"
+    return session_fields("", "" if agent == info.get("agent") else agent, "" if same_model else model)
+
+
 def unfinished(events: Iterable[AnyEvent]) -> bool:
     return any(isinstance(event, EntrySeen) and event.status == "running" for event in events)
 
@@ -78,9 +86,16 @@ def stamped(stamp: int, events: Iterable[AnyEvent]) -> list[StampedEvent]:
 
 
 def project_of(directory: str, subpath: str) -> str:
-    """The top of the checkout, for when the server has not named the project."""
-    top = directory.removesuffix(subpath).rstrip("/\\") if subpath else directory
+    """The top of the checkout, or the directory itself outside git. It stands in for a project that is not named."""
+    # On Windows, the two may differ in their slashes.
+    is_below = subpath and directory.replace("\\", "/").endswith(subpath.replace("\\", "/"))
+    top = directory[: -len(subpath)].rstrip("/\\") if is_below else directory
     return top or directory
+
+
+def url_segment(text: str) -> str:
+    """A path or an address, as OpenCode's web app writes it in its own addresses."""
+    return urlsafe_b64encode(text.encode()).decode().rstrip("=")
 
 
 def known_to(running: Gathered[StateSeen], sessions: dict[str, str]) -> dict[str, str]:
@@ -109,6 +124,7 @@ class OpenCode(ConnectedSource, Snapshots, Transcripts):
         self.projects: dict[str, str] = {}
         # Set when a directory has been loaded or unloaded, and so may need the agent tools again.
         self.directories_changed = False
+        self.branch_changed = False
 
     def how_to_continue(self, child_id: str) -> str:
         return f'call {self.subagent_tool} with {CONTINUE_ARGUMENTS[self.subagent_tool]} set to "{child_id}"'
@@ -127,11 +143,17 @@ class OpenCode(ConnectedSource, Snapshots, Transcripts):
                     if self.directories_changed:
                         self.directories_changed = False
                         sink.tools_needed()
+                    if self.branch_changed:
+                        self.branch_changed = False
+                        sink.branch_changed()
                 await reader
             finally:
                 reader.cancel()
                 await asyncio.gather(reader, return_exceptions=True)
         raise SourceError(f"OpenCode at {self.client.url} closed its event stream.")
+
+    def note_branch_change(self) -> None:
+        self.branch_changed = True
 
     def pattern_covers(self, pattern: str, resource: str) -> bool:
         return wildcards.matches(pattern, resource)

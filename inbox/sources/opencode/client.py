@@ -26,11 +26,11 @@ class Client:
         }
         self.http = httpx2.Client(**self.options)
 
-    def call(self, method: str, path: str, body: Any = None, timeout: float = TIMEOUT, **query: Any) -> Any:
+    def call(self, method: str, path: str, /, body: Any = None, timeout: float = TIMEOUT, **query: Any) -> Any:
         return self.request(method, path, body, timeout, **query)[0]
 
     def request(
-        self, method: str, path: str, body: Any = None, timeout: float = TIMEOUT, **query: Any
+        self, method: str, path: str, /, body: Any = None, timeout: float = TIMEOUT, **query: Any
     ) -> tuple[Any, httpx2.Headers]:
         params = {name: value for name, value in query.items() if value is not None}
         with self.failures():

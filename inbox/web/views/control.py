@@ -3,12 +3,14 @@
 from django.http import HttpResponse
 from django.views.decorators.http import require_POST
 
-from inbox.control import archiving, prompts, resuming, stopping, withdrawing
+from inbox.control import archiving, prompts, resuming, steering, stopping, withdrawing
 from inbox.queries import trees
+from inbox.refusals import NotTaken
 from inbox.sync import backfill
 from inbox.web import forms
 from inbox.web.guard import Request
 from inbox.web.responses import done
+from inbox.web.templating import macros
 
 
 @require_POST
@@ -20,8 +22,19 @@ def stop(request: Request, id: str) -> HttpResponse:
 @require_POST
 def send_message(request: Request, id: str) -> HttpResponse:
     form = forms.MessageForm.read(request.POST)
-    prompts.send_message(id, form["text"], request.token.person)
+    prompts.send_message(id, form["text"], request.token.person, form["agent"], form["model"])
     return done()
+
+
+@require_POST
+def choices(request: Request, id: str) -> HttpResponse:
+    """A POST, since asking makes the server load the session's directory."""
+    session = trees.session(id)
+    try:
+        offered = steering.choices(session)
+    except NotTaken as refusal:
+        return HttpResponse(macros("steering").opener(session, str(refusal)), status=refusal.status)
+    return HttpResponse(macros("steering").choices(offered))
 
 
 @require_POST

@@ -5,8 +5,9 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
+from inbox import sources
 from inbox.control import starting
-from inbox.queries import trees
+from inbox.queries import folders
 from inbox.web import forms
 from inbox.web.guard import Request
 from inbox.web.live.page import Page
@@ -16,14 +17,15 @@ from inbox.web.templating import macros
 
 @require_safe
 def page(request: Request) -> HttpResponse:
-    return page_response(request, Page("new"), places=trees.places())
+    servers = folders.servers()
+    return page_response(request, Page("new"), servers=servers, folders=list(folders.known(servers)))
 
 
 @require_POST
 def choices(request: Request) -> HttpResponse:
-    """A POST, since asking makes the server load the project's directory."""
+    """A POST, since asking makes the server load the folder."""
     form = forms.NewSessionForm.read(request.POST)
-    known = starting.choices(form["project"], form["server_id"])
+    known = starting.find_place(form["folder"], form["server"]).choices if form["folder"] else sources.Choices([], [])
     return HttpResponse(macros("starting").choices(known, form["agent"], form["model"]))
 
 
@@ -31,6 +33,6 @@ def choices(request: Request) -> HttpResponse:
 def start(request: Request) -> HttpResponse:
     form = forms.NewSessionForm.read(request.POST)
     session = starting.start(
-        form["project"], form["server_id"], form["text"], request.token.person, form["agent"], form["model"]
+        form["folder"], form["server"], form["text"], request.token.person, form["agent"], form["model"]
     )
     return trigger_client_event(HttpResponseClientRedirect(reverse("session", args=[session.id])), "done")

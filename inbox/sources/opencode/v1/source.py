@@ -1,6 +1,7 @@
 """Calls to an OpenCode 1 server."""
 
-from collections.abc import AsyncGenerator, Iterator, Sequence
+import time
+from collections.abc import AsyncGenerator, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
@@ -10,21 +11,35 @@ from urllib.parse import quote
 from inbox import clock
 from inbox.calls import FileChange
 from inbox.events import AnyEvent, RequestSeen, SessionSeen, StampedEvent, StateSeen, TranscriptOutdated
+from inbox.lib.checkouts import DETACHED, NO_REPOSITORY
 from inbox.sources.capabilities import (
     Always,
     AlwaysReach,
+    Branches,
     Cascades,
     CheckoutDiffs,
     Choices,
     ContextLimits,
     Messages,
+    Reopening,
     Spawning,
     Starting,
+    Steering,
     Stopping,
+    WaysBack,
 )
 from inbox.sources.interface import Decision, Gone, Ref, SourceError
 from inbox.sources.opencode import checkout_diffs, usage, wildcards
-from inbox.sources.opencode.base import Json, OpenCode, each, session_fields, stamped
+from inbox.sources.opencode.base import (
+    Json,
+    OpenCode,
+    changed_fields,
+    checked_path,
+    each,
+    session_fields,
+    stamped,
+    url_segment,
+)
 from inbox.sources.opencode.client import expect
 from inbox.sources.opencode.gathering import Gathered, gather
 from inbox.sources.opencode.v1 import objects
@@ -33,10 +48,24 @@ from inbox.sources.opencode.v1.stream import Translator
 WEEK = 7 * clock.DAY
 PAGE = 1000
 ABORT_AGAIN_AFTER = (0.01, 0.02, 0.1)
+STORED_AFTER = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2)
 UNLISTED = "OpenCode 1 does not list what Always has allowed. It forgets all of it when it restarts."
 
 
-class OpenCode1(OpenCode, CheckoutDiffs, ContextLimits, Messages, Stopping, Starting, Spawning, Always, Cascades):
+class OpenCode1(
+    OpenCode,
+    CheckoutDiffs,
+    ContextLimits,
+    Messages,
+    Stopping,
+    Starting,
+    Steering,
+    Branches,
+    Reopening,
+    Spawning,
+    Always,
+    Cascades,
+):
     """Has no `ToolBlocking`: OpenCode 1 only appends to a session's rules, so a block could never be removed."""
 
     refusal_effect = "ending its turn"
@@ -45,10 +74,10 @@ class OpenCode1(OpenCode, CheckoutDiffs, ContextLimits, Messages, Stopping, Star
     forks_copy_cost = True
     reading_loads_directory = True
 
-    def get(self, path: str, **query: Any) -> Any:
+    def get(self, path: str, /, **query: Any) -> Any:
         return self.client.call("GET", path, **query)
 
-    def get_list(self, path: str, **query: Any) -> list[Json]:
+    def get_list(self, path: str, /, **query: Any) -> list[Json]:
         return expect(list, self.get(path, **query))
 
     def checkout_diff(self, directory: str) -> list[FileChange] | None:
@@ -61,7 +90,7 @@ class OpenCode1(OpenCode, CheckoutDiffs, ContextLimits, Messages, Stopping, Star
         return self.client.stream("/global/event", heartbeat=10)
 
     def translator(self) -> Translator:
-        return Translator(self.projects)
+        return Translator(self.projects, self.note_branch_change)
 
     def listing(self, infos: list[Json]) -> list[AnyEvent]:
         def read(info: Json) -> list[AnyEvent]:
@@ -150,10 +179,27 @@ class OpenCode1(OpenCode, CheckoutDiffs, ContextLimits, Messages, Stopping, Star
 
     def deliver(self, session: Ref, id: str, text: str, *, from_person: bool, wake: bool) -> None:
         # Skip a message that the server already has. Sending it again after a later prompt would start a needless turn.
+        if not self.has_message(session, id):
+            self.prompt(session, id, text, from_person, wake)
+
+    def has_message(self, session: Ref, id: str) -> bool:
         with suppress(Gone):
-            if self.get(f"/session/{session.id}/message/{id}")["parts"]:
+            return bool(self.get(f"/session/{session.id}/message/{id}")["parts"])
+        return False
+
+    def choices_for(self, session: Ref) -> Choices:
+        return self.choices(session.directory)
+
+    def deliver_with(self, session: Ref, id: str, text: str, agent: str, model: str) -> None:
+        if self.has_message(session, id):
+            return
+        self.prompt(session, id, text, from_person=True, wake=True, agent=agent, model=model)
+        # OpenCode answers before it has stored the prompt. Until then, the next message would copy the old agent.
+        for pause in STORED_AFTER:
+            time.sleep(pause)
+            if self.has_message(session, id):
                 return
-        self.prompt(session, id, text, from_person, wake)
+        raise SourceError("OpenCode has not stored the message yet.")
 
     def wake(self, session: Ref, id: str, text: str, *, from_person: bool) -> None:
         self.prompt(session, id, text, from_person, wake=True)
@@ -171,14 +217,17 @@ class OpenCode1(OpenCode, CheckoutDiffs, ContextLimits, Messages, Stopping, Star
                 info["agent"] = prompt["agent"]
         return info
 
-    def prompt(self, session: Ref, id: str, text: str, from_person: bool, wake: bool) -> None:
+    def prompt(
+        self, session: Ref, id: str, text: str, from_person: bool, wake: bool, agent: str = "", model: str = ""
+    ) -> None:
         """Leaving out the agent would reset it to `build`, and leaving out the variant would drop it."""
         info = self.session_with_agent(session.id)
+        info |= changed_fields(info, agent, model)
         part = {"id": id.replace("msg_", "prt_", 1), "type": "text", "text": text, "synthetic": not from_person}
         body = {"messageID": id, "parts": [part], "noReply": not wake, "agent": info.get("agent")}
-        if model := info.get("model"):
-            body["model"] = {"providerID": model["providerID"], "modelID": model["id"]}
-            body["variant"] = model.get("variant")
+        if used := info.get("model"):
+            body["model"] = {"providerID": used["providerID"], "modelID": used["id"]}
+            body["variant"] = used.get("variant")
         body = {name: value for name, value in body.items() if value is not None}
         self.client.call("POST", f"/session/{session.id}/{'prompt_async' if wake else 'message'}", body)
 
@@ -217,6 +266,39 @@ class OpenCode1(OpenCode, CheckoutDiffs, ContextLimits, Messages, Stopping, Star
     def context_limits(self, directory: str) -> dict[str, int]:
         providers = expect(list, expect(dict, self.get("/config/providers", directory=directory)).get("providers"))
         return usage.context_limits(each(lambda provider: provider["models"].values(), providers))
+
+    def branches(self, directories: Collection[str]) -> dict[str, str]:
+        def branch(directory: str) -> list[str]:
+            if name := expect(dict, self.get("/vcs", directory=directory)).get("branch"):
+                return [str(name)]
+            project = expect(dict, self.get("/project/current", directory=directory))
+            return [DETACHED if project.get("vcs") else NO_REPOSITORY]
+
+        return {directory: found[0] for directory, found in gather(branch, directories).answers.items() if found}
+
+    def ways_back(self, session: Ref, *, is_service: bool) -> WaysBack:
+        link = f"{self.client.url}/{url_segment(session.directory)}/session/{session.id}"
+        command = ["opencode", "attach", self.client.url, "--dir", session.directory, "--session", session.id]
+        return WaysBack(link, command)
+
+    def folder(self, path: str) -> str:
+        """OpenCode 1 would make a session in any path. Only listing its files fails, and with no reason given."""
+        try:
+            self.get_list("/file", directory=path, path=".")
+        except SourceError as error:
+            if error.status != 500:
+                raise
+            self.unload_if_idle(path)
+            raise Gone(str(error)) from None
+        project = expect(dict, self.get("/project/current", directory=path))
+        self.projects[project["id"]] = checked_path(project["worktree"])
+        return expect(dict, self.get("/path", directory=path))["directory"]
+
+    def unload_if_idle(self, directory: str) -> None:
+        """A path that was loaded while it was missing would count as outside git, even once a worktree is there."""
+        with suppress(SourceError):
+            if not self.get("/session/status", directory=directory):
+                self.client.call("POST", "/instance/dispose", directory=directory)
 
     def choices(self, directory: str) -> Choices:
         agents, providers = (self.get(path, directory=directory) for path in ("/agent", "/config/providers"))

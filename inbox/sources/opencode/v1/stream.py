@@ -1,6 +1,6 @@
 """OpenCode 1's event stream, as our events."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from inbox import clock, events, limits
@@ -37,8 +37,9 @@ class Run:
 class Translator:
     """Each method is named after the event that it reads. An event with no method is skipped."""
 
-    def __init__(self, projects: dict[str, str]) -> None:
+    def __init__(self, projects: dict[str, str], branch_changed: Callable[[], None] = lambda: None) -> None:
         self.projects = projects
+        self.branch_changed = branch_changed
         self.runs: dict[str, Run] = {}
         # The sessions that went idle most recently, as an ordered set.
         self.idle: dict[str, None] = {}
@@ -57,6 +58,9 @@ class Translator:
 
     def on_project_updated(self, session_id: None, data: Json) -> None:
         self.projects[data["id"]] = checked_path(data["worktree"])
+
+    def on_vcs_branch_updated(self, session_id: None, data: Json) -> None:
+        self.branch_changed()
 
     def on_session_created(self, session_id: str, data: Json) -> Events:
         yield objects.session(data["info"], self.projects)

@@ -1,6 +1,6 @@
 """Calls to an OpenCode 2 server."""
 
-from collections.abc import AsyncGenerator, Iterator, Sequence
+from collections.abc import AsyncGenerator, Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, Literal
 from urllib.parse import quote
@@ -8,10 +8,12 @@ from urllib.parse import quote
 from inbox import clock
 from inbox.calls import FileChange
 from inbox.events import AnyEvent, Question, RequestSeen, SessionSeen, StampedEvent, StateSeen, TranscriptOutdated
+from inbox.lib.checkouts import DETACHED, NO_REPOSITORY
 from inbox.sources.capabilities import (
     Always,
     AlwaysReach,
     BackgroundCommands,
+    Branches,
     Cascades,
     CheckoutDiffs,
     Choices,
@@ -19,17 +21,30 @@ from inbox.sources.capabilities import (
     Messages,
     OutputChecks,
     Recalling,
+    Reopening,
     SavedRule,
     SavedRules,
     Spawning,
     Starting,
+    Steering,
     Stopping,
     ToolBlocking,
     ToolRegistration,
+    WaysBack,
 )
-from inbox.sources.interface import Decision, Gone, Ref
+from inbox.sources.interface import Decision, Gone, Ref, SourceError
 from inbox.sources.opencode import checkout_diffs, usage, wildcards
-from inbox.sources.opencode.base import Json, OpenCode, each, mapping, session_fields, stamped
+from inbox.sources.opencode.base import (
+    Json,
+    OpenCode,
+    changed_fields,
+    checked_path,
+    each,
+    mapping,
+    session_fields,
+    stamped,
+    url_segment,
+)
 from inbox.sources.opencode.client import Client, expect, not_opencodes
 from inbox.sources.opencode.gathering import Gathered, gather
 from inbox.sources.opencode.v2 import objects
@@ -62,6 +77,9 @@ class OpenCode2(
     ToolBlocking,
     BackgroundCommands,
     Starting,
+    Steering,
+    Branches,
+    Reopening,
     Spawning,
     Always,
     Cascades,
@@ -76,7 +94,7 @@ class OpenCode2(
         # For each session, how many bytes each of its commands had printed when we last asked.
         self.output_sizes: dict[str, dict[str, int]] = {}
 
-    def get(self, path: str, **query: Any) -> Any:
+    def get(self, path: str, /, **query: Any) -> Any:
         return data_of(self.client.call("GET", f"/api{path}", **query))
 
     def checkout_diff(self, directory: str) -> list[FileChange] | None:
@@ -89,7 +107,7 @@ class OpenCode2(
         return self.client.stream("/api/event", heartbeat=15)
 
     def translator(self) -> Translator:
-        return Translator(self.projects, lambda: setattr(self, "directories_changed", True))
+        return Translator(self.projects, lambda: setattr(self, "directories_changed", True), self.note_branch_change)
 
     def listing(self, infos: list[Json]) -> list[AnyEvent]:
         def read(info: Json) -> list[AnyEvent]:
@@ -211,6 +229,25 @@ class OpenCode2(
     def wake(self, session: Ref, id: str, text: str, *, from_person: bool) -> None:
         self.deliver(session, id, text, from_person=from_person, wake=True)
 
+    def choices_for(self, session: Ref) -> Choices:
+        return self.choices(session.directory)
+
+    def deliver_with(self, session: Ref, id: str, text: str, agent: str, model: str) -> None:
+        # A repeat must not switch again, since the person may have switched back meanwhile.
+        if self.has_message(session, id):
+            return
+        for name, value in changed_fields(self.get(f"/session/{session.id}"), agent, model).items():
+            self.client.call("POST", f"/api/session/{session.id}/{name}", {name: value})
+        self.deliver(session, id, text, from_person=True, wake=True)
+
+    def has_message(self, session: Ref, id: str) -> bool:
+        """Looks in the inbox first, since a message moves from there to the transcript."""
+        if any(item["id"] == id for item in self.get(f"/session/{session.id}/inbox")):
+            return True
+        with suppress(Gone):
+            return bool(self.get(f"/session/{session.id}/message/{id}"))
+        return False
+
     def interrupt(self, session: Ref) -> None:
         self.client.call("POST", f"/api/session/{session.id}/interrupt")
 
@@ -262,6 +299,49 @@ class OpenCode2(
         if directory not in self.loaded():
             return {}
         return usage.context_limits(expect(list, self.get("/model", **located(directory))))
+
+    def branches(self, directories: Collection[str]) -> dict[str, str]:
+        answers = gather(self.branch, self.loaded().intersection(directories)).answers
+        return {directory: found[0] for directory, found in answers.items() if found}
+
+    def branch(self, directory: str) -> list[str]:
+        vcs = expect(dict, self.get("/vcs", **located(directory)))
+        if vcs.get("provider"):
+            return [str(mapping(vcs.get("branch")).get("current") or DETACHED)]
+        # A repository has no provider either, for a moment after its directory is loaded.
+        project = mapping(self.location(directory).get("project"))
+        projects = expect(list, self.client.call("GET", "/api/project", archived="true"))
+        is_repository = any(row["id"] == project.get("id") and row.get("vcs") for row in projects)
+        return [] if is_repository else [NO_REPOSITORY]
+
+    def location(self, directory: str) -> Json:
+        return expect(dict, self.client.call("GET", "/api/location", **located(directory)))
+
+    def ways_back(self, session: Ref, *, is_service: bool) -> WaysBack:
+        if objects.is_form(session.id):
+            return WaysBack("", [])
+        link = f"{self.client.url}/server/{url_segment(self.client.url)}/session/{session.id}"
+        server = [] if is_service else ["--server", self.client.url]
+        return WaysBack(link, ["opencode", *server, "--session", session.id])
+
+    def folder(self, path: str) -> str:
+        # OpenCode keeps a project for each path that it is asked to load, even a mistyped one. So look from elsewhere.
+        if elsewhere := min(self.loaded(), default=""):
+            try:
+                self.get("/fs/list", path=path, **located(elsewhere))
+            except Gone as error:
+                # Otherwise it is the other directory that has been removed.
+                if "Directory not found" in str(error):
+                    raise
+        try:
+            location = self.location(path)
+        except SourceError as error:
+            # The answer for a file.
+            if error.status == 500:
+                raise Gone(str(error)) from None
+            raise
+        self.projects[location["project"]["id"]] = checked_path(location["project"]["canonical"])
+        return location["directory"]
 
     def choices(self, directory: str) -> Choices:
         agents, models = (self.get(path, **located(directory)) for path in ("/agent", "/model"))

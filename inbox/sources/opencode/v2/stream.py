@@ -27,7 +27,13 @@ NEED_LOCATION = ("session.created", "form.created")
 class Translator:
     """Each method is named after the event that it reads. An event with no method is skipped."""
 
-    def __init__(self, projects: dict[str, str], on_directories_changed: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self,
+        projects: dict[str, str],
+        on_directories_changed: Callable[[], None] = lambda: None,
+        branch_changed: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.branch_changed = branch_changed
         self.projects = projects
         self.on_directories_changed = on_directories_changed
         self.places: dict[str, int] = {}
@@ -55,6 +61,13 @@ class Translator:
 
     def on_project_updated(self, session_id: None, data: Json, at: int) -> None:
         self.projects[data["id"]] = checked_path(data["canonical"])
+
+    def on_worktree_resolved(self, session_id: None, data: Json, at: int) -> None:
+        """Names a new repository's main worktree first. `project.updated` comes only after its first session."""
+        self.projects.setdefault(data["projectID"], checked_path(data["directory"]))
+
+    def on_vcs_branch_updated(self, session_id: None, data: Json, at: int) -> None:
+        self.branch_changed()
 
     def on_agent_updated(self, session_id: None, data: Json, at: int) -> None:
         """No event announces that a directory has been loaded, but each load sends this event."""

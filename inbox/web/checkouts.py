@@ -1,0 +1,43 @@
+"""Where a session works, and the ways to take it up elsewhere, as a page words them."""
+
+import shlex
+from functools import lru_cache
+from typing import NamedTuple
+
+from inbox import sources
+from inbox.lib.checkouts import NO_REPOSITORY, branch_name
+from inbox.models import Server, Session
+from inbox.models.project import project_names
+from inbox.models.session import project_name
+
+
+class WaysOut(NamedTuple):
+    link: str = ""
+    command: str = ""
+
+
+def branch(session: Session, in_full: bool) -> str:
+    """That a folder is no repository is said only in full, since a row has better things to say."""
+    return session.branch if in_full or session.branch != NO_REPOSITORY else ""
+
+
+def is_on_branch(session: Session) -> bool:
+    return bool(branch_name(session.branch))
+
+
+@lru_cache(256)
+def worktree(project: str, checkout: str) -> str:
+    """The name of a worktree other than the project's own folder, which the project's name stands for."""
+    # An agent that reports over HTTP may have only a name for its project.
+    if not checkout or project in ("", checkout, project_name(checkout)):
+        return ""
+    return project_names([project, checkout])[checkout]
+
+
+def ways_out(session: Session) -> WaysOut:
+    server = session.server
+    if not server.supports(sources.Reopening) or not session.directory:
+        return WaysOut()
+    is_service = server.origin == Server.Origin.SERVICE
+    ways = server.require(sources.Reopening).ways_back(session.ref, is_service=is_service)
+    return WaysOut(ways.link, shlex.join(ways.command))
