@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from inbox.lib import summaries, unified_diffs
 
 Change = Literal["added", "modified", "moved", "deleted"]
+ItemStatus = Literal["pending", "in_progress", "completed", "cancelled"]
 
 
 class FileChange(BaseModel):
@@ -41,6 +42,13 @@ class Delegation(BaseModel):
     continues: str | None = Field(default=None, description="The session id that it passed, to continue a child.")
 
 
+class ChecklistItem(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: str
+    status: ItemStatus = "pending"
+
+
 class CallDescription(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -48,10 +56,27 @@ class CallDescription(BaseModel):
     command: str | None = Field(default=None, description="The whole shell command that it runs.")
     files: list[FileChange] = Field(default=[], description="Each file that it changes.")
     delegation: Delegation | None = Field(default=None, description="Set if it hands work to a subagent.")
+    checklist: list[ChecklistItem] | None = Field(
+        default=None, description="The session's whole checklist, if the call sets it. An empty list clears it."
+    )
 
     @property
     def line(self) -> str:
-        return summaries.line(self.command or self.files_summary or self.summary)
+        return summaries.line(self.command or self.files_summary or self.summary or self.checklist_summary)
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """How many items of its checklist are done, and how many there are. A cancelled item counts for neither."""
+        statuses = [item.status for item in self.checklist or ()]
+        return statuses.count("completed"), len(statuses) - statuses.count("cancelled")
+
+    @property
+    def checklist_summary(self) -> str:
+        if not self.checklist:
+            return ""
+        done, total = self.progress
+        current = next((f": {item.text}" for item in self.checklist if item.status == "in_progress"), "")
+        return f"{done}/{total} done{current}"
 
     @property
     def files_summary(self) -> str:

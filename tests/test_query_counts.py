@@ -11,7 +11,7 @@ from inbox.web.live.page import Page
 pytest_plugins = ["tests.world"]
 
 PAGES = {
-    "/": 11,
+    "/": 14,
     "/inbox/": 9,
     "/sessions/root0/": 17,
     "/sessions/root0.0/": 19,
@@ -92,7 +92,7 @@ def test_a_batch_that_makes_trees_and_one_that_ends_them(world, size):
     assert (count(lambda: world.tell(*reported)), count(lambda: world.tell(*endings))) == (18, 9)
 
 
-@pytest.mark.parametrize(("page", "queries"), [(Page("overview", finished=20), 14), (Page("session", "root0"), 17)])
+@pytest.mark.parametrize(("page", "queries"), [(Page("overview", finished=20), 16), (Page("session", "root0"), 17)])
 def test_an_update_draws_only_what_changed(world, size, page, queries):
     world.tell(*busy_trees(size))
     since, frames = site.current().revision, []

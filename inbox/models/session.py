@@ -1,5 +1,5 @@
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.db.models.functions import Abs
 
 from inbox import sources
@@ -17,6 +17,8 @@ from inbox.models.session_bases.usage import UsageFields
 CUT_SHORT = Q(run=RunFields.Run.FAILED) | Q(run=RunFields.Run.STOPPED)
 ARCHIVED = Q(archived=True) | Q(archived_here=True)
 OPEN_TREE = Q(parent_id="", archived=False, archived_here=False)
+# `path` picks the roots here, and no other query uses it so. SQLite therefore chooses this index, and only for these.
+YOUR_TURN = Q(path="", active=False, archived=False, archived_here=False, ended_at__gt=F("opened_at"))
 # An indexed expression for the server's id, which only search uses. If the plain column had an index, SQLite would
 # start every query from it.
 SERVER_KEY = Abs("server_id")
@@ -99,6 +101,8 @@ class Session(
             models.Index(fields=["tools_blocked_at"], condition=Q(tools_blocked_at__gt=0), name="session_blocked"),
             models.Index(fields=["root_id"], condition=Q(active=True), name="session_active"),
             models.Index(fields=["updated_at"], condition=Q(edits_unlisted=True), name="session_edits_unlisted"),
+            models.Index(fields=["path"], condition=Q(path="", active=True), name="session_active_roots"),
+            models.Index(fields=["path", "tree_updated_at"], condition=YOUR_TURN, name="session_your_turn"),
             models.Index(fields=["server"], condition=Q(end_unconfirmed=True), name="session_unconfirmed"),
             models.Index(
                 fields=["opened_at", "updated_at"], condition=Q(needs_transcript=True), name="session_needs_transcript"

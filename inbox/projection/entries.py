@@ -6,7 +6,7 @@ from inbox import clock, events, limits, sources
 from inbox.lib import summaries
 from inbox.models import Entry, Server, Session
 from inbox.models.session_bases.transcript import OpenEntry, RecentEntry, RunningCall
-from inbox.projection import costs, deliveries, edits, request_content, requests, signals, undo, usage
+from inbox.projection import checklists, costs, deliveries, edits, request_content, requests, signals, undo, usage
 from inbox.store.batch import Batch
 
 RECENT_CALLS = 5
@@ -145,6 +145,7 @@ def save_change(batch: Batch, server: Server, stamp: int, session: Session, entr
         session.last_words_order = entry.order
         for item in batch.pending(session.id) if session.requests else ():
             request_content.quote_step(batch, session, item)
+    checklists.call_changed(session, entry)
     if child_id and (child := batch.session(child_id)):
         # The parent's page lists a child separately until the child is bound to a call.
         batch.redraw(child)

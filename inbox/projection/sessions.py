@@ -2,7 +2,7 @@
 
 from inbox import clock, events, limits, sources
 from inbox.models import Entry, InboxItem, Server, Session
-from inbox.projection import costs, runs, signals, undo, usage
+from inbox.projection import checklists, costs, runs, signals, undo, usage
 from inbox.refusals import Refusal
 from inbox.store.batch import Batch
 
@@ -148,6 +148,7 @@ def apply_deletion(batch: Batch, server: Server, stamp: int, session: Session, e
         member.recent = []
         member.last_words = ""
         member.last_words_order = 0
+        checklists.clear(member)
         member.copied_cost = 0
         member.title_stamp = 0
         member.other_runs = {}

@@ -12,7 +12,7 @@ from inbox import clock, events, limits
 from inbox.lib import summaries
 from inbox.models import Entry, Server, Session
 from inbox.models.entry import Undo, message_of
-from inbox.projection import costs, edits, usage
+from inbox.projection import checklists, costs, edits, usage
 from inbox.store.batch import Batch
 
 
@@ -88,10 +88,12 @@ def load_matching(batch: Batch, session: Session, condition: Q) -> list[Entry]:
 
 def mark(batch: Batch, session: Session, marks: list[tuple[Entry, Undo]]) -> None:
     words_changed = False
+    checklist_changed = False
     for entry, undo in marks:
         if entry.undo != undo:
             is_reversed = entry.undone != bool(undo)
             words_changed |= entry.kind == Entry.Kind.TEXT and is_reversed
+            checklist_changed |= "checklist" in entry.description
             entry.undo = undo
             if entry.kind == Entry.Kind.CALL and is_reversed:
                 edits.undo_changed(batch, session, entry)
@@ -102,6 +104,8 @@ def mark(batch: Batch, session: Session, marks: list[tuple[Entry, Undo]]) -> Non
         usage.update_rest(batch, session, clock.now())
     if words_changed:
         find_last_words(batch, session)
+    if checklist_changed:
+        checklists.find_latest(batch, session)
 
 
 def find_last_words(batch: Batch, session: Session) -> None:

@@ -10,13 +10,17 @@ class ItemCounts:
         self._sessions = sessions
         # For each item, what it adds to its session's `requests` and `reviews`.
         self._counted: dict[str, tuple[bool, bool]] = {}
+        self._summaries: dict[str, str] = {}
 
     def note_loaded(self, item: InboxItem) -> None:
         self._counted[item.id] = (item.blocks, item.under_review)
+        self._summaries[item.id] = item.summary
 
     def update(self, item: InboxItem) -> None:
         session = self._sessions.get(item.session_id)
         assert session
+        if item.pending and self._summaries.get(item.id, item.summary) != item.summary:
+            self._sessions.save(session)  # its row shows the summary
         was_blocking, was_under_review = self._counted.get(item.id, (False, False))
         more_requests = item.blocks - was_blocking
         more_reviews = item.under_review - was_under_review

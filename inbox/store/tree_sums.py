@@ -18,6 +18,7 @@ class Share(NamedTuple):
     below_waiting: int = 0
     below_working: int = 0
     below_active: int = 0
+    busy_children: int = 0
     done_count: int = 0
     done_cost: float = 0
     done_estimate: float = 0
@@ -34,13 +35,15 @@ def share(session: Session) -> Share:
     estimate = session.tree_estimate
     unpriced_tokens = session.tree_unpriced_tokens
     active = session.below_active + (session.running or session.requests > 0)
+    waiting = session.below_waiting + (state == Session.State.WAITING)
     return Share(
         below_cost=cost,
         below_estimate=estimate,
         below_unpriced_tokens=unpriced_tokens,
-        below_waiting=session.below_waiting + (state == Session.State.WAITING),
+        below_waiting=waiting,
         below_working=session.below_working + (state in RUNNING),
         below_active=active,
+        busy_children=int(active > 0 and not waiting),
         done_count=0 if active else session.done_count + 1,
         done_cost=0 if active else cost,
         done_estimate=0 if active else estimate,

@@ -86,7 +86,15 @@ class DiffExcerptForm(Form):
 
 
 class OverviewForm(Form):
+    FILTERS = ("waiting", "working", "turn", "failed")
+
     trees = NumberField(default=FINISHED_TREES)
+    show = KeywordField()
+
+    def clean_show(self) -> str:
+        if self.cleaned_data["show"] not in ("", *self.FILTERS):
+            raise ValidationError(f"`show` must be one of {', '.join(self.FILTERS)}.")
+        return self.cleaned_data["show"]
 
     def clean_trees(self) -> int:
         return min(self.cleaned_data["trees"], limits.LIST_ITEMS)

@@ -9,6 +9,10 @@ STATES = {"idle": "finished", "waiting": "needs you"}
 CREDENTIALS = {"link": "Sign-in link", "browser": "Browser sign-in", "api": "API token", "tools": "Agent tools token"}
 STEP_STATES = {"running": "working", "completed": "idle", "interrupted": "stopped", "denied": "stopped"}
 TIME_UNITS = ((86400, "d"), (3600, "h"), (60, "m"), (1, "s"))
+# A tree, or a branch in it, is folded once more subagents than this are busy. A folded root still shows its first few.
+UNFOLDED_TREE = 6
+UNFOLDED_BRANCH = 4
+SHOWN_CHILDREN = 3
 
 
 def duration(milliseconds: int) -> str:
@@ -34,6 +38,14 @@ def step_state(outcome: str) -> str:
 def active_subagents(session: Session) -> str:
     counts = ((session.below_waiting, "waiting"), (session.below_working, "working"))
     return " · ".join(f"{count} {state}" for count, state in counts if count)
+
+
+def folded_children(session: Session) -> int:
+    """How many busy children the overview hides in the session's fold. trees.css hides the same ones."""
+    is_root = not session.parent_id
+    if session.below_active - session.below_waiting <= (UNFOLDED_TREE if is_root else UNFOLDED_BRANCH):
+        return 0
+    return max(session.busy_children - (SHOWN_CHILDREN if is_root else 0), 0)
 
 
 def shown_call(session: Session) -> RunningCall | None:

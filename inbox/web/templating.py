@@ -15,7 +15,7 @@ from inbox import sources
 from inbox.decisions import answers
 from inbox.lib import summaries
 from inbox.models.project import project_names
-from inbox.web import checkouts, diffs, labels, options, text, usage_labels
+from inbox.web import checkouts, diffs, labels, options, row_words, text, usage_labels
 from inbox.web.cache import drawn_once
 
 # The files of static/css that every page loads, in this order. A page adds its own in its `styles` block.
@@ -48,6 +48,7 @@ def environment(**config: Any) -> Environment:
         "options": options,
         "program_names": sources.PROGRAM_NAMES,
         "project_names": project_names,
+        "row_words": row_words,
         "server_kinds": sources.SERVER_KINDS,
         "static": static,
         "url": url,

@@ -7,7 +7,7 @@
     "/": openPage,
     n: openPage,
     ",": openPage,
-    r: () => document.querySelector("form.reply textarea")?.focus(),
+    r: focusReply,
   };
   const MOVE_KEYS = {
     j: () => stepCard(1),
@@ -38,6 +38,14 @@
 
   function openPage(key) {
     document.querySelector(`[data-jump="${key}"]`).click();
+  }
+
+  // On the overview, that of the focused row, or else the first.
+  function focusReply() {
+    const own = document.activeElement.closest(".node")?.querySelector(".opens-reply");
+    const opener = [own, ...document.querySelectorAll(".opens-reply")].find((button) => button?.checkVisibility());
+    opener?.setAttribute("aria-expanded", "true");
+    (opener?.parentElement ?? document).querySelector("form.reply textarea")?.focus();
   }
 
   function stepCard(direction) {

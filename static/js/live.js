@@ -57,7 +57,7 @@
     const redraw = () => morph(existing, parser.content, false);
     if (existing && slot === cards.list) cards.redraw(existing, redraw);
     else if (existing) redraw();
-    if (moves) place(element, slot, order);
+    if (moves && !window.overview?.postponesMove(element, slot)) place(element, slot, order);
     if (!existing && slot === cards.list) cards.markNew(element);
     lastHtml.set(element, html);
     if (html.includes(" hx-")) {
@@ -119,7 +119,6 @@
     for (const part of parts) applyPart(part, onlyNew);
     for (const id of drop) removePart(id);
     if (finished) removeFinishedTreesExcept(finished);
-    for (const slot of document.querySelectorAll(".project > .tree:empty")) slot.parentElement.remove();
     if (!readingOlderEntries && !anchor) trimTranscript();
     cards.tidy();
     reading.returnTo(anchor);

@@ -96,7 +96,7 @@ def test_a_fold_tells_finished_stopped_and_failed_apart_at_any_depth(tree):
     for id, state in {"grandchild": "failed", "sibling": "idle", "child": "stopped"}.items():
         tree.run(id, state)
     overview = tree.browser().get("/").text
-    assert '1 finished · 1 stopped · <b class="failed">1 failed</b>' in overview
+    assert '1 finished, 1 stopped, <b class="failed">1 failed</b>' in overview
     assert "1 subagent did not finish" in overview
 
 

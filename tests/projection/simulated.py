@@ -154,6 +154,11 @@ class Simulated(OpenCode, sources.Messages):
             "below_waiting": sum(member.state == "waiting" for member in below),
             "below_working": sum(member.state == "working" for member in below),
             "below_active": sum(member.running for member in below),
+            "busy_children": sum(
+                "waiting" not in {member.state for member in (child, *self.below(child))}
+                for child in self.children(truth)
+                if child not in done
+            ),
             "done_count": len(folded),
             "done_failed": sum(member.run == "failed" for member in folded),
             "done_stopped": sum(member.run == "stopped" for member in folded),

@@ -54,7 +54,7 @@ def test_a_card_that_fails_can_only_be_denied_and_costs_no_other(world, breaks):
 def test_a_row_that_fails_keeps_its_link_and_its_subagents(world, breaks):
     world.start("root")
     world.start("child", "root")
-    breaks("rows", "node", lambda session: session.id == "root")
+    breaks("trees", "node", lambda session: session.id == "root")
     page = world.browser().get("/").text
     assert "This row could not be shown" in page
     assert 'href="/sessions/root/"' in page

@@ -14,7 +14,7 @@ from tests.projection.test_model import PICK, Following, follow
 pytest_plugins = ["tests.world"]
 
 # Slots that a part holds, and that go when it does.
-INNER = ("roots-", "under-", "done-")
+INNER = ("under-", "done-")
 
 
 class Tab:
@@ -37,9 +37,6 @@ class Tab:
         self.remove(frame.drop)
         if (finished := frame.notes.get("finished")) is not None:
             self.remove([id for id, part in self.parts.items() if "data-finished" in part.html and id not in finished])
-        filled = {part.slot for part in self.parts.values()}
-        projects = [part for part in self.parts.values() if part.slot == "trees"]
-        self.remove([part.id for part in projects if SLOT.search(part.html)[1] not in filled])
 
     def remove(self, ids):
         self.parts = {id: part for id, part in self.parts.items() if id not in ids}

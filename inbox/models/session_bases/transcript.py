@@ -47,6 +47,10 @@ class TranscriptFields(models.Model):
     # The end of the agent's latest text, and that entry's order.
     last_words = models.TextField(default="")
     last_words_order = models.BigIntegerField(default=0)
+    # How far it has got with its checklist, and the order of the call that said so.
+    checklist_done = models.IntegerField(default=0)
+    checklist_total = models.IntegerField(default=0)
+    checklist_order = models.BigIntegerField(default=0)
 
     class Meta:
         abstract = True

@@ -13,6 +13,8 @@ class TreeFields(models.Model):
     below_waiting = models.IntegerField(default=0)
     below_working = models.IntegerField(default=0)
     below_active = models.IntegerField(default=0)
+    # How many of its own children are active with nobody waiting in their branch. The overview may fold those away.
+    busy_children = models.IntegerField(default=0)
 
     # Sums over the sessions of each branch below this one that has ended.
     done_count = models.IntegerField(default=0)

@@ -1,16 +1,18 @@
 """What the tools of both versions of OpenCode do, read from their arguments and from their metadata."""
 
 import re
-from typing import Any
+from typing import Any, get_args
 
 from inbox import calls
-from inbox.calls import CallDescription, Change, Delegation, FileChange
+from inbox.calls import CallDescription, Change, ChecklistItem, Delegation, FileChange, ItemStatus
 from inbox.lib import summaries
 from inbox.sources.arguments import guess_summary
 
 SHELLS = ("bash", "shell")
 FILE_EDITORS = ("edit", "write")
 PATCHERS = ("apply_patch", "patch")
+# Only OpenCode 1 has this tool.
+CHECKLIST_TOOL = "todowrite"
 # Each tool that starts a subagent, with its argument that continues one.
 CONTINUE_ARGUMENTS = {"task": "task_id", "subagent": "sessionID"}
 # The argument that sums up a tool, where the usual ones do not.
@@ -35,6 +37,8 @@ def describe(tool: str, arguments: dict[str, Any], metadata: dict[str, Any]) -> 
         return CallDescription(files=reported_files(metadata) or planned)
     if tool in PATCHERS:
         return CallDescription(files=with_moves(reported_files(metadata), patched_files(text(arguments, "patchText"))))
+    if tool == CHECKLIST_TOOL and isinstance(todos := arguments.get("todos"), list):
+        return CallDescription(checklist=[checklist_item(todo) for todo in todos if isinstance(todo, dict)])
     return CallDescription(summary=summary(tool, arguments), delegation=delegation(tool, arguments))
 
 
@@ -80,6 +84,12 @@ def delegation(tool: str, arguments: dict[str, Any]) -> Delegation | None:
         return None
     continues = arguments.get(CONTINUE_ARGUMENTS[tool])
     return Delegation(prompt=text(arguments, "prompt"), continues=None if continues is None else str(continues))
+
+
+def checklist_item(todo: dict[str, Any]) -> ChecklistItem:
+    """OpenCode suggests the same four statuses as ours, but takes any string."""
+    status: ItemStatus = todo["status"] if todo.get("status") in get_args(ItemStatus) else "pending"
+    return ChecklistItem(text=text(todo, "content"), status=status)
 
 
 def patched_files(patch: str) -> list[FileChange]:

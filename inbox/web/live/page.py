@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from inbox.queries import inbox, site, trees
-from inbox.web.live import cards, rows, status, transcript
+from inbox.web.live import cards, overview, rows, status, transcript
 from inbox.web.live.frames import Frame
 
 FINISHED_TREES = 20
@@ -44,7 +44,7 @@ class Page(NamedTuple):
             elif self.name == "item":
                 cards.update_one(frame, self.item_id)
         if "trees" in lanes and self.name == "overview":
-            rows.update_overview(frame, since, self.finished, servers)
+            overview.update(frame, since, self.finished, servers)
         elif "trees" in lanes and session:
             changed = trees.changed(since, session.root_id) if since else trees.active(session.root_id)
             rows.update_tree(frame, since, session, changed)

@@ -24,8 +24,6 @@ def update(frame: Frame, page: str, site: Site, servers: list[Server]) -> None:
         frame.draw("tools-switch", "tools", "", macros("agent_tools").switch, site.tools)
         draw_policies(frame)
     elif page == "overview":
-        can_offer_tools = not site.tools and any(server.up and server.takes_tools for server in servers)
-        frame.draw("invitation", "after-trees", "z", macros("agent_tools").invitation, can_offer_tools)
         frame.draw("connection", "notice", "", macros("servers").connection, servers)
 
 

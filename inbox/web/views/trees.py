@@ -16,7 +16,8 @@ from inbox.web.waterfall import Waterfall
 @require_safe
 def overview(request: Request) -> HttpResponse:
     form = forms.OverviewForm.read(request.GET)
-    return page_response(request, Page("overview", finished=form["trees"]))
+    page = Page("overview", finished=form["trees"])
+    return page_response(request, page, show=form["show"], filters=forms.OverviewForm.FILTERS)
 
 
 @require_safe
