@@ -11,16 +11,18 @@ from inbox.web.live.page import Page
 pytest_plugins = ["tests.world"]
 
 PAGES = {
-    "/": 14,
+    "/": 15,
     "/inbox/": 9,
-    "/sessions/root0/": 17,
-    "/sessions/root0.0/": 19,
+    "/sessions/root0/": 18,
+    "/sessions/root0.0/": 20,
     "/sessions/root0/timeline/": 10,
     "/history/?since=1": 12,
     "/history/decisions.csv": 2,
     "/search/?q=echo": 11,
     "/search/?q=echo&project=/project0": 13,
     "/search/": 7,
+    "/usage/": 14,
+    "/api/usage": 3,
     "/new/": 7,
     "/settings/": 9,
     "/rules/": 9,
@@ -92,7 +94,7 @@ def test_a_batch_that_makes_trees_and_one_that_ends_them(world, size):
     assert (count(lambda: world.tell(*reported)), count(lambda: world.tell(*endings))) == (18, 9)
 
 
-@pytest.mark.parametrize(("page", "queries"), [(Page("overview", finished=20), 16), (Page("session", "root0"), 17)])
+@pytest.mark.parametrize(("page", "queries"), [(Page("overview", finished=20), 17), (Page("session", "root0"), 18)])
 def test_an_update_draws_only_what_changed(world, size, page, queries):
     world.tell(*busy_trees(size))
     since, frames = site.current().revision, []

@@ -10,7 +10,7 @@ from ninja.parser import Parser
 from ninja.security import HttpBearer
 
 from inbox import events, limits
-from inbox.api import agents, people
+from inbox.api import agents, people, usage
 from inbox.lib import nesting
 from inbox.refusals import Overloaded, Refusal
 from inbox.store import health
@@ -37,6 +37,7 @@ class Bearer(HttpBearer):
 
 api = NinjaAPI(title="Sessionsite", urls_namespace="api", docs_url=None, parser=JsonParser(), auth=Bearer())
 api.add_router("", people.router)
+api.add_router("", usage.router)
 api.add_router("/agent", agents.router)
 for outage in health.OUTAGES:
     api.add_exception_handler(outage, errors.unavailable)  # type: ignore[arg-type]

@@ -9,8 +9,10 @@ from inbox.api.schemas import Listing, Paging, responses
 from inbox.control import prompts, starting, stopping
 from inbox.decisions import decide
 from inbox.items import State
+from inbox.models import Budget, Session
 from inbox.queries import inbox, search, site, transcripts, trees, unloaded
-from inbox.safeguards import budgets
+from inbox.safeguards import blind_spots, budgets
+from inbox.safeguards.budget_stops import budget_of
 from inbox.sync import backfill
 from inbox.web.guard import Request
 
@@ -98,10 +100,25 @@ def start_session(request: Request, body: schemas.NewSession) -> Any:
     return starting.start(body.project, body.server, body.text, request.token.person, body.agent, body.model)
 
 
+@router.get("/trees/{id}/budget", response=responses(schemas.Budget, 404))
+def get_budget(request: Request, id: str) -> Any:
+    """The tree's own budget, or else its project's."""
+    root = trees.session(trees.session(id).root_id)
+    return described(budget_of(budgets.applying_to(root), root), root)
+
+
 @router.put("/trees/{id}/budget", response=responses(schemas.Budget, 404))
-def set_budget(request: Request, id: str, body: schemas.Budget) -> Any:
+def set_budget(request: Request, id: str, body: schemas.NewBudget) -> Any:
     amount_text = f"{body.amount:.9f}" if isinstance(body.amount, float) else body.amount or ""
-    return {"amount": budgets.set_budget(amount_text, request.token.person, session_id=id)}
+    budget = budgets.set_budget(amount_text, request.token.person, session_id=id, count_estimates=body.count_estimates)
+    return described(budget, trees.session(trees.session(id).root_id))
+
+
+def described(budget: Budget | None, root: Session) -> dict[str, Any]:
+    if budget is None:
+        return {"amount": None, "count_estimates": None, "blind_spots": []}
+    unseen = blind_spots.under(budget, root)
+    return {"amount": budget.dollars, "count_estimates": budget.count_estimates, "blind_spots": unseen}
 
 
 @router.get("/search", response=responses(schemas.Hits))

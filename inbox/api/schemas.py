@@ -45,11 +45,19 @@ class Listing(FromAttributes, Generic[T]):
     count: int = Field(description="The total number of items, on all pages.")
 
 
+class Tokens(FromAttributes):
+    input: int = Field(description="Neither read from a cache nor written to one.")
+    output: int = Field(description="Reasoning included.")
+    cache_read: int
+    cache_write: int
+
+
 class Session(FromAttributes):
     id: str
     title: str
     parent_id: str | None
     root_id: str
+    source: str = Field(description="The agent program that runs it, or `push` for an HTTP agent.")
     project: str
     directory: str
     checkout: str = Field(description="The top folder of its worktree. Empty if its source has not said.")
@@ -61,8 +69,14 @@ class Session(FromAttributes):
     state: SessionState
     tree_state: SessionState = Field(description="Covers the session and its descendants.")
     detail: str = Field(description="Why the session failed or is retrying.")
-    cost: float = Field(description="In dollars.")
+    cost: float = Field(description="In dollars, as its source reported it.")
     tree_cost: float
+    estimated_cost: float | None = Field(description="For the tokens with no reported cost. Null if none has a price.")
+    tree_estimated_cost: float | None
+    unpriced_tokens: int = Field(description="How many tokens have neither a reported cost nor a price.")
+    tokens: Tokens = Field(description="Its own, without what a fork copied.")
+    context_tokens: int | None = Field(description="The tokens of its latest reply, prompt included.")
+    context_limit: int | None
     archived: bool
     last_words: str
     created_at: int = Field(description="Milliseconds since 1970, as all times are.")
@@ -142,8 +156,15 @@ class NewSession(BaseModel):
     server: int | None = Field(default=None, description="Needed only if several servers could have the folder.")
 
 
-class Budget(BaseModel):
+class NewBudget(BaseModel):
     amount: float | str | None = Field(description="In dollars; null for none.")
+    count_estimates: bool | None = Field(default=None, description="Default: as it was, and true for a new budget.")
+
+
+class Budget(BaseModel):
+    amount: float | None = Field(description="In dollars; null for none.")
+    count_estimates: bool | None
+    blind_spots: list[str] = Field(description="Sentences on what the budget cannot see of the tree's spending.")
 
 
 class Hit(FromAttributes):

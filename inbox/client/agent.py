@@ -195,9 +195,18 @@ class Session:
         self._about = self._about | {"branch": branch}
         self.report({"type": "session", "branch": branch})
 
-    def spend(self, dollars: float) -> None:
+    def spend(self, dollars: float = 0, *, model: str = "", **tokens: int) -> None:
+        """Adds to its cost. With `input`, `output`, `cache_read` or `cache_write`, it reports one reply's tokens.
+
+        Tokens without dollars are estimated at the list prices of `model`, which by default is the session's.
+        """
+        total = {"type": "session", "cost": self._cost + dollars}
+        step = {"type": "entry", "key": next(self._keys), "kind": "step", "cost": dollars, "tokens": tokens}
         self._cost += dollars
-        self.report({"type": "session", "cost": self._cost})
+        if tokens:
+            self.report(step | {"name": model or self._about.get("model", "")}, total)
+        else:
+            self.report(total)
 
     @contextmanager
     def call(self, tool: str, /, **input: Any) -> Iterator["Call"]:

@@ -1,6 +1,7 @@
 from django.db import models
 
 from inbox import calls
+from inbox.models.amounts import Amounts
 from inbox.models.session import Session
 from inbox.sources.arguments import guess_command, guess_description
 
@@ -84,6 +85,10 @@ class Entry(models.Model):
     @property
     def at(self) -> int:
         return self.order // self.PLACES
+
+    @property
+    def amounts(self) -> Amounts:
+        return Amounts(*self.usage)
 
     @property
     def call(self) -> calls.CallDescription:

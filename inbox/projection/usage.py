@@ -34,7 +34,7 @@ def total_pays_for_steps(session: Session) -> bool:
 
 
 def step_seen(batch: Batch, server: Server, session: Session, step: Entry, event: events.EntrySeen) -> None:
-    before = Amounts(*step.usage)
+    before = step.amounts
     after = before.highest(amounts_of(event.tokens, event.cost))
     if after == before:
         return

@@ -42,7 +42,7 @@ class Timeline:
 def depth_first(root_id: str) -> tuple[list[Session], int]:
     """The sessions to draw, and how many are left out. Of a tree that is too large, the costliest branches are kept."""
     members = where(Session, "root_id = %s AND NOT deleted", root_id)
-    ranked = sorted(members, key=lambda session: (-session.tree_cost, len(session.path)))
+    ranked = sorted(members, key=lambda session: (-session.tree_cost - session.tree_estimate, len(session.path)))
     created_at = {session.id: session.created_at for session in ranked}
     order = sorted(ranked[:LANES], key=lambda s: [(created_at.get(id, 0), id) for id in (*s.ancestor_ids, s.id)])
     return order, len(ranked[LANES:])

@@ -11,11 +11,17 @@ from inbox.safeguards import alerts
 from inbox.store.batch import Batch
 
 
-def budget_of(budgets: Collection[Budget], root: Session) -> float | None:
+def budget_of(budgets: Collection[Budget], root: Session) -> Budget | None:
     """The tree's own budget comes before its project's."""
-    own = [budget.dollars for budget in budgets if budget.root_id == root.id]
-    of_project = [budget.dollars for budget in budgets if budget.project == root.project]
+    own = [budget for budget in budgets if budget.root_id == root.id]
+    of_project = [budget for budget in budgets if budget.project == root.project]
     return next(iter(own + of_project), None)
+
+
+def spent(budget: Budget | None, root: Session) -> float:
+    """As far as this budget counts it."""
+    is_counted = budget is None or budget.count_estimates
+    return round(root.tree_cost + (root.tree_estimate if is_counted else 0), 9)
 
 
 def enforce(batch: Batch) -> None:
@@ -29,7 +35,7 @@ def enforce(batch: Batch) -> None:
     batch.roll_up()
     for root in filter(None, map(batch.session, spending_roots | stopped_roots)):
         budget = budget_of(batch.budgets, root)
-        if root.id in spending_roots and budget is not None and root.tree_cost > budget and root.active:
+        if root.id in spending_roots and budget and spent(budget, root) > budget.dollars and root.active:
             mark_stopped(batch, root, "its budget")
             write_alert(batch, root)
         elif root.id in stopped_roots and alerts.pending(batch, root, Subject.BUDGET):
@@ -38,18 +44,19 @@ def enforce(batch: Batch) -> None:
 
 def has_room(batch: Batch, root: Session) -> bool:
     budget = budget_of(batch.budgets, root)
-    return budget is None or budget > root.tree_cost
+    return budget is None or budget.dollars > spent(budget, root)
 
 
 def write_alert(batch: Batch, root: Session) -> None:
     """Raises the alert of a tree that its budget has stopped, or updates the alert's amounts and remedy."""
     budget = budget_of(batch.budgets, root)
-    spent = money(root.tree_cost)
+    dollars = spent(budget, root)
+    amount = f"an estimated {money(dollars)}" if dollars > root.tree_cost else money(dollars)
     if budget is None:
-        summary = f"This tree was stopped by a budget that has been removed. It has spent {spent}."
+        summary = f"This tree was stopped by a budget that has been removed. It has spent {amount}."
     elif has_room(batch, root):
-        summary = f"This tree was stopped by its budget, which is now {money(budget)}. It has spent {spent}."
+        summary = f"This tree was stopped by its budget, which is now {money(budget.dollars)}. It has spent {amount}."
     else:
-        summary = f"This tree has spent {spent}, past its budget of {money(budget)}, so it was stopped."
+        summary = f"This tree has spent {amount}, past its budget of {money(budget.dollars)}, so it was stopped."
     remedy = Action.RESUME if has_room(batch, root) else Action.RAISE
     alerts.raise_alert(batch, root, Subject.BUDGET, summary, (remedy,))

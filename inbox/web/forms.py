@@ -167,6 +167,7 @@ class RevokeSavedRuleForm(Form):
 
 class BudgetForm(Form):
     amount = TextField()
+    count_estimates = forms.NullBooleanField()
     session = TextField()
     project = TextField()
 

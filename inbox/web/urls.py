@@ -15,6 +15,7 @@ from inbox.web.views import (
     starting,
     transcripts,
     trees,
+    usage,
 )
 
 urlpatterns = [
@@ -46,6 +47,7 @@ urlpatterns = [
     path("search/load/", search.load_transcripts, name="load_transcripts"),
     path("history/", history.page, name="history"),
     path("history/decisions.csv", history.export, name="export"),
+    path("usage/", usage.page, name="usage"),
     path("rules/", rules.page, name="rules"),
     path("rules/<int:id>/revoke/", rules.revoke, name="revoke"),
     path("rules/budget/", rules.set_budget, name="set_budget"),

@@ -32,7 +32,7 @@ class Waterfall:
         self.scale = WIDTH / max(self.offsets[-1] - self.gap, 1)
         self.rows = {lane.session.id: row for row, lane in enumerate(timeline.lanes)}
         self.totals = {kind: sum(lane.time_in(kind) for lane in timeline.lanes) for kind in KINDS}
-        self.highest_cost = max(lane.session.cost for lane in timeline.lanes) or 1
+        self.highest_cost = max(lane.session.cost + lane.session.estimate for lane in timeline.lanes) or 1
 
     def x(self, at: int) -> float:
         index = max(bisect_right(self.stretches, at, key=lambda stretch: stretch[0]) - 1, 0)

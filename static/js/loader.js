@@ -24,6 +24,8 @@
     const request = new XMLHttpRequest();
     request.open("GET", location.href, false);
     request.setRequestHeader(KEY_HEADER, key);
+    // Days are the reader's own.
+    request.setRequestHeader("X-Sessionsite-Zone", Intl.DateTimeFormat().resolvedOptions().timeZone);
     request.send();
     return request;
   }

@@ -22,6 +22,7 @@ TABLE = {
         GET /rules/, GET /servers/, GET /settings/, GET /access/, POST /access/*/revoke/, GET /entries/*/,
         GET /entries/*/whole/, GET /sessions/*/, GET /sessions/*/timeline/, GET /sessions/*/older/,
         GET /inbox/*/, GET /inbox/*/call/, GET /entries/*/call/, GET /api/sessions/*/entries,
+        GET /usage/, GET /api/usage, GET /api/trees/*/budget,
         GET /sessions/*/finished/, GET /api/, GET /api/trees, GET /api/trees/*, GET /api/sessions/*,
         GET /api/sessions/*/tool-calls, GET /api/sessions/*/messages, GET /api/inbox, GET /api/inbox/*, GET /api/search
     """,

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from inbox.queries import inbox, site, trees
-from inbox.web.live import cards, overview, rows, status, transcript
+from inbox.web.live import cards, overview, rows, status, transcript, usage
 from inbox.web.live.frames import Frame
 
 FINISHED_TREES = 20
@@ -45,8 +45,10 @@ class Page(NamedTuple):
                 cards.update_one(frame, self.item_id)
         if "trees" in lanes and self.name == "overview":
             overview.update(frame, since, self.finished, servers)
+            usage.update_today(frame, since)
         elif "trees" in lanes and session:
             changed = trees.changed(since, session.root_id) if since else trees.active(session.root_id)
             rows.update_tree(frame, since, session, changed)
             transcript.update(frame, since, session, changed)
+            usage.update_budget(frame, since, session, changed)
         return frame

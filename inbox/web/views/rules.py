@@ -9,7 +9,7 @@ from inbox.lib.summaries import money
 from inbox.models import Budget, Grant, Policy
 from inbox.queries import projects, trees
 from inbox.refusals import NotFound
-from inbox.safeguards import budgets
+from inbox.safeguards import blind_spots, budgets
 from inbox.talk import policies
 from inbox.web import forms
 from inbox.web.guard import Request
@@ -22,8 +22,15 @@ def page(request: Request) -> HttpResponse:
     rules: list[Policy | Grant | Budget] = [*policies.in_force(), *grants.in_force(), *budgets.in_force()]
     rules.sort(key=lambda rule: rule.created_at, reverse=True)
     roots = trees.by_id(rule.root_id for rule in rules if not isinstance(rule, Policy) and rule.root_id)
+    unseen = blind_spots.by_budget([rule for rule in rules if isinstance(rule, Budget)])
     return page_response(
-        request, Page("rules"), rules=rules, roots=roots, saved=saved_rules.by_server(), projects=projects.paths()
+        request,
+        Page("rules"),
+        rules=rules,
+        roots=roots,
+        unseen=unseen,
+        saved=saved_rules.by_server(),
+        projects=projects.paths(),
     )
 
 
@@ -52,9 +59,13 @@ def revoke_saved(request: Request, id: int) -> HttpResponse:
 @require_POST
 def set_budget(request: Request) -> HttpResponse:
     form = forms.BudgetForm.read(request.POST)
-    amount = budgets.set_budget(
-        form["amount"], request.token.person, session_id=form["session"], project=form["project"]
+    budget = budgets.set_budget(
+        form["amount"],
+        request.token.person,
+        session_id=form["session"],
+        project=form["project"],
+        count_estimates=form["count_estimates"],
     )
     if form["project"]:
         return HttpResponseClientRefresh()
-    return HttpResponse(f"The budget is {money(amount)}." if amount else "It has no budget of its own.")
+    return HttpResponse(f"The budget is {money(budget.dollars)}." if budget else "It has no budget of its own.")
