@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from inbox import clock, projection, sources
 from inbox.control import prompts, steering
-from inbox.lib import characters, checkouts, summaries
+from inbox.lib import characters, checkouts, paths, summaries
 from inbox.models import Server, Session
 from inbox.queries import folders
 from inbox.refusals import NotFound, NotTaken, Refusal
@@ -29,7 +29,7 @@ def checked_path(typed: str) -> str:
         raise Refusal(f"A folder's path holds at most {PATH_LENGTH:,} characters.")
     if path.startswith("~"):
         raise Refusal(f"Write {path} out in full, from /: the agent's home folder is not known here.")
-    if not checkouts.is_absolute(path):
+    if not paths.is_absolute(path):
         raise Refusal(f"{path} is not a whole path; write it from /, as on the agent's machine.")
     return path
 

@@ -1,21 +1,16 @@
 """Branches and folders, as text. Nothing here looks at a disk, since the paths may be another machine's."""
 
-import re
+from inbox.lib.paths import DRIVE
 
 # These stand in for a branch. No real branch can be mistaken for one, since git allows no space in a name.
 DETACHED = "detached head"
 NO_REPOSITORY = "no repository"
 
 QUOTES = ("''", '""', "``", "‘’", "“”")
-ROOT = re.compile(r"/|[A-Za-z]:[\\/]|\\\\")
 
 
 def branch_name(branch: str) -> str:
     return "" if branch in (DETACHED, NO_REPOSITORY) else branch
-
-
-def is_absolute(path: str) -> bool:
-    return bool(ROOT.match(path))
 
 
 def typed_folder(typed: str) -> str:
@@ -23,7 +18,7 @@ def typed_folder(typed: str) -> str:
     path = typed.strip()
     if len(path) > 1 and path[0] + path[-1] in QUOTES:
         path = path[1:-1].strip()
-    return path if ROOT.fullmatch(path) else path.rstrip("/") or path[:1]
+    return path if DRIVE.fullmatch(path) else path.rstrip("/") or path[:1]
 
 
 def contains(folder: str, path: str) -> bool:

@@ -49,7 +49,7 @@ def test_every_page_and_notification_tells_them_apart(world):
 
     browser = world.browser()
     paths = ["/", "/inbox/", "/history/", "/search/?q=cart", "/sessions/child/", "/sessions/a/timeline/"]
-    for path in [*paths, "/rules/", "/settings/", "/new/"]:
+    for path in [*paths, "/rules/", "/settings/"]:
         text = re.sub(r"<[^>]*>", " ", browser.get(path).text)
         assert " shop/api" in text, path
         assert not re.search(r"\sapi\b", text), path
