@@ -109,6 +109,10 @@ class Server(models.Model):
     def keeps_transcripts(self) -> bool:
         return self.supports(sources.Transcripts)
 
+    @property
+    def serves_live_output(self) -> bool:
+        return self.supports(sources.LiveOutput)
+
     def can_carry_out(self, action: Action) -> bool:
         match action:
             case Action.STOP | Action.DENY_AND_STOP:

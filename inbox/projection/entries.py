@@ -3,7 +3,7 @@
 from operator import attrgetter
 
 from inbox import clock, events, limits, sources
-from inbox.lib import summaries
+from inbox.lib import summaries, terminal
 from inbox.models import Entry, Server, Session
 from inbox.models.session_bases.transcript import OpenEntry, RecentEntry, RunningCall
 from inbox.projection import checklists, costs, deliveries, edits, request_content, requests, signals, undo, usage
@@ -94,6 +94,9 @@ def update_status_and_text(entry: Entry, event: events.EntrySeen, stamp: int, se
     if len(event.text) > entry.size or (event.text and event.status != "running"):
         entry.text = summaries.head_and_tail(event.text, limit)
         entry.size = len(event.text)
+        if entry.kind != Entry.Kind.CALL and "\x1b" in entry.text:
+            # Search reads this. In the text, a colour code's last letter joins the word that follows it.
+            entry.summary = terminal.without_codes(entry.text)
 
 
 def apply_binding(batch: Batch, server: Server, stamp: int, session: Session, event: events.ChildBound) -> None:
@@ -160,7 +163,7 @@ def update_recent(session: Session, entry: Entry) -> None:
     """Keeps the latest few calls and errors, and the latest step, for the parent's page."""
     if entry.kind not in (Entry.Kind.CALL, Entry.Kind.ERROR, Entry.Kind.STEP):
         return
-    summary = entry.text[:200] if entry.kind == Entry.Kind.ERROR else entry.summary
+    summary = (entry.summary or entry.text)[:200] if entry.kind == Entry.Kind.ERROR else entry.summary
     recent = [other for other in session.recent_entries if other.key != entry.key]
     recent.append(RecentEntry(entry.order, entry.key, entry.kind, entry.outcome, entry.name, summary))
     recent.sort()

@@ -72,6 +72,22 @@ class OutputChecks(Protocol):
         """Whether a command that began after `since` has printed more since we last asked."""
 
 
+class Command(NamedTuple):
+    """A call that runs a shell command."""
+
+    key: str
+    text: str
+    called_at: int
+
+
+@runtime_checkable
+class LiveOutput(Protocol):
+    """Can be asked what a running command has printed. Other sources report the call again as its text grows."""
+
+    def output_so_far(self, session: Ref, command: Command) -> str:
+        """Of a long output, only the start and the end. It is empty if the command has not begun."""
+
+
 @runtime_checkable
 class Messages(Protocol):
     def deliver(self, session: Ref, id: str, text: str, *, from_person: bool, wake: bool) -> None:

@@ -12,6 +12,8 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from inbox.web import markdown_blocks
+
 # The budgets, for each character of the source.
 STEPS = 2
 TOKENS = 2
@@ -47,7 +49,7 @@ def check_inline(state: StateInline, silent: bool) -> bool:
 
 
 # An image's address would be fetched, and could carry what the agent has read to anyone.
-PARSER = MarkdownIt("js-default").disable("image")
+PARSER = MarkdownIt("js-default").disable("image").use(markdown_blocks.install)
 # The checks are rules that match nothing. With `alt`, one also runs at each line of a paragraph, quote or table.
 PARSER.block.ruler.before("table", "budget", check_block, {"alt": ["paragraph", "reference", "blockquote", "list"]})
 PARSER.inline.ruler.before("text", "budget", check_inline)

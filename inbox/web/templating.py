@@ -15,11 +15,11 @@ from inbox import sources
 from inbox.decisions import answers
 from inbox.lib import summaries
 from inbox.models.project import project_names
-from inbox.web import checkouts, diffs, labels, options, row_words, text, usage_labels
+from inbox.web import checkouts, diffs, labels, options, output, row_words, text, usage_labels
 from inbox.web.cache import drawn_once
 
 # The files of static/css that every page loads, in this order. A page adds its own in its `styles` block.
-COMMON_STYLES = ("site", "trees", "cards", "checkouts", "session", "usage")
+COMMON_STYLES = ("site", "trees", "cards", "checkouts", "session", "output", "usage")
 
 
 class Templates(Environment):
@@ -58,6 +58,9 @@ def environment(**config: Any) -> Environment:
         "markdown": text.markdown,
         "inline_markdown": text.inline_markdown,
         "mark_matches": text.mark_matches,
+        "terminal": output.whole,
+        "terminal_ending": output.ending,
+        "coloured": output.coloured,
         "visible": text.visible,
         "argument": text.argument,
         "first_excerpts": diffs.first_excerpts,

@@ -9,7 +9,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
-from inbox.lib import characters
+from inbox.lib import characters, terminal
 from inbox.lib.summaries import line
 from inbox.queries.fulltext.shared import UNSPACED, spaced
 from inbox.web import bounded_markdown
@@ -33,18 +33,17 @@ def markdown(source: str) -> Markup:
 
 def draw_markdown(source: str) -> Markup:
     try:
-        html = bounded_markdown.render(source)
+        html = bounded_markdown.render(terminal.without_codes(source))
     except bounded_markdown.TooCostly:
         return Markup('<pre class="as-written" tabindex="0">{}</pre>').format(source)
     # Tables align by inline style, which our Content-Security-Policy refuses.
-    html = html.replace(' style="text-align:', ' class="').replace("<pre>", '<pre tabindex="0">')
-    html = re.sub(r"<(/?)h\d>", r"<\1h3>", html)
+    html = html.replace(' style="text-align:', ' class="')
     return Markup(html.replace('<a href="', '<a rel="noreferrer nofollow" target="_blank" href="'))
 
 
 def inline_markdown(source: str) -> Markup:
     """A few words of Markdown, with no links or blocks."""
-    return Markup(INLINE_PARSER.renderInline(BLOCK_MARKS.sub("", source)))
+    return Markup(INLINE_PARSER.renderInline(BLOCK_MARKS.sub("", terminal.without_codes(source))))
 
 
 def visible(text: str) -> Markup:

@@ -29,6 +29,7 @@ urlpatterns = [
     path("sessions/<str:id>/", transcripts.page, name="session"),
     path("sessions/<str:id>/older/", transcripts.older, name="older"),
     path("entries/<int:id>/", transcripts.entry_body, name="entry"),
+    path("entries/<int:id>/ending/", transcripts.ending, name="entry_ending"),
     path("entries/<int:id>/whole/", transcripts.whole_text, name="whole_text"),
     path("entries/<int:id>/call/", calls.of_entry, name="entry_call"),
     path("inbox/<str:id>/call/", calls.of_item, name="item_call"),

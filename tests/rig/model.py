@@ -95,7 +95,7 @@ class Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if request.get("tools"):
             self.server.log.append((self.headers["X-Opencode-Session-Id"], request))
-            step = next_step(request["messages"])
+            step = next_step([self.server.with_script(message) for message in request["messages"]])
         else:  # OpenCode wants a title or a summary
             step = {"say": "Untitled work"}
         with suppress(ConnectionError):  # the run was interrupted
@@ -150,9 +150,15 @@ class ScriptedModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.log = deque(maxlen=2000)
+        # For a prompt that must read like a person's: its whole text, and the script that it stands for.
+        self.scripts = {}
         self._gates = {}
         self._held = []
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
+
+    def with_script(self, message):
+        known = self.scripts.get(text_of(message))
+        return message | {"content": known} if known else message
 
     def requests(self, session):
         """The request bodies of this session's turns, oldest first."""
@@ -189,6 +195,7 @@ class ScriptedModel(ThreadingHTTPServer):
         for gate in gates.values():
             gate.set()
         self.log.clear()
+        self.scripts.clear()
 
     def close(self):
         self.reset()

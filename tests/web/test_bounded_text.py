@@ -28,7 +28,7 @@ def test_markdown_that_costs_far_more_than_its_length_is_shown_as_written(source
         ("See [the docs][a], and [a].\n\n[a]: https://x.example/docs", "<a "),
         ("|a|b|c|\n|-|-|-|\n" + "|1|2|3|\n" * 2000, "<td>"),
         ("- a\n" * 4000, "<li>"),
-        ("".join(f"{'  ' * depth}- [x] a\n" for depth in range(12)), "<li>"),
+        ("".join(f"{'  ' * depth}- [x] a\n" for depth in range(12)), '<li class="task">'),
         ("```\n" + '"' * 19000 + "\n```", "<code>"),
         ("a", "<p>"),
     ],

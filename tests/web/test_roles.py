@@ -20,6 +20,7 @@ TABLE = {
     "viewer operator": """
         GET /, GET /inbox/, GET /inbox/*/always/, GET /history/, GET /history/decisions.csv, GET /search/, GET /new/,
         GET /rules/, GET /servers/, GET /settings/, GET /access/, POST /access/*/revoke/, GET /entries/*/,
+        GET /entries/*/ending/,
         GET /entries/*/whole/, GET /sessions/*/, GET /sessions/*/timeline/, GET /sessions/*/older/,
         GET /inbox/*/, GET /inbox/*/call/, GET /entries/*/call/, GET /api/sessions/*/entries,
         GET /usage/, GET /api/usage, GET /api/trees/*/budget,

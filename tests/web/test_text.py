@@ -10,7 +10,7 @@ def test_an_image_in_markdown_loads_nothing(source):
 
 def test_markdown_is_drawn_with_no_inline_style_and_links_tell_nothing():
     html = text.markdown("# A\n\n**b** [c](https://x.example)\n\n|d|\n|-:|\n|e|")
-    assert "<h3>A</h3>" in html and "<strong>b</strong>" in html and 'rel="noreferrer' in html
+    assert '<h2 class="h1">A</h2>' in html and "<strong>b</strong>" in html and 'rel="noreferrer' in html
     assert "style=" not in html
 
 

@@ -3,16 +3,18 @@
 from contextlib import suppress
 
 from django.http import HttpResponse
+from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from inbox import sources
-from inbox.models import Token
+from inbox import limits, sources
+from inbox.lib import terminal
+from inbox.models import Entry, Token
 from inbox.queries import transcripts, trees
 from inbox.refusals import NotTaken
 from inbox.safeguards import budgets
 from inbox.safeguards.budget_stops import budget_of
 from inbox.store import health
-from inbox.sync import backfill
+from inbox.sync import backfill, live_output
 from inbox.web import forms
 from inbox.web.guard import Request
 from inbox.web.live import transcript
@@ -49,7 +51,25 @@ def older(request: Request, id: str) -> HttpResponse:
 
 @require_safe
 def entry_body(request: Request, id: int) -> HttpResponse:
-    return HttpResponse(macros("transcript").body(transcripts.entry(id)))
+    entry = transcripts.entry(id)
+    text = entry.text
+    if not text and live_output.is_offered(entry):
+        with suppress(sources.SourceError):
+            text = live_output.so_far(entry)
+    return HttpResponse(macros("transcript").body(entry, text))
+
+
+@require_safe
+def ending(request: Request, id: int) -> HttpResponse:
+    """The last lines that a running command has printed. No content means that there will be none."""
+    entry = transcripts.entry(id)
+    if not live_output.is_offered(entry):
+        return HttpResponse(status=204)
+    try:
+        text = live_output.so_far(entry)
+    except sources.SourceError as error:
+        raise NotTaken(f"Its output could not be fetched. {error}") from None
+    return HttpResponse(macros("output").ending(text).strip())
 
 
 @require_safe
@@ -62,4 +82,9 @@ def whole_text(request: Request, id: int) -> HttpResponse:
         text = server.require(sources.Transcripts).entry_text(entry.session.ref, entry.key) if entry.cut else entry.text
     except sources.SourceError as error:
         raise NotTaken(f"Only its start and end are stored here, and the rest could not be fetched. {error}") from None
+    if terminal.has_codes(text) and "raw" not in request.GET:
+        if len(text) <= limits.COLOURED_OUTPUT:
+            title = entry.summary if entry.kind == Entry.Kind.CALL else entry.kind.capitalize()
+            return render(request, "output.html", {"entry": entry, "text": text, "title": title or entry.name})
+        text = terminal.without_codes(text)
     return HttpResponse(text, content_type="text/plain; charset=utf-8")

@@ -8,9 +8,10 @@ from functools import partial
 from typing import Any, Literal
 from urllib.parse import quote
 
-from inbox import clock
+from inbox import clock, limits
 from inbox.calls import FileChange
 from inbox.events import AnyEvent, RequestSeen, SessionSeen, StampedEvent, StateSeen, TranscriptOutdated
+from inbox.lib import summaries
 from inbox.lib.checkouts import DETACHED, NO_REPOSITORY
 from inbox.sources.capabilities import (
     Always,
@@ -19,7 +20,9 @@ from inbox.sources.capabilities import (
     Cascades,
     CheckoutDiffs,
     Choices,
+    Command,
     ContextLimits,
+    LiveOutput,
     Messages,
     Reopening,
     Spawning,
@@ -36,6 +39,7 @@ from inbox.sources.opencode.base import (
     changed_fields,
     checked_path,
     each,
+    mapping,
     session_fields,
     stamped,
     url_segment,
@@ -54,6 +58,7 @@ UNLISTED = "OpenCode 1 does not list what Always has allowed. It forgets all of 
 
 class OpenCode1(
     OpenCode,
+    LiveOutput,
     CheckoutDiffs,
     ContextLimits,
     Messages,
@@ -155,6 +160,15 @@ class OpenCode1(
     def message(self, id: str, message: str) -> list[AnyEvent]:
         body = self.get(f"/session/{id}/message/{quote(message, safe='')}")
         return each(lambda body: objects.message(body, newest=True), [body])
+
+    def output_so_far(self, session: Ref, command: Command) -> str:
+        message, _, call = command.key.partition("/")
+        body = mapping(self.get(f"/session/{session.id}/message/{quote(message, safe='')}"))
+        for part in map(mapping, expect(list, body.get("parts"))):
+            if part.get("callID") == call:
+                metadata = mapping(mapping(part.get("state")).get("metadata"))
+                return summaries.head_and_tail(str(metadata.get("output") or ""), limits.STORED_OUTPUT)
+        return ""
 
     def reply(self, session: Ref, decision: Decision) -> None:
         body: Json | None = None

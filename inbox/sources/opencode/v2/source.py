@@ -5,9 +5,10 @@ from contextlib import suppress
 from typing import Any, Literal
 from urllib.parse import quote
 
-from inbox import clock
+from inbox import clock, limits
 from inbox.calls import FileChange
 from inbox.events import AnyEvent, Question, RequestSeen, SessionSeen, StampedEvent, StateSeen, TranscriptOutdated
+from inbox.lib import summaries
 from inbox.lib.checkouts import DETACHED, NO_REPOSITORY
 from inbox.sources.capabilities import (
     Always,
@@ -17,7 +18,9 @@ from inbox.sources.capabilities import (
     Cascades,
     CheckoutDiffs,
     Choices,
+    Command,
     ContextLimits,
+    LiveOutput,
     Messages,
     OutputChecks,
     Recalling,
@@ -68,6 +71,7 @@ def data_of(answer: Any) -> Any:
 
 class OpenCode2(
     OpenCode,
+    LiveOutput,
     CheckoutDiffs,
     ContextLimits,
     OutputChecks,
@@ -186,14 +190,32 @@ class OpenCode2(
     def has_printed(self, session: Ref, since: int) -> bool:
         """The stream is silent while a command prints, so we see whether its output has grown."""
         where = located(session.directory)
-        own = [shell for shell in self.get("/shell", **where) if shell_owner(shell) == session.id]
-        # A command that began earlier was left in the background, and says nothing of the call that runs now.
-        current = [shell["id"] for shell in own if shell["time"]["started"] >= since]
+        current = [shell["id"] for shell in self.shells_since(session, since)]
         sizes = {id: self.get(f"/shell/{id}/output", limit=1, **where)["size"] for id in current}
         before = self.output_sizes.pop(session.id, {})
         if sizes:
             self.output_sizes[session.id] = sizes
         return any(size > before.get(id, 0) for id, size in sizes.items())
+
+    def shells_since(self, session: Ref, since: int) -> list[Json]:
+        """A command that began earlier was left in the background, and says nothing of the call that runs now."""
+        own = [shell for shell in self.get("/shell", **located(session.directory)) if shell_owner(shell) == session.id]
+        return [shell for shell in own if shell["time"]["started"] >= since]
+
+    def output_so_far(self, session: Ref, command: Command) -> str:
+        """A shell does not name its call, so it is known by its command."""
+        shells = self.shells_since(session, command.called_at)
+        shell = next((shell for shell in shells if shell.get("command") == command.text), None)
+        if shell is None:
+            return ""
+        path = f"/shell/{shell['id']}/output"
+        query = {"limit": limits.STORED_OUTPUT, **located(session.directory)}
+        start = self.get(path, **query)
+        if start["size"] <= limits.STORED_OUTPUT:
+            return start["output"]
+        half = limits.STORED_OUTPUT // 2
+        end = self.get(path, cursor=start["size"] - half, **query)
+        return start["output"][:half] + summaries.CUT + end["output"]
 
     def reply(self, session: Ref, decision: Decision) -> None:
         if decision.kind == "permission":
