@@ -16,6 +16,7 @@ from inbox.web.views import (
     transcripts,
     trees,
     usage,
+    ways_out,
 )
 
 urlpatterns = [
@@ -40,6 +41,7 @@ urlpatterns = [
     path("sessions/<str:id>/stop/", control.stop, name="stop"),
     path("sessions/<str:id>/messages/", control.send_message, name="send_message"),
     path("sessions/<str:id>/choices/", control.choices, name="session_choices"),
+    path("sessions/<str:id>/export.md", ways_out.export, name="export_tree"),
     path("messages/<str:id>/wake/", control.wake, name="wake"),
     path("new/", starting.page, name="new"),
     path("new/choices/", starting.choices, name="choices"),

@@ -6,7 +6,7 @@
   const { home } = document.currentScript.dataset;
   const storageName = `sessionsite-key:${home}`;
   const storedKey = () => localStorage.getItem(storageName) ?? "";
-  const isDownload = (address) => new URL(address).pathname.endsWith(".csv");
+  const isDownload = (address) => /\.(csv|md)$/.test(new URL(address).pathname);
   const isOurs = (address) => new URL(address, location).origin === location.origin;
 
   // The page is written into this document, so its requests, and htmx's, use the `fetch` and `socketProtocols` below.
@@ -76,6 +76,13 @@
     event.preventDefault();
     const address = `${submitter.formAction}?${new URLSearchParams(new FormData(event.target))}`;
     download(address).catch(() => location.assign(address));
+  });
+
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a[download]");
+    if (!link || !isDownload(link.href)) return;
+    event.preventDefault();
+    download(link.href).catch(() => location.assign(link.href));
   });
 
   function showPageOrProblem() {
