@@ -13,8 +13,8 @@ IMAGES = Path(__file__).parents[1] / "docs/images"
 
 def overview(page):
     expect(row(page, "Check the payment sandbox")).to_contain_text("503")
-    # Let the clocks and costs leave zero.
-    expect(row(page, "Rebuild the search index")).to_contain_text("--part 3/")
+    expect(page.get_by_text("2 finished, 1 failed")).to_be_visible()
+    expect(row(page, "Translate into German")).to_contain_text("du and Sie")
 
 
 def session(page):
@@ -31,10 +31,24 @@ def timeline(page):
     expect(page.get_by_text("waiting on a person").first).to_be_visible()
 
 
+def changes(page):
+    overview(page)
+    row(page, "Ship the checkout page").get_by_role("link", name="3 files").click()
+    expect(page.get_by_text("def checkout(request)")).to_be_visible()
+
+
+def usage(page):
+    overview(page)
+    page.get_by_role("link", name="Usage").click()
+    expect(page.get_by_text("Add product reviews")).to_be_visible()
+
+
 # A file's name, the way there from the overview, and the browser's options.
 PICTURES = [
     ("overview", overview, {}),
     ("session", session, {}),
+    ("changes", changes, {}),
+    ("usage", usage, {"viewport": {"width": 1200, "height": 760}}),
     ("timeline", timeline, {"viewport": {"width": 1200, "height": 380}}),
     ("phone", overview, PHONE),
 ]

@@ -5,7 +5,7 @@ import math
 import threading
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from types import TracebackType
@@ -189,6 +189,12 @@ class Session:
     def say(self, text: str, kind: str = "text") -> None:
         """Adds Markdown to the transcript; or a `prompt`, `thought` or `error`."""
         self.report({"type": "entry", "key": next(self._keys), "kind": kind, "text": text})
+
+    def set_checklist(self, items: Mapping[str, str]) -> None:
+        """Reports its whole checklist: each item's text, with `pending`, `in_progress`, `completed` or `cancelled`."""
+        checklist = [{"text": text, "status": status} for text, status in items.items()]
+        call = {"type": "entry", "key": next(self._keys), "kind": "call", "name": "checklist"}
+        self.report(call | {"input": dict(items), "description": {"checklist": checklist}})
 
     def switched_to(self, branch: str) -> None:
         """Reports the session's new branch, which its later children share."""

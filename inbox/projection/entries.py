@@ -66,7 +66,8 @@ def describe_call(entry: Entry, event: events.EntrySeen, directory: str) -> None
         entry.diff = event.diff
     # Version 0.1.0 stored a call's input without a description.
     lacks_description = event.input is not None and not entry.description
-    if given and (gains_input or lacks_description):
+    gains_checklist = given is not None and given.checklist is not None and "checklist" not in entry.description
+    if given and (gains_input or lacks_description or gains_checklist):
         has_all_diffs = given.files and all(file.diff for file in given.files) and not event.diff
         description = given.with_files([] if has_all_diffs else entry.call.files, directory)
     elif given and any(file.diff or file.content is not None for file in given.files):

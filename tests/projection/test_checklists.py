@@ -50,6 +50,11 @@ def test_an_undo_brings_back_the_list_before_and_a_redo_the_one_after(world):
         assert progress(world) == expected
 
 
+def test_a_checklist_needs_no_input(world):
+    set_checklist(world, "bare", "completed", input=None)
+    assert progress(world) == (1, 1)
+
+
 def test_opencodes_list_is_read_leniently():
     todos = [{"content": "Test", "status": "completed"}, {"content": "Ship", "status": ["later"]}, "nonsense"]
     checklist = describe("todowrite", {"todos": todos}, {}).checklist

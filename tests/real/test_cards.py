@@ -81,10 +81,10 @@ def test_cards_that_grow_or_merge_move_nothing_under_the_pointer(agent_site, bro
 def test_a_half_written_message_outlasts_the_turn_that_it_was_begun_in(oc, site, page):
     session = oc.start("Work", {"say": "Done. What next?"})
     field = page.get_by_label("Message to Work")
-    field.click()
+    page.get_by_role("button", name="Reply").click()
     page.keyboard.type("Now the ")
     oc.prompt(session, {"hold": "busy"})
-    expect(page.get_by_text("Your turn")).to_have_count(0)
+    expect(page.get_by_role("heading", name="Your turn")).to_have_count(0)
     page.keyboard.type("tests")
     page.keyboard.press("Control+Enter")
     expect(field).to_have_count(0)
@@ -106,7 +106,7 @@ def test_a_key_meant_for_something_that_has_gone_decides_nothing(oc, site, page)
     expect(card_of(page, "touch other")).not_to_be_focused()
 
     field = page.get_by_label("Message to Gone")
-    field.click()
+    page.get_by_role("button", name="Reply").click()
     page.keyboard.type("try ")
     oc.delete(gone["session_id"])
     expect(field).to_have_count(0)
@@ -251,6 +251,7 @@ def test_a_draft_comes_back_with_the_turn_and_stays_when_the_turn_is_marked_seen
     session.report({"type": "state", "state": "idle"})
     page = browser.open(site)
     field = page.get_by_label("Message to Work")
+    page.get_by_role("button", name="Reply").click()
     field.fill("Now the tests")
     session.report({"type": "state", "state": "working"})
     page.reload()
@@ -261,7 +262,7 @@ def test_a_draft_comes_back_with_the_turn_and_stays_when_the_turn_is_marked_seen
     send = page.get_by_role("button", name="Send")
     place = send.bounding_box()
     page.get_by_role("button", name="Seen").click()
-    expect(page.get_by_text("Your turn")).to_have_count(0)
+    expect(page.get_by_role("heading", name="Your turn")).to_have_count(0)
     expect(field).to_have_value("Now the tests")
     assert send.bounding_box() == place
 

@@ -78,7 +78,7 @@ def test_a_search_hit_opens_its_session_at_that_entry_and_a_turn_can_be_put_away
             session.report({"type": "entry", "key": "last", "kind": "call", "name": "shell", "exit": 3})
         page = browser.open(site)
         page.get_by_role("button", name="Seen").click()
-        expect(page.get_by_text("Your turn")).to_have_count(0)
+        expect(page.get_by_role("heading", name="Your turn")).to_have_count(0)
 
         page.goto("/search/?q=needle")
         page.get_by_role("link", name="Long").click()

@@ -15,4 +15,4 @@ def card(page, title):
 
 
 def row(page, title):
-    return page.locator("[data-session]").filter(has_text=title).last
+    return page.locator("[data-session]").filter(has=page.locator(".title", has_text=title))
