@@ -10,10 +10,10 @@ from inbox.control import prompts, starting, stopping
 from inbox.decisions import decide
 from inbox.items import State
 from inbox.models import Budget, Session
-from inbox.queries import inbox, search, site, transcripts, trees, unloaded
+from inbox.queries import changes, inbox, search, site, transcripts, trees, unloaded
 from inbox.safeguards import blind_spots, budgets
 from inbox.safeguards.budget_stops import budget_of
-from inbox.sync import backfill
+from inbox.sync import backfill, tree_changes
 from inbox.web.guard import Request
 
 router = Router(tags=["people"])
@@ -29,6 +29,14 @@ def list_trees(request: Request, paging: Query[Paging]) -> Any:
 def get_tree(request: Request, id: str, paging: Query[Paging]) -> Any:
     """Every session in this session's tree, oldest first."""
     return paging.page_of(trees.members(trees.session(id).root_id))
+
+
+@router.get("/trees/{id}/changes", response=responses(Listing[schemas.ChangedFile], 404))
+def list_changes(request: Request, id: str, paging: Query[Paging]) -> Any:
+    """The files that the edit calls of this session's tree have changed, by path."""
+    root_id = trees.session(id).root_id
+    tree_changes.complete(root_id)
+    return paging.page_of(changes.of_tree(root_id))
 
 
 @router.get("/sessions/{id}", response=responses(schemas.Session, 404))

@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
 
 from inbox import limits
+from inbox.calls import Change
 from inbox.events import EntryKind, Status
 from inbox.items import State as ItemState
 from inbox.lib.checkouts import branch_name
@@ -16,7 +17,9 @@ SessionState = Literal["working", "waiting", "retrying", "idle", "failed", "stop
 class FromAttributes(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
-    @field_validator("parent_id", "child_id", "decided_by", "decided_at", "cause_id", "sender_id", check_fields=False)
+    @field_validator(
+        "parent_id", "child_id", "decided_by", "decided_at", "cause_id", "sender_id", "moved_from", check_fields=False
+    )
     @classmethod
     def blank_is_null(cls, value: Any) -> Any:
         return value or None
@@ -176,6 +179,18 @@ class Hits(FromAttributes):
     items: list[Hit]
     more: bool
     unloaded: int = Field(description="How many sessions' transcripts are not loaded, and so were not searched.")
+
+
+class ChangedFile(FromAttributes):
+    path: str = Field(description="Relative to the checkout; absolute if the file is outside it.")
+    change: Change
+    moved_from: str | None
+    additions: int = Field(description="Summed over the tree's edits to the file.")
+    deletions: int
+    is_counted: bool = Field(description="False if the counts leave out an edit whose diff is unknown.")
+    is_binary: bool
+    session_ids: list[str] = Field(description="The sessions whose own calls changed it.")
+    collides_with: list[str] = Field(description="The roots of the other running trees that have changed it.")
 
 
 class Search(BaseModel):

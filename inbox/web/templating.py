@@ -19,7 +19,7 @@ from inbox.web import checkouts, diffs, labels, options, output, row_words, text
 from inbox.web.cache import drawn_once
 
 # The files of static/css that every page loads, in this order. A page adds its own in its `styles` block.
-COMMON_STYLES = ("site", "trees", "cards", "checkouts", "session", "output", "usage")
+COMMON_STYLES = ("site", "trees", "cards", "checkouts", "session", "changes", "output", "usage")
 
 
 class Templates(Environment):

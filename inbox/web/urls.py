@@ -4,6 +4,7 @@ from inbox.web import submissions
 from inbox.web.views import (
     access,
     calls,
+    changes,
     control,
     history,
     items,
@@ -23,6 +24,10 @@ urlpatterns = [
     path("", trees.overview, name="overview"),
     path("sessions/<str:id>/timeline/", trees.timeline_page, name="timeline"),
     path("sessions/<str:id>/finished/", trees.finished, name="finished"),
+    path("sessions/<str:id>/changes/", changes.page, name="changes"),
+    path("sessions/<str:id>/changes/checkout/", changes.checkout_page, name="checkout_diff"),
+    path("sessions/<str:id>/changes/checkout/<str:file_id>/", changes.checkout_file_diff),
+    path("changed-files/<str:id>/", changes.file_diffs, name="file_diffs"),
     path("inbox/", items.page, name="inbox"),
     path("inbox/<str:id>/", items.item_page, name="item"),
     path("inbox/<str:id>/decide/", items.decide_item, name="decide"),

@@ -6,7 +6,7 @@ from functools import partial
 from inbox import limits, sources
 from inbox.items import Ask, Permission
 from inbox.models import InboxItem, Server, Session
-from inbox.queries import inbox, site, trees
+from inbox.queries import changes, inbox, site, trees
 from inbox.web.live.frames import Frame
 from inbox.web.templating import macros
 
@@ -30,8 +30,9 @@ def update(frame: Frame, changed: list[InboxItem] | None, listed_servers: list[S
             groups[(asker.root_id, item.fingerprint) if shares_card else item.id].append(item)
     permission_counts = inbox.permissions_in(item.session_id for item in items if item.is_a(Permission))
     site.attach_servers(items, listed_servers)
+    collisions = changes.collisions([group[0] for group in groups.values()], sessions)
     for group in groups.values():
-        draw_card(frame, group, sessions, permission_counts)
+        draw_card(frame, group, sessions, permission_counts, collisions)
 
 
 def update_one(frame: Frame, item_id: str) -> None:
@@ -41,7 +42,8 @@ def update_one(frame: Frame, item_id: str) -> None:
         return
     sessions = trees.with_ancestors([item.session_id])
     if item.pending and not is_decided_indirectly(item):
-        draw_card(frame, [item], sessions, inbox.permissions_in([item.session_id]), on_own_page=True)
+        collisions = changes.collisions([item], sessions)
+        draw_card(frame, [item], sessions, inbox.permissions_in([item.session_id]), collisions, on_own_page=True)
         frame.drop.append("settled-item")
     else:
         note_settled(frame, [item])
@@ -82,6 +84,7 @@ def draw_card(
     group: list[InboxItem],
     sessions: dict[str, Session],
     permission_counts: Counter[str],
+    collisions: dict[str, list[changes.Collision]],
     on_own_page: bool = False,
 ) -> None:
     """Draws one card for a group of identical items. `permission_counts` has each session's pending permissions."""
@@ -113,6 +116,7 @@ def draw_card(
             server,
             settled_too,
             identical,
+            collisions.get(item.id, []),
             fallback=partial(macros("fallbacks").card, item, asker, fallback_settles_too, on_own_page),
             limit=limits.OWN_PAGE_CHARACTERS if on_own_page else limits.PART_CHARACTERS,
             version=item.revision,

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from inbox.queries import inbox, site, trees
-from inbox.web.live import cards, overview, rows, status, transcript, usage
+from inbox.web.live import cards, changes, overview, rows, status, transcript, usage
 from inbox.web.live.frames import Frame
 
 FINISHED_TREES = 20
@@ -20,7 +20,7 @@ class Page(NamedTuple):
 
     @property
     def lanes(self) -> list[str]:
-        return list(LANES) if self.name in ("overview", "session") else ["inbox"]
+        return list(LANES) if self.name in ("overview", "session", "changes") else ["inbox"]
 
     def fresh(self) -> Frame:
         return self.since(0, *self.lanes)
@@ -39,7 +39,7 @@ class Page(NamedTuple):
             changed_items = inbox.changed(since) if since else None
             if changed_items is not None:
                 status.add_notices(frame, since, changed_items)
-            if self.name in ("overview", "inbox") or session:
+            if self.name in ("overview", "inbox") or (session and self.name == "session"):
                 cards.update(frame, changed_items, servers, session)
             elif self.name == "item":
                 cards.update_one(frame, self.item_id)
@@ -48,7 +48,9 @@ class Page(NamedTuple):
             usage.update_today(frame, since)
         elif "trees" in lanes and session:
             changed = trees.changed(since, session.root_id) if since else trees.active(session.root_id)
-            rows.update_tree(frame, since, session, changed)
-            transcript.update(frame, since, session, changed)
+            if self.name == "session":
+                rows.update_tree(frame, since, session, changed)
+                transcript.update(frame, since, session, changed)
+            changes.update(frame, since, session, changed, on_own_page=self.name == "changes")
             usage.update_budget(frame, since, session, changed)
         return frame
