@@ -14,6 +14,7 @@ from typing import Any, Self
 import httpx2
 
 from inbox.client.connection import Connection, Refused
+from inbox.client.files import file_change
 from inbox.client.roster import Roster
 
 HEARTBEAT_SECONDS = 10
@@ -301,20 +302,28 @@ class Call:
         self.output = ""
         self.diff = ""
         self.refused = False
+        self._files: list[dict[str, Any]] = []
         self._report("running", input=input, child=child)
+
+    def change_file(self, path: str, before: str | None, after: str | None, *, moved_from: str | None = None) -> None:
+        """Says that this call changes a file's text. `before` is None for a new file, and `after` for a deleted one."""
+        self._files.append(file_change(path, before, after, moved_from))
 
     def approve(self, diff: str = "") -> Decision:
         """Blocks until a person allows or denies this call. `diff` is the unified diff of an edit."""
         self.diff = diff
         fields = {"kind": "permission", "action": self.tool, "call": self.key, "diff": diff}
-        decision = Request(self.session, fields).wait()
+        decision = Request(self.session, fields | self._description()).wait()
         if not decision:
             self.refused = True
             self.output = f"{decision.state.capitalize()}. {decision.reason}".strip()
         return decision
 
     def finish(self, status: str, output: str) -> None:
-        self._report(status, text=output, diff=self.diff)
+        self._report(status, text=output, diff=self.diff, **self._description())
+
+    def _description(self) -> dict[str, Any]:
+        return {"description": {"files": self._files}} if self._files else {}
 
     def _report(self, status: str, **fields: Any) -> None:
         self.session.report(
