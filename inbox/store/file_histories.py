@@ -18,7 +18,6 @@ class Edit(NamedTuple):
     id: str
     session_id: str
     call: str
-    at: int
     path: str
     moved_from: str
     change: str
@@ -117,7 +116,7 @@ def follow(edits: Iterable[Edit], sessions: dict[str, Session], server_of: Calla
 
 def is_copied(edit: Edit, session: Session, server: Server) -> bool:
     """Whether a fork copied the call from its original. An agent that posts events may date its calls as it likes."""
-    return edit.at < session.created_at and not session.parent_id and not server.posts_events
+    return edit.ended_at < session.created_at and not session.parent_id and not server.posts_events
 
 
 def is_reverted(edit: Edit, session: Session, sessions: dict[str, Session]) -> bool:

@@ -84,7 +84,8 @@ def test_a_file_is_followed_whatever_order_its_edits_arrive_in(world, steps, exp
 
 
 def test_a_fork_is_not_credited_with_the_calls_that_it_copied(world):
-    edit(world, "fork", "copied", "a.py", at=10)
+    # A copy may be dated by when it was made, but it keeps the time at which the call ended.
+    world.call("fork", "copied", status="completed", diff=f"--- a.py\n+++ a.py\n{ONE_LINE}", at=21, ended_at=10)
     start(world, "fork", created_at=20)
     edit(world, "fork", "own", "b.py", at=30)
     assert list(listed("fork")) == ["b.py"]
