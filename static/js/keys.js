@@ -83,7 +83,8 @@
     if (cards.release(card)) return true;
     const buttons = card.querySelector(".buttons");
     const { top } = buttons.getBoundingClientRect();
-    const hidden = top < cards.HEADER_HEIGHT || top > innerHeight - 10;
+    const pane = (card.closest(".needs") ?? document.body).getBoundingClientRect();
+    const hidden = top < Math.max(cards.HEADER_HEIGHT, pane.top) || top > Math.min(innerHeight, pane.bottom) - 10;
     if (hidden) buttons.scrollIntoView({ block: "center" });
     return hidden;
   }
