@@ -4,10 +4,10 @@ import argparse
 import os
 import platform
 
-from tests.bench import load, pages, stored, tools, upgrade, usage, waiting
+from tests.bench import changes, load, pages, stored, tools, upgrade, usage, waiting
 from tests.bench.report import table
 
-SUITES = [pages, tools, load, waiting, stored, usage, upgrade]
+SUITES = [pages, tools, load, waiting, stored, changes, usage, upgrade]
 
 
 def main():
