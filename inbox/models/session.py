@@ -53,8 +53,9 @@ class Session(
     # Derived: what `project_names` calls its project, so that a row needs no second query.
     project_name = models.TextField(default=NO_PROJECT)
     directory = models.TextField(default="")
-    # The top folder of the git worktree that holds `directory`. Empty if there is none, or its source has not said.
+    # The top folder of the git worktree that holds `directory`. Outside git, that folder. Empty if unknown.
     checkout = models.TextField(default="")
+    # As of its latest run. `lib/checkouts.py` has the values that stand for no branch.
     branch = models.TextField(default="")
     agent = models.TextField(default="")
     model = models.TextField(default="")

@@ -2,7 +2,7 @@
 const drafts = (() => {
   const FIELDS = ":is(.card, form.reply, form.start) :is(textarea, select, input:not([type]), input[data-option])";
 
-  const isOption = (field) => field.matches("[data-option]");
+  const isOption = (field) => field.dataset?.option !== undefined;
 
   function storageName(field) {
     const name = `sessionsite-draft:${field.form.getAttribute("hx-post")}:${field.name}`;
@@ -37,7 +37,16 @@ const drafts = (() => {
     }
   }
 
+  // The agent and model of a reply are fetched on request. Without this, its draft would be sent without them.
+  function reopenChoices() {
+    for (const button of document.querySelectorAll(".steering button")) {
+      const wasChosen = (name) => sessionStorage.getItem(storageName({ form: button.form, name }));
+      if (["agent", "model"].some(wasChosen)) button.click();
+    }
+  }
+
   restore(document);
+  document.addEventListener("htmx:after:process", reopenChoices, { once: true });
   document.addEventListener("input", ({ target }) => {
     if (target.form) save(target.form);
   });

@@ -4,7 +4,10 @@ import json
 import os
 import subprocess
 
+from playwright.sync_api import expect
+
 from inbox import sources
+from tests.rig.marks import on_version_2
 from tests.rig.model import script
 from tests.rig.wait import until
 
@@ -73,3 +76,27 @@ def test_go_ahead_leaves_plan_mode_once_and_later_messages_keep_the_choice(oc, s
     source.deliver_with(sources.Ref(root, str(oc.directory)), sent["id"], sent["text"], "build", "rig/scripted")
     assert oc.session(root)["agent"] == site.session(root)["agent"] == "plan"
     assert oc.session(root)["model"]["id"] == "second"
+
+
+@on_version_2
+def test_a_chosen_agent_outlasts_a_reload_and_the_tree_downloads(oc, site, browser):
+    root = oc.create("The plan", agent="plan")
+    until(site.trees)
+    page = browser.open(site, f"/sessions/{root}/")
+    message, agent = page.get_by_label("Message to"), page.get_by_label("Agent", exact=True)
+    message.fill(script({"say": "Built"}))
+    page.get_by_role("button", name="Agent, model").click()
+    agent.select_option("build")
+
+    page.reload()
+    expect(agent).to_have_value("build")
+    message.press("Control+Enter")
+    expect(page.get_by_text("Built", exact=True)).to_be_visible()
+    expect(agent).to_have_value("")
+    assert oc.session(root)["agent"] == "build"
+
+    page.get_by_text("More", exact=True).click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Export tree as Markdown").click()
+    assert download.value.suggested_filename == "the-plan.md"
+    assert "> Built" in download.value.path().read_text()
