@@ -23,7 +23,14 @@ ON_PAGES = {
     ],
     "/history/": ["touch allow.txt", "Not on a Friday", "touch expired.txt", "Count the orders (deny)"],
     "/history/decisions.csv": ["touch always.txt", "stable", "Words that ada typed to answer", "Euros, always."],
-    "/rules/": ["touch allow_call.txt", "edits inside /projects/shop", "$1.50", "$37", "spawn"],
+    "/rules/": [
+        "touch allow_call.txt",
+        "edits inside /projects/shop",
+        "$1.50",
+        "$37",
+        "not counting estimates",
+        "spawn",
+    ],
     "/settings/": ["ntfy", "with commands", "added by ada"],
     "/servers/": ["one.invalid", "two.invalid", "Release bot"],
     "/access/": ["owner", "bob"],
@@ -83,6 +90,11 @@ def test_all_that_the_released_version_stored_is_found(request, database, arrive
             assert {field: new[field] for field in fields} == {field: expected[field] for field in fields}
     for id, old in RECORD["api"]["items"].items():
         assert bool(found["api"]["items"][id]["actions"]) == bool(old["actions"]), id
+    spent = {"opencode": 0, "push": 0}
+    for session in found["api"]["sessions"].values():
+        spent[session["source"]] += session["cost"]
+    assert spent["opencode"]
+    assert dict.fromkeys(spent, 0) | {group["key"]: group["cost"] for group in found["usage"]} == pytest.approx(spent)
     missing = [(path, text) for path, texts in ON_PAGES.items() for text in texts if text not in found["pages"][path]]
     assert not missing
     assert found["credentials"] == CREDENTIALS

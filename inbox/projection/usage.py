@@ -38,6 +38,9 @@ def step_seen(batch: Batch, server: Server, session: Session, step: Entry, event
     after = before.highest(amounts_of(event.tokens, event.cost))
     if after == before:
         return
+    if not session.tallies and session.cost:
+        # An earlier version stored this cost, with no tally.
+        session.tallies["rest"] = Amounts(cost=session.cost)
     model = step.name or session.model
     at = min(step.at, clock.now())
     if after.token_count and step.order >= session.context_order:
@@ -83,12 +86,22 @@ def update_rest(batch: Batch, session: Session, at: int) -> None:
         rest = priced(rest, session.model, at, one_reply=False)
     # What an earlier version stored is in the ledger, but in no tally.
     if rest != before or "rest" not in session.tallies:
-        session.tallies["rest"] = rest
-        batch.ledger.set_rest(session, at, rest)
+        store_rest(batch, session, at, rest)
     session.estimate = round(steps.estimate + rest.estimate, 9)
     session.unpriced_tokens = steps.unpriced_tokens + rest.unpriced_tokens
     if session.counted_cost > spent_before[0] or session.estimate > spent_before[1]:
         batch.spenders.append(session)
+
+
+def store_rest(batch: Batch, session: Session, at: int, rest: Amounts) -> None:
+    """A step that comes just before its total shrinks the rest for a moment. What it took goes back to its old date."""
+    before = session.tally("rest")
+    taken = session.tally("taken").plus(before.minus(rest).highest(NOTHING))
+    if any(taken) and rest.highest(before) != before:
+        batch.ledger.restore_rest(session, rest.lowest(before.plus(taken)))
+        taken = NOTHING
+    session.tallies |= {"rest": rest, "taken": taken}
+    batch.ledger.set_rest(session, at, rest)
 
 
 def update_context(server: Server, session: Session, step: Entry, tokens: int) -> None:

@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any, NamedTuple
 
 from django.db import connection
-from django.db.models import Sum
+from django.db.models import Q, Sum
 
 from inbox import clock, limits
 from inbox.models import LedgerLine, Session, UsageSum
@@ -119,9 +119,10 @@ def as_amounts(*totals: Any) -> Amounts:
 
 def costliest_trees(period: Period, scope: Scope, offset: int, count: int) -> Ranking:
     """Each with what it spent within the period and the scope."""
-    lines = LedgerLine.objects.filter(start__gte=period.start, start__lt=period.end)
+    is_within = Q(start__gte=period.start, start__lt=period.end)
     if scope.dimension != OVERALL:
-        lines = lines.filter(**{scope.dimension: scope.key})
+        is_within &= Q(**{scope.dimension: scope.key})
+    lines = LedgerLine.objects.filter(is_within)
     latest = lines.order_by("-start").values("root_id", *Amounts._fields)[: limits.RANKED_LEDGER_LINES]
     statement, values = latest.query.sql_with_params()
     with connection.cursor() as cursor:
@@ -132,8 +133,9 @@ def costliest_trees(period: Period, scope: Scope, offset: int, count: int) -> Ra
         )
         ids = [id for id, dollars, tokens in cursor.fetchall() if round(dollars, 9) or tokens]
     roots = trees.by_id(ids[:count])
-    sums: list[Sum] = [Sum(name) for name in Amounts._fields]
-    totals = lines.filter(root_id__in=list(roots)).values_list("root_id").annotate(*sums)
+    # With this condition in the WHERE clause, SQLite would start from the scope's index, and not from the trees.
+    sums: dict[str, Sum] = {f"total_{name}": Sum(name, filter=is_within, default=0) for name in Amounts._fields}
+    totals = LedgerLine.objects.filter(root_id__in=list(roots)).values_list("root_id").annotate(**sums)
     found = [(roots[id], as_amounts(*cells)) for id, *cells in totals]
     found.sort(key=lambda pair: (-pair[1].dollars, -pair[1].token_count, pair[0].id))
     return Ranking(found, len(ids) > count, not lines[limits.RANKED_LEDGER_LINES :].exists())

@@ -40,7 +40,7 @@ class Ledger:
         self._stored_places: dict[str, tuple[str, str]] = {}
         self._steps: defaultdict[str, Lines] = defaultdict(dict)
         # For each session, the values that its rest has taken, each with the line that an increase goes to.
-        self._rests: defaultdict[str, list[tuple[Line, Amounts]]] = defaultdict(list)
+        self._rests: defaultdict[str, list[tuple[Line | None, Amounts]]] = defaultdict(list)
         self._without_estimates: set[str] = set()
 
     def note_loaded(self, session: Session) -> None:
@@ -51,6 +51,10 @@ class Ledger:
 
     def set_rest(self, session: Session, at: int, rest: Amounts) -> None:
         self._rests[session.id].append((Line(False, at - at % QUARTER_HOUR, session.model), rest))
+
+    def restore_rest(self, session: Session, rest: Amounts) -> None:
+        """Like `set_rest`, but an increase goes to the latest line that the rest has had."""
+        self._rests[session.id].append((None, rest))
 
     def drop_estimates(self, session: Session) -> None:
         """Of its steps so far."""
@@ -100,8 +104,8 @@ class Ledger:
                 changes.append((id, line, stored_place, NOTHING.minus(amounts)))
             loses_estimate = line.from_steps and id in self._without_estimates
             lines[line] = Amounts(*amounts.tokens, amounts.cost) if loses_estimate else amounts
-        for line, rest in self._rests.get(id, ()):
-            resize_rest(lines, line, rest)
+        for latest, rest in self._rests.get(id, ()):
+            resize_rest(lines, latest, rest)
         for line, increase in self._steps.get(id, {}).items():
             add(lines, line, increase)
         for line, amounts in lines.items():
@@ -114,12 +118,14 @@ def add(totals: dict, key: tuple, amounts: Amounts) -> None:
     totals[key] = totals[key].plus(amounts) if key in totals else amounts
 
 
-def resize_rest(lines: Lines, latest: Line, rest: Amounts) -> None:
+def resize_rest(lines: Lines, latest: Line | None, rest: Amounts) -> None:
     """Makes the lines that are not from steps add up to `rest`. The oldest keep theirs, and `latest` gets any more."""
-    for line in sorted(line for line in lines if not line.from_steps):
+    of_rest = sorted(line for line in lines if not line.from_steps)
+    for line in of_rest:
         lines[line] = lines[line].lowest(rest)
         rest = rest.minus(lines[line])
-    add(lines, latest, rest)
+    if latest or of_rest:
+        add(lines, latest or of_rest[-1], rest)
 
 
 def write_changes(changes: list[Change], revision: int) -> None:

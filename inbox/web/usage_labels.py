@@ -40,7 +40,7 @@ def explained(cost: float, estimate: float, unpriced_tokens: int) -> str:
         (estimate, f"{money(estimate)} estimated at list prices"),
         (unpriced_tokens, f"{unpriced_tokens:,} tokens with no known price"),
     )
-    return ", and ".join(words for amount, words in parts if amount)
+    return ", ".join(words for amount, words in parts if amount)
 
 
 def context(session: Session) -> str:

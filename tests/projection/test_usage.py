@@ -104,6 +104,19 @@ def test_a_total_moves_to_the_days_and_models_of_its_steps_as_they_load(world, t
     assert {model: amounts.cost for model, amounts in by("model").items()} == {SONNET: 4, "other": 2}
 
 
+@pytest.mark.parametrize("order", [1, -1], ids=["step first", "total first"])
+@pytest.mark.parametrize("has_tallies", [True, False], ids=["new", "upgraded"])
+def test_a_new_step_leaves_earlier_spending_on_its_own_day(world, tree, order, has_tallies):
+    world.tell(SessionSeen(session="a", cost=10, updated_at=MONDAY))
+    if not has_tallies:
+        Session.objects.update(tallies={})
+    for day in (1, 2):
+        later = SessionSeen(session="a", cost=10 + 3 * day, updated_at=MONDAY + day * clock.DAY)
+        for event in [step(day, cost=3, tokens=None), later][::order]:
+            world.tell(event)
+    assert dollars_by_day() == {"01": 10, "02": 3, "03": 3}
+
+
 def test_each_rise_of_a_total_belongs_to_its_own_day(world, tree):
     world.tell(*(SessionSeen(session="a", cost=3**day, updated_at=MONDAY + day * clock.DAY) for day in range(3)))
     assert dollars_by_day() == {"01": 1, "02": 2, "03": 6}

@@ -85,7 +85,8 @@ def main(given):
         operator = client(given["operator"])
         api = read_api(operator)
         pages = read_pages(operator, api["sessions"])
-        print(json.dumps({"api": api, "pages": pages, "credentials": try_credentials(given)}))
+        usage = get(operator, "/api/usage?by=source").json()["items"]
+        print(json.dumps({"api": api, "pages": pages, "usage": usage, "credentials": try_credentials(given)}))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ class UsageFields(models.Model):
     """Tokens, estimates and context. `projection/usage.py` sets them."""
 
     # `Amounts`, by name: "reported" is the highest total of tokens that its source gave, "copied" what a fork's copied
-    # steps hold, "steps" what its own steps hold, and "rest" what only its total accounts for.
+    # steps hold, "steps" what its own steps hold, and "rest" what only its total accounts for. "taken" is what
+    # steps have taken from the rest since it last grew.
     tallies = models.JSONField(default=dict)
     # These repeat figures from `tallies`, for the sums of its tree.
     counted_cost = models.FloatField(default=0)
