@@ -70,7 +70,7 @@ def list_messages(request: Request, id: str, paging: Query[Paging]) -> Any:
     return paging.page_of(transcripts.messages(trees.session(id).id))
 
 
-@router.post("/sessions/{id}/messages", response=responses(schemas.Message, 404))
+@router.post("/sessions/{id}/messages", response=responses(schemas.Message, 404, 409, 502))
 def send_message(request: Request, id: str, body: schemas.NewMessage) -> Any:
     """Queues a message from you. The session reads it at its next step."""
     return prompts.send_message(id, body.text, request.token.person, body.agent or "", body.model or "")
