@@ -2,10 +2,13 @@
 
 import re
 from html import unescape
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
 from inbox import clock, events
+from inbox.models import Session
 from inbox.sync import backfill, servers
 from inbox.web.live.page import Page
 
@@ -85,6 +88,22 @@ def test_a_fold_counts_what_it_hides_which_is_never_a_branch_that_waits(world):
 
     assert row("root").endswith("18 more: 15 working, 2 finished, 1 failed")
     assert "more:" not in Page("session", "root").fresh().parts["node-root"].html
+
+
+def test_an_upgrade_counts_the_busy_children_of_trees_that_are_running(world):
+    world.start("root")
+    for id in ("busy", "asking", "ended", "lead"):
+        world.start(id, "root")
+    world.start("deep", "lead")
+    world.ask("asking", "per_1")
+    world.run("ended", "idle")
+    Session.objects.update(busy_children=0)
+
+    import_module("inbox.migrations.0023_overview").count_busy_children(apps, None)
+    assert dict(Session.objects.filter(busy_children__gt=0).values_list("id", "busy_children")) == {
+        "root": 2,
+        "lead": 1,
+    }
 
 
 @pytest.mark.parametrize(("children", "is_folded"), [(4, False), (5, True)])
