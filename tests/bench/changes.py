@@ -1,15 +1,16 @@
 """The page of a tree that has changed 500 files."""
 
 import statistics
-import time
 
+from inbox.client.files import file_change
 from sessionsite.client import Agent
 from tests.bench.report import Figure, Goal
-from tests.bench.stored import fetch_ms
+from tests.bench.stored import fetch_ms, median_ms
 from tests.rig.browser import Browser, launch_chromium
 from tests.rig.site import Site
 
 FILES = 500
+LAST_EDITS = 5
 TEXT = "".join(f"total_{number} = price * {number}\n" for number in range(60))
 ROWS = {"changes_500_files": None}
 # Resolves, with the time since navigation began, once every file is in the page and the first diff has been painted.
@@ -21,10 +22,9 @@ SHOWN = """count => new Promise(resolve => {
 })"""
 
 
-def edit_files(session):
-    for number in range(FILES):
-        with session.call("edit") as call:
-            call.change_file(f"shop/part{number // 20}/file{number}.py", TEXT, TEXT.replace("* 3", "* 4"))
+def edit(number):
+    file = file_change(f"shop/part{number // 20}/file{number}.py", TEXT, TEXT.replace("* 3", "* 4"), None)
+    return {"type": "entry", "key": f"edit{number}", "kind": "call", "description": {"files": [file]}}
 
 
 def open_ms(browser, site, path):
@@ -43,9 +43,9 @@ def run(rows, options):
     with Site() as site, launch_chromium() as chromium, Browser(chromium) as browser:
         token = site.run("token", "--role", "agent", "--project", "/shop")
         with Agent(site.url, token) as agent, agent.session("Rename everything") as session:
-            began = time.perf_counter()
-            edit_files(session)
-            yield Figure(row, "reporting one edit, ms", (time.perf_counter() - began) * 1000 / FILES)
+            session.report(*map(edit, range(FILES - LAST_EDITS)))
+            last_edits = map(edit, range(FILES - LAST_EDITS, FILES))
+            yield Figure(row, "one more edit, ms", median_ms(lambda: session.report(next(last_edits)), LAST_EDITS))
         path = f"/sessions/{session.id}/changes/"
         yield Figure(row, "the server's answer, ms", fetch_ms(site, path))
         times = [open_ms(browser, site, path) for _ in range(options.runs)]
