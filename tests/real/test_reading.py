@@ -71,5 +71,5 @@ def test_back_returns_to_the_place_with_its_calls_and_folds_open(agent_site, bro
         assert output.bounding_box()["y"] == before
 
     page.goto("/")
-    page.get_by_role("link", name="Work").click()
+    page.get_by_role("link", name="Work", exact=True).click()
     expect(page.get_by_text("Line 99.")).to_be_in_viewport()
