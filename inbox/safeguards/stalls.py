@@ -19,9 +19,16 @@ ASK_AFTER = 0.1
 
 def is_stalled(session: Session) -> bool:
     """Waiting on a person, a child or a retry is not stalling."""
-    delegating = session.below_active and session.awaited_ids
     quiet = clock.now() - session.progress_at > settings.STALL_SECONDS * clock.SECOND
-    return session.state == Session.State.WORKING and quiet and not delegating
+    return session.state == Session.State.WORKING and quiet and not waits_on_child(session)
+
+
+def waits_on_child(session: Session) -> bool:
+    if not session.below_active:
+        return False
+    # A call stays unbound if the one event that named its child came while we were not connected.
+    running = Entry.objects.filter(ref__in=[f"{session.id}/{key}" for key in session.open_entries])
+    return bool(session.awaited_ids) or running.filter(description__has_key="delegation").exists()
 
 
 def stall_summary(batch: Batch, session: Session) -> str:

@@ -3,6 +3,7 @@
 import pytest
 
 from inbox import clock, sources
+from inbox.calls import CallDescription, Delegation
 from inbox.events import EntrySeen, Progressed
 from inbox.models import InboxItem
 from inbox.safeguards import stalls
@@ -63,3 +64,17 @@ def test_a_source_that_will_not_say_does_not_hide_a_stall(world, wait):
     world.call("a", "1")
     world.source.has_printed.side_effect = sources.TryAgain("It answered 500.")
     assert wait(11)
+
+
+def test_a_parent_whose_call_was_never_bound_is_not_stalled_while_its_child_waits(world, wait):
+    world.call("a", "1", name="subagent", description=CallDescription(summary="Tests", delegation=Delegation()))
+    world.start("child", parent="a")
+    world.ask("child", "per_1")
+    assert wait(11) == []
+
+
+def test_a_hung_command_is_a_stall_even_while_a_background_child_waits(world, wait):
+    world.call("a", "1", input={"command": "npm install"})
+    world.start("child", parent="a")
+    world.ask("child", "per_1")
+    assert wait(11) == ["Its bash call has made no progress for 10 minutes: npm install"]
