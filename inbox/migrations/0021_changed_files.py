@@ -26,6 +26,7 @@ class Migration(migrations.Migration):
                 ("is_binary", models.BooleanField(default=False)),
                 ("edit_ids", models.JSONField(default=list)),
                 ("edits_revision", models.BigIntegerField(default=0)),
+                ("edited_at", models.BigIntegerField(default=0)),
                 ("editors", models.JSONField(default=list)),
                 ("rivals", models.JSONField(default=list)),
                 ("gone", models.BooleanField(default=False)),
@@ -37,7 +38,6 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.TextField(primary_key=True, serialize=False)),
                 ("call", models.TextField()),
-                ("at", models.BigIntegerField()),
                 ("ended_at", models.BigIntegerField()),
                 ("order", models.BigIntegerField()),
                 ("path", models.TextField()),
@@ -58,6 +58,7 @@ class Migration(migrations.Migration):
                 ("diff", models.TextField(default="")),
             ],
         ),
+        AddColumn("session", "active_since", models.BigIntegerField(default=0)),
         AddColumn("session", "additions", models.IntegerField(default=0)),
         AddColumn("session", "changed_files", models.IntegerField(default=0)),
         AddColumn("session", "colliding_files", models.IntegerField(default=0)),
@@ -67,6 +68,7 @@ class Migration(migrations.Migration):
         AlterDefault("session", "edits_unlisted", models.BooleanField(default=False)),
         AddColumn("session", "files_revision", models.BigIntegerField(default=0)),
         AddColumn("session", "has_edits", models.BooleanField(default=False)),
+        AddColumn("session", "rested_at", models.BigIntegerField(default=0)),
         AddColumn("session", "reverted_calls", models.JSONField(default=dict)),
         AddColumn("session", "undo_keeps_files", models.BooleanField(default=False)),
         migrations.AddIndex(
@@ -92,7 +94,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="fileedit",
-            index=models.Index(fields=["session"], name="edit_session"),
+            index=models.Index(fields=["session", "ended_at"], name="edit_session"),
         ),
         migrations.AddIndex(
             model_name="fileedit",

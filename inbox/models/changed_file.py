@@ -23,6 +23,8 @@ class ChangedFile(models.Model):
     # Its edits' ids, oldest first, and the latest of their revisions.
     edit_ids = models.JSONField(default=list)
     edits_revision = models.BigIntegerField(default=0)
+    # When the last of them ended.
+    edited_at = models.BigIntegerField(default=0)
     # The sessions that changed it, and the roots of the other running trees that did. Each is an id and a name.
     editors = models.JSONField(default=list)
     rivals = models.JSONField(default=list)

@@ -17,9 +17,8 @@ class FileEdit(models.Model):
     # "<its call's ref>#<its place among the call's files>".
     id = models.TextField(primary_key=True)
     session = models.ForeignKey("Session", models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
-    # Its call's key, and when that call began and ended.
+    # Its call's key, and when that call ended.
     call = models.TextField()
-    at = models.BigIntegerField()
     ended_at = models.BigIntegerField()
     # Orders the edits that end within one millisecond.
     order = models.BigIntegerField()
@@ -40,7 +39,7 @@ class FileEdit(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["session"], name="edit_session"),
+            models.Index(fields=["session", "ended_at"], name="edit_session"),
             models.Index(fields=["ended_at"], condition=Q(awaits_comparison=True), name="edit_to_compare"),
         ]
 

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
-from inbox.items import Permission
 from inbox.models import ChangedFile, FileEdit, InboxItem, Session
 from inbox.queries import trees
 from inbox.refusals import NotFound
-from inbox.store.file_histories import place_of
+from inbox.store.collisions import at_any, is_current
+from inbox.store.file_histories import places_asked
 from inbox.store.rows import having, where
 
 
@@ -28,6 +28,14 @@ def of_tree(root_id: str) -> QuerySet[ChangedFile]:
 
 def first_of_tree(root_id: str, count: int) -> list[ChangedFile]:
     return where(ChangedFile, "root_id = %s AND NOT gone ORDER BY path, id LIMIT %s", root_id, count)
+
+
+def ids_of_tree(root_id: str, count: int) -> list[str]:
+    return list(of_tree(root_id).values_list("id", flat=True)[:count])
+
+
+def by_id(ids: Collection[str]) -> list[ChangedFile]:
+    return having(ChangedFile, "id", ids)
 
 
 def changed(root_ids: Collection[str], since: int) -> list[ChangedFile]:
@@ -48,25 +56,23 @@ def edits(files: Collection[ChangedFile]) -> dict[str, list[FileEdit]]:
 
 
 def collisions(items: Iterable[InboxItem], sessions: dict[str, Session]) -> dict[str, list[Collision]]:
-    """By item id. The items need their servers, and `sessions` the ones that ask."""
+    """By item id. The items need their servers, and `sessions` the ones that ask, with their ancestors."""
     wanted = defaultdict(list)
     for item in items:
-        permission = item.content_if(Permission)
-        for change in permission.description.files if permission else ():
-            for path in filter(None, (change.path, change.moved_from)):
-                place = place_of(path, sessions[item.session_id], item.server)
-                wanted[place.location].append((item, place.path))
+        for place in places_asked(item, sessions[item.session_id], item.server):
+            wanted[place.location].append((item, place.path))
     if not wanted:
         return {}
     running = Session.objects.filter(active=True, changed_files__gt=0).values("id")
-    at_location = Q(location__in=wanted) | Q(origin__in=wanted)
-    files = list(ChangedFile.objects.filter(at_location, root_id__in=running, gone=False).order_by("path", "id"))
+    files = list(ChangedFile.objects.filter(at_any(wanted), root_id__in=running, gone=False).order_by("path", "id"))
     roots = trees.by_id(file.root_id for file in files)
     found: dict[str, list[Collision]] = defaultdict(list)
     for file in files:
         for location in dict.fromkeys((file.location, file.origin)):
             for item, path in wanted.get(location, ()):
                 collision = Collision(path, file.id, roots[file.root_id])
-                if sessions[item.session_id].root_id != file.root_id and collision not in found[item.id]:
+                asking = sessions[sessions[item.session_id].root_id]
+                is_rival = asking.id != file.root_id and is_current(file.edited_at, collision.root, asking)
+                if is_rival and collision not in found[item.id]:
                     found[item.id].append(collision)
     return found

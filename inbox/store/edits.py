@@ -7,7 +7,6 @@ from inbox.items import Kind, Permission
 from inbox.lib import paths, unified_diffs
 from inbox.models import Entry, FileEdit, InboxItem, Server, Session
 from inbox.store.identity_map import IdentityMap
-from inbox.store.rows import having
 
 # After this long, the checkout says little about what a call replaced.
 COMPARABLE_FOR = clock.MINUTE
@@ -24,7 +23,6 @@ def edits_of(call: Entry, files: list[calls.FileChange], session: Session, serve
             id=f"{call.ref}#{place:05d}",
             session_id=session.id,
             call=call.key,
-            at=call.at,
             ended_at=call.ended_at,
             order=call.order,
             path=paths.resolve(file.path, directory),
@@ -76,8 +74,8 @@ def take_diffs_from_requests(
                 set_diff(edit, file.diff, FileEdit.Basis.BEFORE)
 
 
-def keep_better_stored(edits: dict[str, FileEdit]) -> None:
+def keep_better_stored(edits: dict[str, FileEdit], stored: list[FileEdit]) -> None:
     """A transcript that is loaded again lacks the diffs that we found elsewhere, and must not replace them."""
-    lacking = [id for id, edit in edits.items() if edit.basis == FileEdit.Basis.NOTHING]
-    for stored in having(FileEdit, "id", lacking, f"basis <> '{FileEdit.Basis.NOTHING.value}'"):
-        del edits[stored.id]
+    for earlier in stored:
+        if edits[earlier.id].basis == FileEdit.Basis.NOTHING and earlier.basis != FileEdit.Basis.NOTHING:
+            del edits[earlier.id]

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
+from inbox.items import Permission
 from inbox.lib import paths
-from inbox.models import FileEdit, Server, Session
+from inbox.models import FileEdit, InboxItem, Server, Session
 from inbox.models.session_bases.edits import RevertedCall
 
 
@@ -38,6 +39,13 @@ class Place(NamedTuple):
 def place_of(path: str, session: Session, server: Server) -> Place:
     resolved = paths.resolve(path, session.directory or session.checkout or session.project)
     return Place(f"{server.machine} {resolved}", paths.within(resolved, top_folder(session)))
+
+
+def places_asked(item: InboxItem, session: Session, server: Server) -> list[Place]:
+    """Those of the files that the item asks to change."""
+    permission = item.content_if(Permission)
+    files = permission.description.files if permission else []
+    return [place_of(path, session, server) for file in files for path in (file.path, file.moved_from) if path]
 
 
 def top_folder(session: Session) -> str:
@@ -84,6 +92,7 @@ class History:
             "is_binary": self.edits[-1].is_binary,
             "edit_ids": [edit.id for edit in self.edits],
             "edits_revision": max(edit.revision for edit in self.edits),
+            "edited_at": self.edits[-1].ended_at,
             "editors": [[id, sessions[id].name] for id in editor_ids],
             "gone": False,
         }

@@ -12,4 +12,7 @@ def set_active(session: Session, active: bool, revision: int) -> None:
         finished = not active and session.run in (Session.Run.IDLE, Session.Run.FAILED) and not session.stopped_at
         session.finished_at = clock.now() if finished else 0
         session.archived_here = False
+        if active:
+            session.active_since = session.started_at if session.running else clock.now()
+            session.rested_at = session.ended_at
     session.active = active

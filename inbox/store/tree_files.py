@@ -1,20 +1,24 @@
 """Keeps each tree's changed files, and the totals on its root, true to its sessions' edits."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from operator import attrgetter
 
-from inbox.items import Kind, Permission, State
-from inbox.models import ChangedFile, FileEdit, InboxItem, Server, Session
-from inbox.store import collisions, edits, file_histories
-from inbox.store.file_histories import Edit
+from inbox.items import Kind, State
+from inbox.models import FileEdit, InboxItem, Server, Session
+from inbox.store import collisions, edits
+from inbox.store.file_histories import places_asked
+from inbox.store.file_sums import FileSums
 from inbox.store.identity_map import IdentityMap
 from inbox.store.rows import having, upsert
 
+# With more than this many, collisions are looked for among all files, since a query cannot name them all.
+MOST_LOCATIONS = 2000
 # All that a tree's files depend on, of each session. The root's id comes first.
 circumstances = attrgetter(
     "root_id", "directory", "checkout", "project", "server_id", "created_at", "title", "has_edits", "reverted_calls"
 )
+# What decides where an edit falls in its tree's histories.
+position = attrgetter("path", "moved_from", "ended_at", "order")
 
 
 def matters(session: Session) -> bool:
@@ -51,73 +55,51 @@ class TreeFiles:
 
     def update(self, server_of: Callable[[int], Server]) -> None:
         """Makes no query unless the batch has touched a tree's files."""
-        outdated = self._store_edits()
+        outdated = set()
         started_or_ended = set()
         for session in self._sessions.changed.values():
             before = self._circumstances.get(session.id)
-            if before is None and not matters(session):
-                continue
-            if before != circumstances(session):
-                outdated |= {session.root_id, before[0] if before else session.root_id}
+            if before is None and session.reverted_calls:
+                outdated.add(session.root_id)
+            elif before is not None and before != circumstances(session):
+                outdated |= {session.root_id, before[0]}
             if session.changed_files and session.active != self._was_active.get(session.id):
                 started_or_ended.add(session.id)
-        if outdated:
-            self._sum_up(outdated, server_of)
-        if outdated or started_or_ended:
-            collisions.update(self._sessions, outdated | started_or_ended, self._revision)
-            self._redraw_edit_cards()
+        new_edits, displaced = self._store_edits()
+        outdated |= set(map(self._root_id_of, displaced))
+        added = [edit for edit in new_edits if self._root_id_of(edit) not in outdated]
+        root_ids = outdated | started_or_ended | set(map(self._root_id_of, added))
+        if root_ids:
+            sums = FileSums(self._sessions, server_of, self._revision)
+            sums.sum_again(outdated)
+            touched = sums.add(added)
+            locations = None if outdated or started_or_ended or len(touched) > MOST_LOCATIONS else touched
+            collisions.update(self._sessions, root_ids, locations, self._revision)
+            self._redraw_edit_cards(locations, server_of)
             # A batch may be flushed more than once.
             for session in self._sessions.changed.values():
                 self.note_loaded(session)
 
-    def _store_edits(self) -> set[str]:
-        """Returns the ids of their trees."""
+    def _root_id_of(self, edit: FileEdit) -> str:
+        return self._sessions.changed[edit.session_id].root_id
+
+    def _store_edits(self) -> tuple[list[FileEdit], list[FileEdit]]:
+        """Returns them, and those of them that were stored before with another path or time."""
         new_edits = self._new_edits
         if not new_edits:
-            return set()
+            return [], []
         self._new_edits = {}
         edits.take_diffs_from_requests(new_edits.values(), self._items, self._sessions)
-        edits.keep_better_stored(new_edits)
+        stored = having(FileEdit, "id", new_edits)
+        displaced = [edit for edit in stored if position(edit) != position(new_edits[edit.id])]
+        edits.keep_better_stored(new_edits, stored)
         upsert(FileEdit, new_edits.values())
-        return {self._sessions.changed[edit.session_id].root_id for edit in new_edits.values()}
+        return list(new_edits.values()), displaced
 
-    def _sum_up(self, root_ids: set[str], server_of: Callable[[int], Server]) -> None:
-        self._sessions.adopt(having(Session, "root_id", root_ids, "has_edits"))
-        sessions = {session.id: session for session in self._sessions.loaded()}
-        editor_ids = [id for id, session in sessions.items() if session.has_edits and session.root_id in root_ids]
-        edits_by_tree = defaultdict(list)
-        for edit in map(Edit._make, FileEdit.objects.filter(session_id__in=editor_ids).values_list(*Edit._fields)):
-            edits_by_tree[sessions[edit.session_id].root_id].append(edit)
-
-        stored = {file.id: file for file in having(ChangedFile, "root_id", root_ids, "NOT gone")}
-        changed = []
-        for root_id in root_ids:
-            files = []
-            for history in file_histories.follow(edits_by_tree[root_id], sessions, server_of):
-                id = file_histories.file_id(root_id, history.place.location)
-                file = stored.pop(id, None) or ChangedFile(id=id, root_id=root_id)
-                columns = history.columns(sessions)
-                if not columns.items() <= vars(file).items():
-                    vars(file).update(columns)
-                    changed.append(file)
-                files.append(file)
-            self._set_totals(sessions[root_id], files)
-        for file in stored.values():
-            file.gone = True
-            changed.append(file)
-        for file in changed:
-            file.revision = self._revision
-        upsert(ChangedFile, changed)
-
-    def _set_totals(self, root: Session, files: list[ChangedFile]) -> None:
-        root.changed_files = len(files)
-        root.additions = sum(file.additions for file in files)
-        root.deletions = sum(file.deletions for file in files)
-        root.files_revision = self._revision
-        self._sessions.save(root)
-
-    def _redraw_edit_cards(self) -> None:
-        """The card of an edit names the running trees that have changed its files."""
+    def _redraw_edit_cards(self, locations: set[str] | None, server_of: Callable[[int], Server]) -> None:
+        """The card of an edit names the running trees that have changed its files. None stands for every location."""
         for item in self._items.adopt(InboxItem.objects.filter(state=State.PENDING, kind=Kind.PERMISSION)):
-            if item.pending and item.content_as(Permission).description.files:
+            session = self._sessions.get(item.session_id)
+            places = places_asked(item, session, server_of(item.server_id)) if session and item.pending else []
+            if any(locations is None or place.location in locations for place in places):
                 self._items.save(item)

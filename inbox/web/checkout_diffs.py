@@ -30,6 +30,8 @@ _lock = threading.Lock()
 
 def fetch(session: Session) -> Files | None:
     """None if the session's folder is no repository."""
+    if not session.server.followed:
+        raise sources.Rejected(f"{session.server.name} is no longer followed.")
     folder = top_folder(session)
     reported = session.server.require(sources.CheckoutDiffs).checkout_diff(folder)
     if reported is None:

@@ -1,6 +1,11 @@
 // Adds up what was spent since the reader's own midnight. It words the sum as `spend` in usage_labels.py does.
 (() => {
-  const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
+  const compact = new Intl.NumberFormat("en-US", {
+    notation: "compact",
+    maximumSignificantDigits: 3,
+    maximumFractionDigits: 1,
+    roundingPriority: "lessPrecision",
+  });
 
   function money(dollars) {
     const isSmall = dollars > 0 && dollars < 0.1;

@@ -1,5 +1,7 @@
 """A tree's changed files, their totals and their collisions, from events."""
 
+import random
+
 import pytest
 
 from inbox import clock, events, sources
@@ -7,6 +9,7 @@ from inbox.calls import CallDescription, FileChange
 from inbox.models import ChangedFile, FileEdit, Server, Session
 from inbox.projection import edits
 from inbox.queries import changes
+from inbox.store import file_histories
 from inbox.store.batch import writing
 from inbox.sync import overwrites
 from inbox.upkeep.pruning import prune
@@ -144,6 +147,68 @@ def test_two_running_trees_collide_until_one_ends(world):
     assert colliding("one") == {"cart.py": ["two"]}
 
 
+def test_a_resumed_tree_does_not_collide_by_what_it_changed_before_the_other_began(world):
+    def run(id, state, at):
+        world.tell(events.StateSeen(session=id, state=state, at=at))
+
+    for id in ("old", "new"):
+        world.tell(events.SessionSeen(session=id, title=id, directory="/shop", created_at=1))
+    run("old", "working", 10)
+    edit(world, "old", "1", "cart.py", at=20)
+    run("old", "idle", 30)
+    run("new", "working", 40)
+    run("old", "working", 50)
+    asked = CallDescription(files=[FileChange(path="cart.py", diff=ONE_LINE)])
+    world.tell(events.RequestSeen(session="new", id="asked", kind="permission", description=asked))
+    edit(world, "new", "1", "cart.py", at=60)
+    assert (colliding("old"), colliding("new")) == ({}, {})
+    assert "Collision" not in world.program().get("/inbox/asked/").text
+
+    edit(world, "old", "2", "cart.py", at=70)
+    assert (colliding("old"), colliding("new")) == ({"cart.py": ["new"]}, {"cart.py": ["old"]})
+    assert "Collision" in world.program().get("/inbox/asked/").text
+
+
+def test_an_edit_sums_only_its_own_file(world, monkeypatch):
+    start(world, "root")
+    start(world, "child", "root")
+    for number in range(10, 20):
+        edit(world, "root", str(number), f"{number}.py", at=number)
+    summed = []
+    columns = file_histories.History.columns
+    monkeypatch.setattr(file_histories.History, "columns", lambda *given: summed.append(given[0]) or columns(*given))
+    edit(world, "child", "1", "12.py", at=30)
+    assert [history.place.path for history in summed] == ["12.py"]
+    assert totals(world, "root") == (10, 11, 11)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_edits_summed_as_they_arrive_equal_those_summed_at_once(world, seed):
+    def stored():
+        files = ChangedFile.objects.filter(gone=False).order_by("id")
+        return (
+            list(files.values_list("id", "origin", "change", "additions", "edit_ids", "rivals")),
+            list(Session.objects.order_by("id").values_list("changed_files", "additions", "colliding_files")),
+        )
+
+    chance = random.Random(seed)
+    start(world, "one")
+    start(world, "child", "one")
+    start(world, "two")
+    for at in chance.sample(range(10, 100), 30):
+        path, source = chance.sample("abcdefgh", 2)
+        change = chance.choice(["added", "modified", "moved", "moved", "deleted"])
+        file = {"change": change, "moved_from": source if change == "moved" else None}
+        edit(world, chance.choice(["one", "child", "two"]), str(at), path, at=at, **file)
+        as_they_arrived = stored()
+        # A new date of creation has the whole tree summed again.
+        with writing() as batch:
+            for session in batch.adopt(Session.objects.all()):
+                session.created_at = 3 - session.created_at
+                batch.save(session)
+        assert stored() == as_they_arrived
+
+
 def test_one_path_on_two_machines_does_not_collide(world):
     start(world, "here")
     edit(world, "here", "1", "cart.py")
@@ -189,7 +254,7 @@ def test_the_calls_that_the_released_version_stored_are_listed(world):
     world.call("root", "3", status="completed")
     FileEdit.objects.all().delete()
     ChangedFile.objects.all().delete()
-    Session.objects.update(has_edits=False, changed_files=0, edits_unlisted=True)
+    Session.objects.update(has_edits=False, changed_files=0, additions=0, deletions=0, edits_unlisted=True)
 
     assert edits.list_some_earlier()
     assert not edits.list_some_earlier()

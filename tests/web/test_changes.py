@@ -5,6 +5,7 @@ import re
 from inbox import events, limits, sources
 from inbox.calls import CallDescription, FileChange
 from inbox.client.files import file_change
+from inbox.models import Server
 from inbox.queries import changes, site
 from inbox.web.live.page import Page
 from tests.store.test_changed_files import ONE_LINE, edit, start
@@ -44,6 +45,14 @@ def test_a_row_links_to_the_files_and_the_api_lists_them(world):
     }
 
 
+def test_each_edit_of_a_file_shows_its_own_diff(world):
+    start(world, "root")
+    for at, diff in enumerate(("@@ -1 +1 @@\n-a\n+first\n", "", "@@ -1 +1 @@\n-b\n+third\n"), 10):
+        edit(world, "root", str(at), "a.txt", at=at, diff=diff)
+    shown = words(world, f"/changed-files/{changes.of_tree('root').get().id}/")
+    assert re.search("first.*reported no diff.*third", shown)
+
+
 def test_the_page_takes_no_more_queries_for_more_files(world):
     start(world, "root")
     client = world.program()
@@ -68,12 +77,28 @@ def test_an_update_draws_only_the_file_that_changed_and_drops_one_that_went(worl
         assert {f"file-{before.id}", f"listed-{before.id}"} <= set(frame.drop)
 
 
+def test_past_the_limit_a_live_page_lists_what_a_fresh_one_does(world, monkeypatch):
+    monkeypatch.setattr(limits, "LISTED_FILES", 3)
+    start(world, "root")
+    page = Page("changes", "root")
+    shown = set()
+    steps = [*((path, None) for path in "cdefba"), ("y", "a"), ("z", "b"), ("a", "z")]
+    for at, (path, source) in enumerate(steps, 10):
+        since = site.current().revision
+        edit(world, "root", str(at), path, at=at, change="moved" if source else "added", moved_from=source)
+        frame = page.since(since, "trees")
+        shown = {id for id in shown | frame.parts.keys() if id.startswith("file-")} - set(frame.drop)
+        assert shown == {id for id in page.fresh().parts if id.startswith("file-")}
+
+
 def test_the_card_of_a_later_edit_is_marked_while_the_other_tree_runs(world):
     start(world, "first")
     start(world, "later")
     asked = CallDescription(files=[FileChange(path="cart.py", diff=ONE_LINE)])
     world.tell(events.RequestSeen(session="later", id="asked", kind="permission", description=asked))
 
+    edit(world, "first", "own", "own.py")
+    assert "item-asked" not in frame_after(Page("inbox"), lambda: edit(world, "first", "other", "other.py")).parts
     frame = frame_after(Page("inbox"), lambda: edit(world, "first", "1", "cart.py"))
     assert "Collision" in frame.parts["item-asked"].html
     assert "first is running, and has changed cart.py too" in words(world, "/inbox/asked/")
@@ -114,3 +139,5 @@ def test_the_whole_checkout_is_offered_only_where_its_source_has_it(world):
     assert "/shop is not a repository" in words(world, CHECKOUT)
     world.source.checkout_diff.side_effect = sources.Unreachable("Nothing answers.")
     assert "could not be fetched. Nothing answers." in words(world, CHECKOUT)
+    Server.objects.update(followed=False)
+    assert "is no longer followed" in words(world, CHECKOUT)

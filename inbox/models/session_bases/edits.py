@@ -29,6 +29,9 @@ class EditFields(models.Model):
     colliding_files = models.IntegerField(default=0)
     # The last revision that changed one of those files.
     files_revision = models.BigIntegerField(default=0)
+    # On a root: when its tree last became active, and when the run before that had ended.
+    active_since = models.BigIntegerField(default=0)
+    rested_at = models.BigIntegerField(default=0)
 
     class Meta:
         abstract = True

@@ -7,8 +7,8 @@ from inbox.web.live.frames import Frame
 from inbox.web.templating import macros
 
 # A page of changes comes with the diffs of its first files, up to these limits. The browser fetches the others.
-INCLUDED_FILES = 12
-INCLUDED_LINES = 400
+INCLUDED_FILES = 3
+INCLUDED_LINES = 150
 ORDER_BYTES = 200
 
 
@@ -24,9 +24,23 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session], *
     files = changes.changed(outdated, since) if since else []
     if root.changed_files and (not since or set(outdated) - {root.id}):
         files += changes.first_of_tree(root.id, limits.LISTED_FILES)
+    if since and files and root.changed_files + len(files) > limits.LISTED_FILES:
+        files = keep_within_limit(frame, root, files)
     included = included_edits(files) if on_own_page and not since else {}
     for file in files:
         draw_file(frame, file, included.get(file.id))
+
+
+def keep_within_limit(frame: Frame, root: Session, changed: list[ChangedFile]) -> list[ChangedFile]:
+    """The files to draw. Each one that has changed may have pushed another past the limit, or let another in."""
+    limit = limits.LISTED_FILES
+    ids = changes.ids_of_tree(root.id, limit + len(changed))
+    listed = set(ids[:limit])
+    changed_ids = {file.id for file in changed}
+    for id in changed_ids.union(ids) - listed:
+        drop_file(frame, id)
+    at_edge = set(ids[max(limit - len(changed), 0) : limit]) - changed_ids
+    return [file for file in changed if file.id in listed] + changes.by_id(at_edge)
 
 
 def draw_totals(frame: Frame, root: Session, on_own_page: bool) -> None:
@@ -44,16 +58,20 @@ def included_edits(files: list[ChangedFile]) -> dict[str, list[FileEdit]]:
     included = []
     lines = 0
     for file in files[:INCLUDED_FILES]:
-        size = file.additions + file.deletions if file.is_counted else INCLUDED_LINES // 4
+        size = file.additions + file.deletions if file.is_counted else INCLUDED_LINES // 2
         if lines + size <= INCLUDED_LINES:
             lines += size
             included.append(file)
     return changes.edits(included)
 
 
+def drop_file(frame: Frame, id: str) -> None:
+    frame.drop += [f"listed-{id}", f"file-{id}"]
+
+
 def draw_file(frame: Frame, file: ChangedFile, edits: list[FileEdit] | None) -> None:
     if file.gone:
-        frame.drop += [f"listed-{file.id}", f"file-{file.id}"]
+        drop_file(frame, file.id)
         return
     templates = macros("changes")
     # Hex is safe in an attribute, and sorts as the path does.

@@ -51,6 +51,6 @@ class Page(NamedTuple):
             if self.name == "session":
                 rows.update_tree(frame, since, session, changed)
                 transcript.update(frame, since, session, changed)
+                usage.update_budget(frame, since, session, changed)
             changes.update(frame, since, session, changed, on_own_page=self.name == "changes")
-            usage.update_budget(frame, since, session, changed)
         return frame
