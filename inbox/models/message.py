@@ -41,6 +41,10 @@ class Message(models.Model):
     # For a prompt: what the session changes to when it is delivered. Empty keeps what it has then.
     agent = models.TextField(default="")
     model = models.TextField(default="")
+    # The session may have made that switch, and goes back to these if the message is withdrawn or fails.
+    has_switched = models.BooleanField(default=False)
+    previous_agent = models.TextField(default="")
+    previous_model = models.TextField(default="")
     # The id of the subagent that this message asks the recipient to continue.
     resumes_id = models.TextField(default="")
     # For an answer: the question that was asked.
@@ -82,6 +86,7 @@ class Message(models.Model):
             models.Index(fields=["state", "session"], name="message_state"),
             models.Index(fields=["state", "created_at"], condition=models.Q(state="delivered"), name="message_unread"),
             models.Index(fields=["owes_result"], condition=models.Q(owes_result=True), name="message_owed"),
+            models.Index(fields=["state", "session"], condition=models.Q(has_switched=True), name="message_switched"),
         ]
 
     @property

@@ -155,6 +155,14 @@ class Steering(Protocol):
 
 
 @runtime_checkable
+class Switching(Protocol):
+    """Steers with a call of its own, so that a message which is withdrawn or fails would leave its switch behind."""
+
+    def switch(self, session: Ref, agent: str, model: str) -> None:
+        """An empty name keeps what the session has."""
+
+
+@runtime_checkable
 class Branches(Protocol):
     """Can be asked for a checkout's branch. Any other source may report it in `SessionSeen`."""
 

@@ -10,7 +10,7 @@ from inbox.models import InboxItem, Message, Server, Session
 from inbox.models.message import UNSENT
 from inbox.models.session_bases.run import RUNNING
 from inbox.store.batch import writing
-from inbox.sync import lone_permissions
+from inbox.sync import lone_permissions, switches
 from inbox.talk import framing, results, reviews, spawn
 
 # Long enough for the start of a run to have reached us.
@@ -22,6 +22,7 @@ def flush(server: Server, backoff: Backoff | None = None) -> bool:
     backoff = backoff or Backoff()
     stopping = interrupts.send_due(server)
     without_tools = tool_blocks.unblock_due(server, backoff)
+    switching_back = switches.undo_due(server, backoff)
     claimed = InboxItem.objects.filter(state="pending", server=server).exclude(decision={})
     claims = list(claimed.select_related("session", "server"))
     now = clock.now()
@@ -35,7 +36,7 @@ def flush(server: Server, backoff: Backoff | None = None) -> bool:
                 lone_permissions.expire_unless_listed(server, item)
     results.relay_results(server)
     # After a failure, skip that session for the rest of the pass, so that no message overtakes an earlier one.
-    paused = backoff.paused() | without_tools
+    paused = backoff.paused() | without_tools | switching_back
     for message in hold_or_release(server):
         if message.session_id not in paused:
             paused.add(message.session_id)
@@ -95,6 +96,8 @@ def deliver(server: Server, message: Message) -> None:
         text = framing.body(message)
         target = message.session.ref
         if message.agent or message.model:
+            if server.supports(sources.Switching):
+                switches.remember_previous(message.id)
             server.require(sources.Steering).deliver_with(target, message.id, text, message.agent, message.model)
         else:
             server.require(sources.Messages).deliver(

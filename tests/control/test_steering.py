@@ -1,6 +1,7 @@
 import pytest
 
-from inbox import sources
+from inbox import events, sources
+from inbox.control import stopping
 from inbox.sync import outbox
 
 pytest_plugins = ["tests.world"]
@@ -8,7 +9,8 @@ pytest_plugins = ["tests.world"]
 
 @pytest.fixture
 def send(world):
-    world.start("a", agent="plan")
+    world.change_source(add=[sources.Switching])
+    world.start("a", agent="plan", model="rig/first")
     world.source.choices_for.return_value = sources.Choices(["build", "plan"], ["rig/second"])
     return lambda **body: world.program().post("/api/sessions/a/messages", {"text": "Go"} | body, "application/json")
 
@@ -59,3 +61,77 @@ def test_choices_that_cannot_be_listed_say_why_and_can_be_asked_for_again(world,
     assert "Nothing answers." in shown
     assert 'hx-post="/sessions/a/choices/"' in shown
     assert send(agent="build").status_code == 502
+
+
+@pytest.fixture
+def deliver(world, send):
+    def deliver(**choice):
+        id = send(**choice).json()["id"]
+        outbox.flush(world.server)
+        world.tell(events.SessionSeen(session="a", **choice))
+        return id
+
+    return deliver
+
+
+def withdraw(world, *ids):
+    for id in ids:
+        assert world.browser().post(f"/messages/{id}/withdraw/").status_code < 300
+    outbox.flush(world.server)
+
+
+def switches(world):
+    return [call.args[1:] for call in world.source.switch.call_args_list]
+
+
+def test_withdrawing_a_delivered_message_switches_back_once(world, deliver):
+    withdraw(world, deliver(agent="build", model="rig/second"))
+    outbox.flush(world.server)
+    assert switches(world) == [("plan", "rig/first")]
+
+
+def test_a_later_message_waits_until_the_session_has_switched_back(world, send, deliver):
+    world.source.switch.side_effect = [sources.SourceError("It went silent.")] * 2 + [None]
+    withdraw(world, deliver(agent="build"))
+    send()
+    outbox.flush(world.server)
+    assert not world.source.deliver.called
+
+    outbox.flush(world.server)
+    assert switches(world) == [("plan", "")] * 3
+    assert world.source.deliver.called
+
+
+def test_a_later_choice_stands_until_it_is_withdrawn_too(world, deliver):
+    first = deliver(agent="build", model="rig/second")
+    second = deliver(agent="build")
+    withdraw(world, first)
+    assert switches(world) == [("", "rig/first")]
+    withdraw(world, second)
+    assert switches(world)[1:] == [("plan", "")]
+
+
+def test_two_that_are_withdrawn_together_go_back_to_the_start(world, deliver):
+    withdraw(world, deliver(agent="build"), deliver(agent="build"))
+    assert switches(world) == [("plan", "")]
+
+
+def test_a_switch_made_since_in_the_agents_own_app_stands(world, deliver):
+    id = deliver(agent="build")
+    world.tell(events.SessionSeen(session="a", agent="review"))
+    withdraw(world, id)
+    assert not switches(world)
+
+
+def test_a_message_that_was_never_sent_has_nothing_to_undo(world, send):
+    withdraw(world, send(agent="build").json()["id"])
+    assert not switches(world)
+
+
+@pytest.mark.parametrize("error", [sources.Rejected, sources.SourceError])
+def test_a_delivery_that_is_refused_or_stopped_halfway_switches_back(world, deliver, error):
+    world.source.deliver_with.side_effect = error("It took only the switch.")
+    deliver(agent="build")
+    stopping.stop("a", "owner")
+    outbox.flush(world.server)
+    assert switches(world) == [("plan", "")]

@@ -31,6 +31,7 @@ from inbox.sources.capabilities import (
     Starting,
     Steering,
     Stopping,
+    Switching,
     ToolBlocking,
     ToolRegistration,
     WaysBack,
@@ -82,6 +83,7 @@ class OpenCode2(
     BackgroundCommands,
     Starting,
     Steering,
+    Switching,
     Branches,
     Reopening,
     Spawning,
@@ -258,9 +260,12 @@ class OpenCode2(
         # A repeat must not switch again, since the person may have switched back meanwhile.
         if self.has_message(session, id):
             return
+        self.switch(session, agent, model)
+        self.deliver(session, id, text, from_person=True, wake=True)
+
+    def switch(self, session: Ref, agent: str, model: str) -> None:
         for name, value in changed_fields(self.get(f"/session/{session.id}"), agent, model).items():
             self.client.call("POST", f"/api/session/{session.id}/{name}", {name: value})
-        self.deliver(session, id, text, from_person=True, wake=True)
 
     def has_message(self, session: Ref, id: str) -> bool:
         """Looks in the inbox first, since a message moves from there to the transcript."""
