@@ -1,10 +1,11 @@
 """Starts a new session with a person's first prompt."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from inbox import clock, projection, sources
 from inbox.control import prompts, steering
-from inbox.lib import characters, checkouts, paths, summaries
+from inbox.lib import addresses, characters, paths, summaries
 from inbox.models import Server, Session
 from inbox.queries import folders
 from inbox.refusals import NotFound, NotTaken, Refusal
@@ -22,20 +23,17 @@ class Place(NamedTuple):
 
 
 def checked_path(typed: str) -> str:
-    path = checkouts.typed_folder(typed)
+    path = paths.typed_folder(typed)
     if not path:
         raise Refusal("Type the folder that the session should work in.")
     if len(path) > PATH_LENGTH:
         raise Refusal(f"A folder's path holds at most {PATH_LENGTH:,} characters.")
-    if path.startswith("~"):
-        raise Refusal(f"Write {path} out in full, from /: the agent's home folder is not known here.")
-    if not paths.is_absolute(path):
+    if not paths.is_absolute(path) and not paths.contains("~", path):
         raise Refusal(f"{path} is not a whole path; write it from /, as on the agent's machine.")
     return path
 
 
-def server_for(path: str, server_id: int | None) -> Server:
-    """The server that was named, or the only one, or the one that has had sessions nearest to this path."""
+def servers_to_choose_from(server_id: int | None) -> list[Server]:
     servers = [server for server in folders.servers() if server_id in (None, server.id)]
     if not servers:
         raise NotFound(
@@ -43,9 +41,14 @@ def server_for(path: str, server_id: int | None) -> Server:
             if server_id is None
             else "There is no such server, or it cannot start a session."
         )
+    return servers
+
+
+def nearest_server(servers: list[Server], path: str) -> Server:
+    """The only one, or the one that has had sessions nearest to this path."""
     if len(servers) > 1:
         known = folders.known(servers)
-        if nearest := max((folder for folder in known if checkouts.contains(folder, path)), key=len, default=""):
+        if nearest := max((folder for folder in known if paths.contains(folder, path)), key=len, default=""):
             servers = [server for server in servers if server.id in known[nearest]]
     if len(servers) > 1:
         listed = ", ".join(f"{server.id} ({server.name})" for server in servers)
@@ -56,7 +59,14 @@ def server_for(path: str, server_id: int | None) -> Server:
 def find_place(typed: str, server_id: int | None) -> Place:
     """Only the server knows its folders, and asking makes it load this one."""
     path = checked_path(typed)
-    server = server_for(path, server_id)
+    servers = servers_to_choose_from(server_id)
+    if paths.contains("~", path):
+        # We know only our own machine's home folder.
+        servers = [server for server in servers if addresses.is_local(server.url)]
+        if not servers:
+            raise Refusal(f"Write {path} out in full, from /: another machine's home folder is not known here.")
+        path = f"{Path.home()}{path[1:]}"
+    server = nearest_server(servers, path)
     source = server.require(sources.Starting)
     try:
         folder = source.folder(path)

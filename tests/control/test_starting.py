@@ -1,6 +1,7 @@
 import pytest
 
 from inbox import events, sources
+from inbox.models import Server
 
 pytest_plugins = ["tests.world"]
 
@@ -24,6 +25,7 @@ def test_a_server_with_no_session_yet_takes_a_folder_however_it_was_pasted(start
     [
         (" ", "Type the folder"),
         ("~/shop", "Write ~/shop out in full"),
+        ("~ann/shop", "~ann/shop is not a whole path"),
         ("shop", "shop is not a whole path"),
         ("/a" * 501, "at most 1,000"),
     ],
@@ -31,6 +33,17 @@ def test_a_server_with_no_session_yet_takes_a_folder_however_it_was_pasted(start
 def test_what_is_no_whole_path_is_refused_before_the_server_is_asked(world, start, typed, cause):
     assert cause in start(typed).json()["detail"]
     assert not world.source.folder.called
+
+
+@pytest.mark.parametrize(("typed", "folder"), [("~", "/home/ann"), ("'~/shop/'", "/home/ann/shop")])
+def test_a_tilde_is_our_home_folder_on_the_server_of_this_machine(world, start, monkeypatch, typed, folder):
+    monkeypatch.setenv("HOME", "/home/ann")
+    local = world.add_server()
+    Server.objects.filter(id=local.id).update(url="http://127.0.0.1:1")
+
+    assert start(typed, server=world.server.id).status_code == 422
+    assert start(typed).json()["directory"] == folder
+    assert world.session("new").server_id == local.id
 
 
 def test_a_missing_folder_is_refused_by_name(world, start):
