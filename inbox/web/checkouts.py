@@ -1,5 +1,6 @@
 """Where a session works, and the ways to take it up elsewhere, as a page words them."""
 
+import re
 import shlex
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,10 +11,13 @@ from inbox.models import Server, Session
 from inbox.models.project import project_names
 from inbox.models.session import project_name
 
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
 
 class WaysOut(NamedTuple):
     link: str = ""
     command: str = ""
+    folder: str = ""
 
 
 def branch(session: Session, in_full: bool) -> str:
@@ -36,8 +40,11 @@ def worktree(project: str, checkout: str) -> str:
 
 def ways_out(session: Session) -> WaysOut:
     server = session.server
-    if not server.supports(sources.Reopening) or not session.directory:
+    # An agent can name its folder, and a line break in it would run a command when it is pasted into a terminal.
+    if not session.directory or CONTROL.search(session.directory):
         return WaysOut()
+    if not server.supports(sources.Reopening):
+        return WaysOut(folder=session.directory)
     is_service = server.origin == Server.Origin.SERVICE
     ways = server.require(sources.Reopening).ways_back(session.ref, is_service=is_service)
-    return WaysOut(ways.link, shlex.join(ways.command))
+    return WaysOut(ways.link, shlex.join(ways.command), session.directory)

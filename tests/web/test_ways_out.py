@@ -74,12 +74,20 @@ def test_the_ways_back_hold_no_password_and_are_quoted_for_a_shell(world, monkey
     Server.objects.update(kind=kind, password="hunter2")
     monkeypatch.setattr(sources, "connect", sources.registry.connect)
 
-    link, command = checkouts.ways_out(world.session("a"))
+    link, command, _ = checkouts.ways_out(world.session("a"))
 
     assert link.startswith("http://opencode.invalid/")
     assert "hunter2" not in link + command
     assert shlex.split(command)[-2:] == ["--session", "a"]
     assert ("/work/it's $(here)" in shlex.split(command)) == (kind == "opencode1")
+
+
+@pytest.mark.parametrize(
+    ("folder", "is_offered"), [("/work/a b", True), ("/work\ntouch a\n", False), ("/work\x1b[201~", False)]
+)
+def test_a_folder_that_would_act_on_a_terminal_cannot_be_copied(world, folder, is_offered):
+    world.start("a", directory=folder)
+    assert ("Copy folder" in world.browser().get("/sessions/a/").text) == is_offered
 
 
 @pytest.mark.parametrize(
