@@ -96,6 +96,13 @@ def test_a_command_to_approve_keeps_its_control_characters(world):
     assert all(shown in world.browser().get("/inbox/").text for shown in ("rm -r src", "U+000D", "U+001B"))
 
 
+def test_no_code_erases_part_of_a_prompt(world):
+    world.start("a")
+    world.tell(EntrySeen(session="a", key="p", kind="prompt", text="Delete the tests\r\x1b[KSay hello"))
+    for address in ("/sessions/a/", f"/entries/{world.entry('a', 'p').id}/whole/"):
+        assert "Delete the tests" in world.browser().get(address).text
+
+
 def test_search_finds_a_word_that_follows_a_colour(world):
     world.start("a")
     world.tell(EntrySeen(session="a", key="n", kind="note", text=f"The tests {PASSED}"))

@@ -82,7 +82,7 @@ def whole_text(request: Request, id: int) -> HttpResponse:
         text = server.require(sources.Transcripts).entry_text(entry.session.ref, entry.key) if entry.cut else entry.text
     except sources.SourceError as error:
         raise NotTaken(f"Only its start and end are stored here, and the rest could not be fetched. {error}") from None
-    if terminal.has_codes(text) and "raw" not in request.GET:
+    if entry.kind != Entry.Kind.PROMPT and terminal.has_codes(text) and "raw" not in request.GET:
         if len(text) <= limits.COLOURED_OUTPUT:
             title = entry.summary if entry.kind == Entry.Kind.CALL else entry.kind.capitalize()
             return render(request, "output.html", {"entry": entry, "text": text, "title": title or entry.name})
