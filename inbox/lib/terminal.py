@@ -1,7 +1,10 @@
 """What a terminal would have left of a program's output.
 
 Only colour, emphasis and the redrawing of recent lines are followed. Every other escape code is dropped.
-Terminal emulators such as pyte keep an object for each cell of a fixed screen, which is too slow for long output.
+
+No light library does this. ansi2html ignores a carriage return, passes a window title's code through, and follows
+those that conceal text or make links. Rich loses each line that ends in CRLF, and moves no cursor. pyte needs a screen
+of a fixed size, and takes about seven times as long.
 """
 
 import re
