@@ -90,6 +90,15 @@ def test_show_all_has_colours_and_offers_the_plain_text(world):
     assert world.browser().get(f"{address}?raw").text == printed
 
 
+def test_show_all_is_plain_for_very_many_lines(world):
+    world.start("a")
+    printed = "\x1b[200Cx\n" * (limits.COLOURED_LINES + 1)
+    world.call("a", "c", status="completed", text=printed)
+    world.source.entry_text.return_value = printed
+    shown = world.browser().get(f"/entries/{world.entry('a', 'c').id}/whole/").text
+    assert shown == "x\n" * (limits.COLOURED_LINES + 1)
+
+
 def test_a_command_to_approve_keeps_its_control_characters(world):
     world.start("a")
     world.ask("a", "per_1", "rm -r src\r\x1b[2Kls")

@@ -83,7 +83,7 @@ def whole_text(request: Request, id: int) -> HttpResponse:
     except sources.SourceError as error:
         raise NotTaken(f"Only its start and end are stored here, and the rest could not be fetched. {error}") from None
     if entry.kind != Entry.Kind.PROMPT and terminal.has_codes(text) and "raw" not in request.GET:
-        if len(text) <= limits.COLOURED_OUTPUT:
+        if len(text) <= limits.COLOURED_OUTPUT and text.count("\n") <= limits.COLOURED_LINES:
             title = entry.summary if entry.kind == Entry.Kind.CALL else entry.kind.capitalize()
             return render(request, "output.html", {"entry": entry, "text": text, "title": title or entry.name})
         text = terminal.without_codes(text)
