@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet, Sum
 
 from inbox import sources
-from inbox.models import ChildBinding, Entry, Message
+from inbox.models import ChildBinding, Entry, FileEdit, Message, Session
 from inbox.models.message import OPEN
 from inbox.refusals import NotFound
 
@@ -34,6 +34,18 @@ def delegations(session_id: str, child_ids: Iterable[str]) -> list[Entry]:
     bindings = ChildBinding.objects.filter(parent_id=session_id, child_id__in=set(child_ids))
     with_calls = bindings.select_related("call").defer("call__input", "call__description", "call__diff")
     return [binding.call for binding in with_calls]
+
+
+def line_counts(session: Session, entries: Iterable[Entry]) -> dict[str, tuple[int, int]]:
+    """The lines that each call added and removed, by its key. One that overwrote unknown text is left out."""
+    keys = [entry.key for entry in entries if entry.kind == Entry.Kind.CALL and entry.status == Entry.Status.COMPLETED]
+    if not keys or not session.has_edits:
+        return {}
+    by_call = FileEdit.objects.filter(session=session, call__in=keys).values("call")
+    sums = by_call.annotate(
+        added=Sum("additions"), removed=Sum("deletions"), inexact=Count("id", filter=~Q(basis=FileEdit.Basis.BEFORE))
+    )
+    return {row["call"]: (row["added"], row["removed"]) for row in sums if not row["inexact"]}
 
 
 def entry(id: int) -> Entry:

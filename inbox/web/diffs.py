@@ -15,16 +15,10 @@ from pygments.lexers import find_lexer_class_for_filename
 from inbox.calls import FileChange
 from inbox.lib import unified_diffs
 from inbox.lib.unified_diffs import Line
+from inbox.web.highlighting import colour_of_word
 from inbox.web.text import visible
 
 WORDS = re.compile(r"\w+|\W")
-COLOURS = (
-    (token.Keyword, "k"),
-    (token.String, "s"),
-    (token.Number, "n"),
-    (token.Comment, "c"),
-    (token.Name.Function, "f"),
-)
 # A longer diff or a wider line is not coloured, since that would be slow.
 COLOURED_LINES = 400
 COLOURED_WIDTH = 300
@@ -80,7 +74,7 @@ def spans(line: Line, lexer: Lexer | None) -> Iterator[str]:
         tokens = [(0, token.Text, line.text)]
     offset = 0
     for _, kind, value in tokens:
-        colour = next((name for family, name in COLOURS if kind in family), "")
+        colour = colour_of_word(kind, value)
         start, stop = (max(edge - offset, 0) for edge in (line.changed.start, line.changed.stop))
         for piece, tag in ((value[:start], "span"), (value[start:stop], "b"), (value[stop:], "span")):
             if piece := piece.removesuffix("\n"):

@@ -38,7 +38,7 @@ def whole(output: str) -> Markup:
 
 
 def ending(output: str) -> Markup:
-    """The last lines, after an ellipsis if there are more."""
+    """The last lines, after a hint if there are more."""
     return drawn_once("end of output", output, caller=lambda: draw_ending(output))
 
 
@@ -52,7 +52,7 @@ def draw_ending(output: str) -> Markup:
         if room <= 0:
             break
     is_whole = len(shown) == len(lines) and room >= 0
-    return draw(shown if is_whole else [[(Style(dim=True), "…")], *shown])
+    return draw(shown if is_whole else [[(Style(dim=True), "… Open the call for the rest")], *shown])
 
 
 def end_of_line(line: list[terminal.Run], room: int) -> list[terminal.Run]:

@@ -49,8 +49,7 @@ def context(session: Session) -> str:
 
 
 def context_tenths(session: Session) -> int:
-    """At least 1, so that a ring never looks empty."""
-    return min(max(round(10 * (session.context_tokens or 0) / (session.context_limit or 1)), 1), 10)
+    return min(round(10 * (session.context_tokens or 0) / (session.context_limit or 1)), 10)
 
 
 def source(family: str) -> str:

@@ -40,7 +40,7 @@ def tools_and_words(oc):
     path = "filePath" if oc.major == 1 else "path"
     steps = {
         ("ls -la", "workdir src"): oc.shell("ls -la", workdir="src"),
-        ("added notes.txt +1 −0",): oc.write("notes.txt", "a\n"),
+        ("added notes.txt +1",): oc.write("notes.txt", "a\n"),
         ("modified src/cart.py +1 −1", "return min(prices)"): oc.edit("src/cart.py", "sum", "min"),
         ("pattern *.toml", "path src"): call("glob", pattern="*.toml", path="src"),
         ("pattern needle", "include *.md"): call("grep", pattern="needle", path="src", include="*.md"),

@@ -21,6 +21,8 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
         path = [ancestors[id] for id in session.ancestor_ids]
         frame.draw("heading", "head", "", macros("heading").heading, session, path)
         frame.draw("menu-choices", "menu", "", macros("heading").menu, session)
+        if session.server.can_steer:
+            frame.draw("agent-and-model", "sent-with", "", macros("steering").current, session)
         frame.notes["title"] = session.name
     if not since:
         draw_window(frame, session, "", children.values())
@@ -89,6 +91,7 @@ def draw_entries(
     messages = transcripts.messages_by_id(
         entry.key for entry in entries if entry.kind in (Entry.Kind.PROMPT, Entry.Kind.NOTE)
     )
+    line_counts = transcripts.line_counts(session, entries)
     # A continued child's latest work shows under its latest call.
     latest = {call.child_id: call.id for call in sorted(calls, key=order)}
     for entry in {entry.id: entry for entry in (*(calls if redraw else ()), *entries)}.values():
@@ -107,6 +110,7 @@ def draw_entries(
             latest.get(entry.child_id) == entry.id,
             messages.get(entry.key),
             recipient,
+            line_counts.get(entry.key),
         )
 
 
