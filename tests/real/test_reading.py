@@ -73,3 +73,24 @@ def test_back_returns_to_the_place_with_its_calls_and_folds_open(agent_site, bro
     page.goto("/")
     page.get_by_role("link", name="Work", exact=True).click()
     expect(page.get_by_text("Line 99.")).to_be_in_viewport()
+
+
+def test_a_hidden_tree_stays_hidden_and_on_a_phone_it_opens_on_request(agent_site, browser):
+    agent, site = agent_site
+    session = agent.session("Work")
+    session.child("Helper")
+    page = browser.open(site, f"/sessions/{session.id}/")
+    tree, button = page.get_by_role("navigation", name="This tree"), page.get_by_role("button", name="This tree")
+    expect(tree).to_be_visible()
+    button.click()
+    page.reload()
+    expect(button).to_have_attribute("aria-expanded", "false")
+    expect(tree).to_be_hidden()
+    button.click()
+    expect(tree).to_be_visible()
+
+    page.set_viewport_size({"width": 390, "height": 844})
+    expect(tree).to_be_hidden()
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    button.click()
+    expect(tree.get_by_role("link", name="Helper")).to_be_in_viewport()

@@ -141,3 +141,13 @@ def test_the_whole_checkout_is_offered_only_where_its_source_has_it(world):
     assert "could not be fetched. Nothing answers." in words(world, CHECKOUT)
     Server.objects.update(followed=False)
     assert "is no longer followed" in words(world, CHECKOUT)
+
+
+def test_the_line_of_an_edit_has_its_counts_unless_the_old_text_is_unknown(world):
+    start(world, "root")
+    edit(world, "root", "1", **file_change("a.py", "old\n", "new\nmore\n"))
+    edit(world, "root", "2", **file_change("b.py", "same\n", "same\nmore\n"))
+    edit(world, "root", "3", path="c.py", content="overwritten\n")
+
+    lines = re.findall(r'<summary class="line.*?</summary>', world.program().get("/sessions/root/").text, re.DOTALL)
+    assert [re.findall(r">([+−]\d+)<", line) for line in lines] == [["+2", "−1"], ["+1"], []]

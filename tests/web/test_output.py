@@ -77,7 +77,7 @@ def test_a_failed_command_shows_its_end_and_one_that_passed_stays_closed(world):
 
 
 def test_the_end_of_one_long_line_is_bounded():
-    assert output.ending("a" * 9000 + "z").endswith("…</span>\n" + "a" * (limits.ENDING_CHARACTERS - 1) + "z")
+    assert output.ending("a" * 9000 + "z").endswith("rest</span>\n" + "a" * (limits.ENDING_CHARACTERS - 1) + "z")
 
 
 def test_show_all_has_colours_and_offers_the_plain_text(world):
