@@ -8,6 +8,7 @@ from inbox.control.backoff import Backoff
 from inbox.control.parallel_calls import call_each
 from inbox.models import Server, Session
 from inbox.store.batch import Batch, writing
+from inbox.store.rows import where
 
 # Long enough for a child's end to have woken its parent, and for that event to have reached us.
 QUIET_AFTER = clock.SECOND
@@ -48,7 +49,7 @@ def block(sessions: list[Session]) -> list[sources.SourceError]:
 
 def unblock_due(server: Server, backoff: Backoff) -> set[str]:
     """Unblocks each session whose subtree is quiet, or whose stop was lifted. Returns the ids still blocked."""
-    blocked = list(Session.objects.filter(tools_blocked_at__gt=0, server=server))
+    blocked = where(Session, "tools_blocked_at > 0 AND server_id = %s", server.id)
     left = {session.id for session in blocked}
     for session in filter(may_have_tools, blocked):
         if not backoff.is_paused(session.id):

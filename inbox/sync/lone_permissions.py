@@ -15,7 +15,7 @@ def in_doubt(server: Server) -> list[InboxItem]:
         return []
     items = InboxItem.objects.filter(state="pending", server=server, kind="permission", call="", decision={})
     items = items.filter(stamp__lt=F("session__run_stamp")).exclude(session__run__in=RUNNING)
-    return list(items.select_related("session"))
+    return list(items.prefetch_related("session"))
 
 
 def expire_unless_listed(server: Server, item: InboxItem) -> None:

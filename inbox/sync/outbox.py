@@ -1,4 +1,7 @@
-"""Sends a server its pending stops, decisions and messages. Each is a stored row, so a crash loses none."""
+"""Sends a server its pending stops, decisions and messages. Each is a stored row, so a crash loses none.
+
+Most passes find nothing. So related rows are prefetched, since a join to the wide session table is slow to build.
+"""
 
 from contextlib import suppress
 
@@ -24,7 +27,7 @@ def flush(server: Server, backoff: Backoff | None = None) -> bool:
     without_tools = tool_blocks.unblock_due(server, backoff)
     switching_back = switches.undo_due(server, backoff)
     claimed = InboxItem.objects.filter(state="pending", server=server).exclude(decision={})
-    claims = list(claimed.select_related("session", "server"))
+    claims = list(claimed.prefetch_related("session", "server"))
     now = clock.now()
     for item in claims:
         if item.resend_at < now and not backoff.is_paused(item.id):
@@ -54,7 +57,7 @@ def flush(server: Server, backoff: Backoff | None = None) -> bool:
 
 def hold_or_release(server: Server) -> list[Message]:
     """Holds the messages that cannot go now, and queues those that can. Returns the queued ones, oldest first."""
-    unsent = Message.objects.filter(state__in=UNSENT, session__server=server).select_related("session")
+    unsent = Message.objects.filter(state__in=UNSENT, session__server=server).prefetch_related("session")
     messages = list(unsent.order_by("created_at", "id"))
     if any(
         (m.state, m.reason) != holds.state_and_reason(m, m.session) or m.state == Message.State.QUEUED for m in messages
@@ -150,7 +153,7 @@ def wake_stranded(server: Server, backoff: Backoff) -> bool:
         state=Message.State.DELIVERED, wake=True, wake_attempted=False, session__server=server
     )
     unread = unread.filter(session__stopped_at=0, session__needs_transcript=False).exclude(session__run__in=RUNNING)
-    latest = {message.session_id: message for message in unread.select_related("session").order_by("created_at")}
+    latest = {message.session_id: message for message in unread.prefetch_related("session").order_by("created_at")}
     settled = clock.now() - STRANDED_AFTER
     for message in latest.values():
         delivery_settled = message.wake_requested or message.delivered_at < settled

@@ -11,7 +11,7 @@ OUTCOMES: dict[str, str] = {Session.Run.IDLE: "finished", Session.Run.FAILED: "f
 
 def relay_results(server: Server) -> None:
     unreported = Message.objects.filter(owes_result=True, session__server=server, session__needs_transcript=False)
-    unreported = unreported.exclude(session__run__in=RUNNING).select_related("session")
+    unreported = unreported.exclude(session__run__in=RUNNING).prefetch_related("session")
     for child_id in {message.session_id for message in unreported if has_run(message, message.session)}:
         with writing() as batch:
             child = batch.session(child_id)
