@@ -66,7 +66,7 @@ def test_stopping_one_child_leaves_its_sibling_and_parent_running(agent, site):
     if agent.can_start_sessions:
         until(lambda: "Count the stock" in agent.shown(started.json()["id"]))
     else:
-        assert started.status_code == 404 and "that project" in started.json()["detail"]
+        assert started.status_code == 404 and "can start a session" in started.json()["detail"]
 
 
 def test_nothing_is_lost_in_a_crash_of_the_site_and_a_message_is_read_once(agent, site):

@@ -51,6 +51,7 @@ def test_an_agent_that_asks_and_waits_for_ever_is_stopped_and_the_person_told_wh
 def test_an_agent_that_invents_ids_is_told_the_way_out_once(oc, talking):
     root = oc.start("Root", oc.delegate("Real"), *invent_ids(oc), {"hold": "root"} | oc.shell("true"))
     wait_alert(talking, "It has been told to leave the id out.")
+    until(lambda: talking.get(f"/api/sessions/{root}/messages")["items"][0]["state"] == "delivered")
     oc.model.release("root")
 
     until(lambda: WAY_OUT in oc.model.shown(root))

@@ -29,7 +29,7 @@ def test_nine_requests_made_before_we_start_are_cleared_on_one_page(oc, new_site
     expect(cards).to_have_count(9)
     expect(page.locator("[data-session]")).to_have_count(9)
     expect(cards.filter(has_text="Which for three?")).to_contain_text(
-        "billing › Root three › Child three › Grandchild three"
+        "billing master › Root three › Child three › Grandchild three"
     )
 
     if by == "keys":

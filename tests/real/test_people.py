@@ -91,9 +91,9 @@ def test_signing_in_for_a_download_or_from_a_spent_link_leaves_a_live_overview(a
     with page.expect_download():
         sign_in(page, "ada")
     agent.session("Work")
-    expect(page.get_by_role("link", name="Work")).to_be_visible()
+    expect(page.get_by_role("link", name="Work", exact=True)).to_be_visible()
 
     page = browser.open(site, "/sign-in/spent/", signed_in=False)
     sign_in(page, "ada")
-    expect(page.get_by_role("link", name="Work")).to_be_visible()
+    expect(page.get_by_role("link", name="Work", exact=True)).to_be_visible()
     assert "/sign-in/" not in page.url

@@ -24,7 +24,7 @@ def run(*args, run=serving.run):
 
     def apply(*args, apply=DatabaseSink.apply):
         assert not os.path.exists("crash")
-        apply(*args)
+        return apply(*args)
 
     DatabaseSink.apply = apply
     run(*args)

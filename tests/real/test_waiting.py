@@ -15,7 +15,7 @@ def allow(card):
 def test_a_grandchilds_request_names_its_path_and_shows_on_its_collapsed_root(oc, page):
     root = oc.start("Root", oc.delegate("Child", oc.delegate("Grandchild", oc.shell("touch x"))))
     card, row = page.locator("[data-item]"), page.locator(f"[data-session={root}]")
-    expect(card).to_contain_text("shop › Root › Child › Grandchild")
+    expect(card).to_contain_text("shop master › Root › Child › Grandchild")
     expect(card).to_have_count(1)
 
     row.get_by_role("button", name="Subagents").click()

@@ -46,7 +46,7 @@ class OpenCode(Server, Steps):
             (path / file).write_text(text)
         git = ["git", "-C", path, "-c", "user.name=rig", "-c", "user.email=rig@example.com"]
         # A project's id is its first commit, which the path makes unique.
-        for words in (["init", "-q"], ["add", "."], ["commit", "-qm", str(path)]):
+        for words in (["init", "-qb", "master"], ["add", "."], ["commit", "-qm", str(path)]):
             # Not our own environment: under a git hook, GIT_DIR would send this commit to that repository.
             subprocess.run(git + words, check=True, env={"HOME": str(self.home), "PATH": os.environ["PATH"]})
         return path

@@ -145,8 +145,8 @@ def test_the_whole_checkout_is_offered_only_where_its_source_has_it(world):
 
 def test_the_line_of_an_edit_has_its_counts_unless_the_old_text_is_unknown(world):
     start(world, "root")
-    edit(world, "root", "1", **file_change("a.py", "old\n", "new\nmore\n"))
-    edit(world, "root", "2", **file_change("b.py", "same\n", "same\nmore\n"))
+    edit(world, "root", "1", **file_change("a.py", "old\n", "new\nmore\n", None))
+    edit(world, "root", "2", **file_change("b.py", "same\n", "same\nmore\n", None))
     edit(world, "root", "3", path="c.py", content="overwritten\n")
 
     lines = re.findall(r'<summary class="line.*?</summary>', world.program().get("/sessions/root/").text, re.DOTALL)

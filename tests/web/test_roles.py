@@ -18,7 +18,8 @@ TABLE = {
     "nobody viewer operator agent": "GET /healthz, GET /sign-in/, POST /sign-in/, GET /sign-in/*/",
     "viewer operator agent": "GET /api/openapi.json",
     "viewer operator": """
-        GET /sessions/*/export.md,
+        GET /sessions/*/export.md, GET /sessions/*/changes/, GET /sessions/*/changes/checkout/,
+        GET /sessions/*/changes/checkout/*/, GET /changed-files/*/, GET /api/trees/*/changes,
         GET /, GET /inbox/, GET /inbox/*/always/, GET /history/, GET /history/decisions.csv, GET /search/, GET /new/,
         GET /rules/, GET /servers/, GET /settings/, GET /access/, POST /access/*/revoke/, GET /entries/*/,
         GET /entries/*/ending/,

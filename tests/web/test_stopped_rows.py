@@ -16,6 +16,6 @@ def test_a_child_that_had_finished_does_not_read_stopped_once_its_tree_is(world)
 
     def heading(id):
         page = world.browser().get(f"/sessions/{id}/").text
-        return page.partition('<p class="doing">')[2].partition("<time")[0].strip()
+        return page.partition('<p class="doing state')[2].partition(">")[2].partition("<time")[0].strip()
 
     assert [heading(id) for id in ("root", "busy", "done")] == ["stopped by ada", "stopped by ada", "finished"]
