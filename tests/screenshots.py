@@ -21,6 +21,8 @@ def session(page):
     overview(page)
     row(page, "Ship the checkout page").get_by_role("link", name="Ship the checkout page").click()
     expect(page.get_by_role("heading", name="Ship the checkout page")).to_be_visible()
+    expect(page.get_by_text("def checkout(request)")).to_be_visible()
+    page.wait_for_load_state("networkidle")
 
 
 def timeline(page):

@@ -3,6 +3,7 @@
 import argparse
 import os
 import platform
+import sys
 
 from tests.bench import changes, load, pages, stored, tools, upgrade, usage, waiting
 from tests.bench.report import table
@@ -26,7 +27,9 @@ def main():
     figures = []
     for suite in SUITES:
         if rows := [row for row in suite.ROWS if row in (options.rows or names)]:
-            figures += suite.run(rows, options)
+            for figure in suite.run(rows, options):
+                print(figure.row, figure.name, figure.ours, file=sys.stderr)
+                figures.append(figure)
     print(table(figures))
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[1]:.1f}"
     print(f"\nMedians of {options.runs} runs, and of five times as many cold opens. {machine}.")

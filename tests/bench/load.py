@@ -212,7 +212,8 @@ def cold_start(options):
                 start = time.perf_counter()
                 site.start()
                 with site.client() as browser, Memory(site) as memory:
-                    browser.get(until(lambda: re.findall(r"http\S+/sign-in/\S+", site.log)[len(times)]))
+                    signed_in = browser.get(until(lambda: re.findall(r"http\S+/sign-in/\S+", site.log)[len(times)]))
+                    browser.headers["X-Sessionsite-Key"] = signed_in.headers["Location"].partition("#key=")[2]
                     until(lambda: 'value="allow"' in browser.get("/").text)
                     times.append(time.perf_counter() - start)
                     until(lambda: site.get("/api/trees")["count"] == 5001, 60)
