@@ -7,6 +7,7 @@ never show wrong data. A channel layer would need a message for each write and r
 import asyncio
 import contextlib
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
@@ -55,9 +56,18 @@ def announce(revision: int, topics: Iterable[str]) -> None:
 
 
 def wake(topics: Iterable[str]) -> None:
+    """Sets all of a loop's watches in one step, so that a task which wakes can see who else is due."""
+    by_loop = defaultdict(list)
     for watch in list(_watches):
         if not watch.topics.isdisjoint(topics):
-            watch.loop.call_soon_threadsafe(watch.changed.set)
+            by_loop[watch.loop].append(watch)
+    for loop, watches in by_loop.items():
+        loop.call_soon_threadsafe(_set_changed, watches)
+
+
+def _set_changed(watches: list[Watch]) -> None:
+    for watch in watches:
+        watch.changed.set()
 
 
 def wrote(revision: int, topics: Iterable[str]) -> None:

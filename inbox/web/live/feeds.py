@@ -51,6 +51,7 @@ class Feed:
         self.lane = lane
         self.readers: set[Reader] = set()
         self.watch = changes.Watch(*LANES[lane])
+        self.sending = asyncio.Lock()
         self.task = asyncio.create_task(self.run())
 
     async def run(self) -> None:
@@ -58,8 +59,11 @@ class Feed:
         with self.watch:
             while True:
                 await self.watch.wait()
+                if self.lane == "trees":
+                    await self.let_cards_go_first()
                 try:
-                    parts = await self.send()
+                    async with self.sending:
+                        parts = await self.send()
                 except Exception as error:
                     if isinstance(error, health.OUTAGES):
                         health.outage(error)
@@ -74,6 +78,14 @@ class Feed:
                     next_frame_at = max(next_frame_at, now - BURST_SECONDS) + parts / PARTS_PER_SECOND
                     next_frame_at = min(next_frame_at, now + LONGEST_PAUSE_SECONDS)
                     await asyncio.sleep(next_frame_at - now)
+
+    async def let_cards_go_first(self) -> None:
+        """A request changes rows too. Drawn at once, the two frames would share the GIL, and the card would be late."""
+        # The other lane may have been woken by the same write, and not have begun yet.
+        await asyncio.sleep(0)
+        if cards := _feeds.get((self.page, "inbox")):
+            async with cards.sending:
+                pass
 
     async def send(self) -> int:
         """Returns how many parts the frame held."""
