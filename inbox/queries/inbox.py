@@ -10,6 +10,7 @@ from inbox.models import InboxItem, Message
 from inbox.models.session_bases.run import RUNNING
 from inbox.queries import trees
 from inbox.refusals import NotFound
+from inbox.store import rows
 from inbox.store.rows import having, where
 
 PENDING = "state = 'pending'"
@@ -49,7 +50,7 @@ def permissions_in(session_ids: Iterable[str]) -> Counter[str]:
 
 
 def count() -> int:
-    return InboxItem.objects.filter(state=State.PENDING, awaits_answer=False).count()
+    return rows.count(InboxItem, f"{PENDING} AND NOT awaits_answer")
 
 
 def count_in(state: str) -> int:

@@ -47,7 +47,9 @@ def all_servers() -> QuerySet[Server]:
 def attach_servers(rows: Sequence[Session | InboxItem], loaded: Iterable[Server] = ()) -> None:
     """Sets each row's `server`. The servers that are not among `loaded` are read in one query."""
     by_id = {server.id: server for server in loaded}
-    by_id |= Server.objects.in_bulk({row.server_id for row in rows} - by_id.keys())
+    missing = ", ".join(f"{id:d}" for id in {row.server_id for row in rows} - by_id.keys())
+    if missing:
+        by_id |= {server.id: server for server in where(Server, f"id IN ({missing})")}
     for row in rows:
         row.server = by_id[row.server_id]
 

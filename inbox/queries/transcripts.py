@@ -1,6 +1,6 @@
 """A session's entries, and the messages that were sent to it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from django.db.models import Count, Q, QuerySet, Sum
 
@@ -8,12 +8,15 @@ from inbox import sources
 from inbox.models import ChildBinding, Entry, FileEdit, Message, Session
 from inbox.models.message import OPEN
 from inbox.refusals import NotFound
+from inbox.store.rows import having, where
+
+LARGE_FIELDS = ("input", "description", "diff")
 
 
 def lines(session_id: str) -> QuerySet[Entry]:
     """The session's entries, without the large fields that are shown only when an entry is opened."""
     entries = Entry.objects.filter(session_id=session_id).exclude(kind=Entry.Kind.TITLE)
-    return entries.select_related("binding").defer("input", "description", "diff")
+    return entries.select_related("binding").defer(*LARGE_FIELDS)
 
 
 def latest(session_id: str, count: int, before: tuple[int, int] | None = None) -> list[Entry]:
@@ -26,11 +29,20 @@ def latest(session_id: str, count: int, before: tuple[int, int] | None = None) -
 
 
 def changed(session_id: str, since: int, count: int) -> list[Entry]:
-    return list(lines(session_id).filter(revision__gt=since)[:count])
+    """Some of `lines`, in raw SQL, since every update of a session's page asks."""
+    condition = "session_id = %s AND revision > %s AND kind <> %s LIMIT %s"
+    entries = where(Entry, condition, session_id, since, Entry.Kind.TITLE.value, count, defer=LARGE_FIELDS)
+    refs = [entry.ref for entry in entries if entry.kind == Entry.Kind.CALL]
+    bindings = {binding.call_id: binding for binding in having(ChildBinding, "call_id", refs)}
+    for entry in entries:
+        Entry.binding.related.set_cached_value(entry, bindings.get(entry.ref))
+    return entries
 
 
-def delegations(session_id: str, child_ids: Iterable[str]) -> list[Entry]:
+def delegations(session_id: str, child_ids: Collection[str]) -> list[Entry]:
     """The session's calls that are bound to these children."""
+    if not child_ids:
+        return []
     bindings = ChildBinding.objects.filter(parent_id=session_id, child_id__in=set(child_ids))
     with_calls = bindings.select_related("call").defer("call__input", "call__description", "call__diff")
     return [binding.call for binding in with_calls]
@@ -65,7 +77,7 @@ def unseen_messages(session_id: str) -> list[Message]:
 
 
 def changed_messages(session_id: str, since: int) -> list[Message]:
-    return list(Message.objects.filter(session_id=session_id, revision__gt=since))
+    return where(Message, "session_id = %s AND revision > %s", session_id, since)
 
 
 def messages(session_id: str) -> QuerySet[Message]:
@@ -73,7 +85,7 @@ def messages(session_id: str) -> QuerySet[Message]:
 
 
 def messages_by_id(ids: Iterable[str]) -> dict[str, Message]:
-    return {message.id: message for message in Message.objects.filter(id__in=set(ids))}
+    return {message.id: message for message in having(Message, "id", set(ids))}
 
 
 def message(id: str) -> Message:

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from django.db.models import Model
 
-from inbox.store.rows import having, upsert
+from inbox.store.rows import Cells, having, having_with_cells, update, upsert
 
 M = TypeVar("M", bound=Model)
 
@@ -28,6 +28,7 @@ class IdentityMap(Generic[M]):
         self._key_of = attrgetter(key)
         self._on_load = on_load
         self._rows: dict[str, M | None] = {}  # None means that the database has no such row
+        self._stored: dict[str, Cells] = {}  # of the rows that `load` has read since the last write
 
     def get(self, key: str) -> M | None:
         if key not in self._rows:
@@ -42,7 +43,9 @@ class IdentityMap(Generic[M]):
         """Reads in one query the rows that `get` would otherwise read one by one."""
         if missing := {key for key in keys if key not in self._rows}:
             self._rows.update(dict.fromkeys(missing))
-            self.adopt(having(self._model, self._key, missing))
+            found = having_with_cells(self._model, self._key, missing)
+            self._stored.update((self._key_of(row), cells) for row, cells in found)
+            self.adopt(row for row, _ in found)
 
     def adopt(self, rows: Iterable[M]) -> list[M]:
         """The batch's own copies of the rows of a query. A copy that it holds already wins."""
@@ -72,11 +75,16 @@ class IdentityMap(Generic[M]):
     def forget(self, key: str) -> None:
         """For a row that has been deleted from the database."""
         self._rows[key] = None
+        self._stored.pop(key, None)
         self.changed.pop(key, None)
 
     def write(self) -> None:
-        if self.changed:
-            upsert(self._model, self.changed.values())
+        loaded = [key for key in self.changed if key in self._stored]
+        if loaded:
+            update(self._model, [self.changed[key] for key in loaded], [self._stored[key] for key in loaded])
+        if others := [row for key, row in self.changed.items() if key not in self._stored]:
+            upsert(self._model, others)
+        self._stored.clear()
 
     def close(self) -> None:
         """`on_load` refers back to the batch. With it gone, the rows are freed at once, not by the cycle collector."""

@@ -7,9 +7,9 @@ from contextlib import suppress
 from inbox import clock, projection, sources
 from inbox.events import SessionSeen, StampedEvent
 from inbox.lib.threads import callers, run
-from inbox.models import Server
+from inbox.models import Server, Session
 from inbox.models.session_bases.run import RUNNING
-from inbox.queries import trees
+from inbox.store import rows
 
 # A server that is still loading a directory cannot name its branch yet.
 ATTEMPTS = 10
@@ -57,21 +57,22 @@ class BranchTracker:
 
 
 def running_sessions(server: Server) -> set[str]:
-    return {session.id for session in trees.active() if session.server_id == server.id and session.running}
+    return set(Session.objects.filter(active=True, server=server, run__in=RUNNING).values_list("id", flat=True))
 
 
 def update(server: Server, ids: Collection[str]) -> set[str]:
     """Stores the present branch of these sessions. Returns those of which the server could not say."""
-    sessions = [session for session in trees.by_id(ids).values() if not session.deleted]
-    directories = {session.directory for session in sessions} - {""}
+    # Not whole rows: thousands of sessions may be asked about each second.
+    sessions = rows.columns_having(Session, ("id", "directory", "branch"), "id", ids, "NOT deleted")
+    directories = {directory for _, directory, _ in sessions} - {""}
     branches: dict[str, str] = {}
     if directories:
         with suppress(sources.SourceError):
             branches = server.require(sources.Branches).branches(directories)
     changed = [
-        SessionSeen(session=session.id, branch=branches[session.directory])
-        for session in sessions
-        if branches.get(session.directory, session.branch) != session.branch
+        SessionSeen(session=id, branch=branches[directory])
+        for id, directory, branch in sessions
+        if branches.get(directory, branch) != branch
     ]
     projection.apply(server, [(clock.stamp(), event) for event in changed])
-    return {session.id for session in sessions if session.directory not in branches}
+    return {id for id, directory, _ in sessions if directory not in branches}

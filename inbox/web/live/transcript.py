@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from inbox.models import Entry, Message, Session
 from inbox.models.message import OPEN
-from inbox.queries import recipients, transcripts, trees
+from inbox.queries import recipients, site, transcripts, trees
 from inbox.web.live.frames import Frame
 from inbox.web.templating import macros
 
@@ -17,6 +17,8 @@ MOST_CHANGED = 200
 def update(frame: Frame, since: int, session: Session, changed: list[Session]) -> None:
     children = {child.id: child for child in changed if child.parent_id == session.id}
     if not since or session.revision > since or any(row.id in session.ancestor_ids for row in changed):
+        if not Session.server.is_cached(session):
+            site.attach_servers([session])
         ancestors = trees.by_id(session.ancestor_ids)
         path = [ancestors[id] for id in session.ancestor_ids]
         frame.draw("heading", "head", "", macros("heading").heading, session, path)
