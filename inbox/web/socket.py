@@ -27,14 +27,16 @@ RELOAD = 4409
 # A browser can set no header on a socket, so it offers its key as a second protocol.
 PROTOCOL = "sessionsite"
 KEY_PREFIX = "key."
+# Not `\w`: pydantic would compile all of Unicode for each of the 120 places, which takes 6 MB for each field.
+OPTIONAL_ID = r"^[A-Za-z0-9_.:-]{0,120}$"
 
 
 class Subscription(BaseModel):
     """The page, and the revision that each of its lanes has reached."""
 
     page: str = Field(max_length=20)
-    session: str = Field(default="", pattern=r"^[\w.:-]{0,120}$")
-    item: str = Field(default="", pattern=r"^[\w.:-]{0,120}$")
+    session: str = Field(default="", pattern=OPTIONAL_ID)
+    item: str = Field(default="", pattern=OPTIONAL_ID)
     finished: int = Field(default=0, ge=0, le=limits.LIST_ITEMS)
     inbox: int = Field(default=0, ge=0, lt=2**62)
     trees: int = Field(default=0, ge=0, lt=2**62)
