@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from inbox.items import Permission
 from inbox.lib import paths
-from inbox.models import FileEdit, InboxItem, Server, Session
+from inbox.models import ChangedFile, FileEdit, InboxItem, Server, Session
 from inbox.models.session_bases.edits import RevertedCall
 
 
@@ -54,6 +54,9 @@ def top_folder(session: Session) -> str:
     return session.checkout or (session.project if is_in_project else session.directory) or session.project
 
 
+NO_EDITS = ChangedFile()
+
+
 @dataclass
 class History:
     first_place: Place
@@ -61,6 +64,14 @@ class History:
     existed_before: bool
     exists: bool = True
     edits: list[Edit] = field(default_factory=list)
+    # The sum of the edits before `edits`, if those were not read again.
+    earlier: ChangedFile | None = None
+
+    @classmethod
+    def resumed(cls, file: ChangedFile) -> "History":
+        """Only for a file that exists. The row of a deleted one does not say whether the tree had added it."""
+        first_place = Place(file.origin, file.moved_from)
+        return cls(first_place, Place(file.location, file.path), file.change != "added", earlier=file)
 
     @property
     def change(self) -> str:
@@ -79,18 +90,19 @@ class History:
     def columns(self, sessions: dict[str, Session]) -> dict[str, Any]:
         counted = self.counted_edits
         was_moved = self.existed_before and self.place.location != self.first_place.location
-        editor_ids = dict.fromkeys(edit.session_id for edit in self.edits)
+        earlier = self.earlier or NO_EDITS
+        editor_ids = dict.fromkeys([*earlier.session_ids, *(edit.session_id for edit in self.edits)])
         return {
             "location": self.place.location,
             "origin": self.first_place.location,
             "path": self.place.path,
             "moved_from": self.first_place.path if was_moved else "",
             "change": self.change,
-            "additions": sum(edit.additions for edit in counted),
-            "deletions": sum(edit.deletions for edit in counted),
-            "is_counted": all(edit.basis != FileEdit.Basis.NOTHING for edit in counted),
+            "additions": earlier.additions + sum(edit.additions for edit in counted),
+            "deletions": earlier.deletions + sum(edit.deletions for edit in counted),
+            "is_counted": earlier.is_counted and all(edit.basis != FileEdit.Basis.NOTHING for edit in counted),
             "is_binary": self.edits[-1].is_binary,
-            "edit_ids": [edit.id for edit in self.edits],
+            "edit_ids": earlier.edit_ids + [edit.id for edit in self.edits],
             "edits_revision": max(edit.revision for edit in self.edits),
             "edited_at": self.edits[-1].ended_at,
             "editors": [[id, sessions[id].name] for id in editor_ids],
@@ -102,9 +114,21 @@ def file_id(root_id: str, location: str) -> str:
     return blake2b(f"{root_id} {location}".encode(), digest_size=12).hexdigest()
 
 
-def follow(edits: Iterable[Edit], sessions: dict[str, Session], server_of: Callable[[int], Server]) -> list[History]:
-    """`sessions` must hold each edit's session, and its ancestors."""
-    histories: dict[str, History] = {}
+def continues(edit: Edit, file: ChangedFile | None) -> bool:
+    """Whether the edit only adds to the sum that is stored for its path, so that no earlier edit need be read."""
+    if file is None or file.change == "deleted" or edit.ended_at <= file.edited_at:
+        return False
+    return not edit.moved_from and edit.basis != FileEdit.Basis.COMMIT
+
+
+def follow(
+    edits: Iterable[Edit],
+    sessions: dict[str, Session],
+    server_of: Callable[[int], Server],
+    continued: Iterable[ChangedFile] = (),
+) -> list[History]:
+    """`sessions` must hold each edit's session, and its ancestors, and the editors of the `continued` files."""
+    histories = {file.location: History.resumed(file) for file in continued}
     for edit in sorted(edits):
         session = sessions[edit.session_id]
         server = server_of(session.server_id)

@@ -9,7 +9,7 @@ from inbox.calls import CallDescription, FileChange
 from inbox.models import ChangedFile, FileEdit, Server, Session
 from inbox.projection import edits
 from inbox.queries import changes
-from inbox.store import file_histories
+from inbox.store import file_histories, file_sums
 from inbox.store.batch import writing
 from inbox.sync import overwrites
 from inbox.upkeep.pruning import prune
@@ -182,12 +182,22 @@ def test_an_edit_sums_only_its_own_file(world, monkeypatch):
     assert totals(world, "root") == (10, 11, 11)
 
 
+def test_an_edit_that_follows_the_others_of_its_file_reads_none_of_them(world, monkeypatch):
+    start(world, "root")
+    edit(world, "root", "1", "cart.py", at=10)
+    monkeypatch.setattr(file_sums, "read", None)
+    edit(world, "root", "2", "cart.py", at=20)
+    assert totals(world, "root") == (1, 2, 2)
+
+
+@pytest.mark.parametrize("in_order", [False, True])
 @pytest.mark.parametrize("seed", range(3))
-def test_edits_summed_as_they_arrive_equal_those_summed_at_once(world, seed):
+def test_edits_summed_as_they_arrive_equal_those_summed_at_once(world, seed, in_order):
     def stored():
         files = ChangedFile.objects.filter(gone=False).order_by("id")
         return (
             list(files.values_list("id", "origin", "change", "additions", "edit_ids", "rivals")),
+            list(files.values_list("path", "moved_from", "deletions", "is_counted", "edited_at", "editors")),
             list(Session.objects.order_by("id").values_list("changed_files", "additions", "colliding_files")),
         )
 
@@ -195,7 +205,7 @@ def test_edits_summed_as_they_arrive_equal_those_summed_at_once(world, seed):
     start(world, "one")
     start(world, "child", "one")
     start(world, "two")
-    for at in chance.sample(range(10, 100), 30):
+    for at in range(10, 70) if in_order else chance.sample(range(10, 100), 30):
         path, source = chance.sample("abcdefgh", 2)
         change = chance.choice(["added", "modified", "moved", "moved", "deleted"])
         file = {"change": change, "moved_from": source if change == "moved" else None}
