@@ -7,6 +7,7 @@ from inbox.lib import summaries, terminal
 from inbox.models import Entry, Server, Session
 from inbox.models.session_bases.transcript import OpenEntry, RecentEntry, RunningCall
 from inbox.projection import checklists, costs, deliveries, edits, request_content, requests, signals, undo, usage
+from inbox.store import rows
 from inbox.store.batch import Batch
 
 RECENT_CALLS = 5
@@ -20,7 +21,7 @@ def apply_entry(batch: Batch, server: Server, stamp: int, session: Session, even
     is_new = entry is None
     if entry is None:
         order = (event.at or clock.now()) * Entry.PLACES + min(event.place, Entry.PLACES - 1)
-        entry = Entry(ref=f"{session.id}/{event.key}", session_id=session.id, kind=event.kind, order=order)
+        entry = rows.new(Entry, ref=f"{session.id}/{event.key}", session_id=session.id, kind=event.kind, order=order)
     before = progress(entry)
     was_running = entry.status == Entry.Status.RUNNING
     # An interruption with no end time is our own guess, which the server's report replaces.
@@ -165,9 +166,9 @@ def update_recent(session: Session, entry: Entry) -> None:
     if entry.kind not in (Entry.Kind.CALL, Entry.Kind.ERROR, Entry.Kind.STEP):
         return
     summary = (entry.summary or entry.text)[:200] if entry.kind == Entry.Kind.ERROR else entry.summary
-    recent = [other for other in session.recent_entries if other.key != entry.key]
-    recent.append(RecentEntry(entry.order, entry.key, entry.kind, entry.outcome, entry.name, summary))
-    recent.sort()
-    steps = [each for each in recent if each.kind == Entry.Kind.STEP]
-    calls_and_errors = [each for each in recent if each not in steps]
+    latest = RecentEntry(entry.order, entry.key, entry.kind, entry.outcome, entry.name, summary)
+    steps: list[RecentEntry] = []
+    calls_and_errors: list[RecentEntry] = []
+    for each in sorted([latest, *(other for other in session.recent_entries if other.key != latest.key)]):
+        (steps if each.kind == "step" else calls_and_errors).append(each)
     session.recent = sorted(calls_and_errors[-RECENT_CALLS:] + steps[-1:])

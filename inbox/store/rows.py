@@ -65,6 +65,14 @@ def having_with_cells(model: type[M], column: str, values: Collection[str]) -> l
     return list(zip(_instances(model, found), found, strict=True))
 
 
+def new(model: type[M], **values: Any) -> M:
+    """Like `model(**values)`, in a fifth of the time. A foreign key is given as its column."""
+    constants, factories = _defaults(model)
+    row = model.__new__(model)
+    row.__dict__ = {**constants, **{name: make() for name, make in factories}, **values, "_state": ModelState()}
+    return row
+
+
 def upsert(model: type[Model], rows: Collection[Model]) -> None:
     """Inserts each row, or replaces the one with the same value in the model's one unique field."""
     statement, parameters = _upsert(model)
@@ -135,6 +143,14 @@ def _foreign_key(model: type[Model], name: str) -> Any:
 
 def _fields(model: type[Model], defer: tuple[str, ...]) -> list[Field]:
     return [field for field in model._meta.concrete_fields if field.name not in defer]
+
+
+@cache
+def _defaults(model: type[Model]) -> tuple[dict[str, Any], list[tuple[str, Callable[[], Any]]]]:
+    """Each field's default, and the functions that make those which rows must not share."""
+    fields = model._meta.concrete_fields
+    factories = [(field.attname, field.default) for field in fields if field.has_default() and callable(field.default)]
+    return {field.attname: field.get_default() for field in fields}, factories
 
 
 @cache

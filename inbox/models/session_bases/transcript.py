@@ -61,7 +61,7 @@ class TranscriptFields(models.Model):
 
     @property
     def recent_entries(self) -> list[RecentEntry]:
-        return [RecentEntry(*stored) for stored in self.recent]
+        return list(map(RecentEntry._make, self.recent))
 
     @property
     def awaited_ids(self) -> set[str]:
