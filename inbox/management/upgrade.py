@@ -21,7 +21,13 @@ FINISHED = "The database is up to date."
 
 
 def migrate() -> None:
+    is_new = schema.is_empty_sqlite()
+    if is_new:
+        with transaction.atomic():
+            schema.create_tables()
+            fulltext.install(connection.alias)
     executor = Executor()
+    executor.is_new_database |= is_new
     if schema.is_newer(executor.loader.applied_migrations):
         raise CommandError(TOO_NEW)
     executor.run()
