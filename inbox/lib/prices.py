@@ -1,12 +1,16 @@
 """List prices, from the data that comes with genai-prices. Nothing is fetched.
 
-The library is imported on first use, since it takes 0.4 s and 10 MB. Its own `calc_price` takes 0.5 ms a call, which
+The library is imported on first use, since it takes 50 ms and 7 MB. Its own `calc_price` takes 0.5 ms a call, which
 is too slow for a stream of events, so we only ask it for the rates.
 """
 
+import subprocess
+import sys
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
+from importlib.util import cache_from_source, find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -14,6 +18,17 @@ if TYPE_CHECKING:
 
 # These run a model on the person's own machine, so a hosted model of the same name says nothing of its price.
 LOCAL_PROVIDERS = {"ollama", "lmstudio", "llama.cpp", "llamacpp", "vllm", "local"}
+
+
+def compile_ahead() -> None:
+    """uv installs no bytecode. Compiling the prices on import would hold up a batch for a second, and take 50 MB."""
+    package = find_spec("genai_prices")
+    if package is None or package.origin is None or sys.dont_write_bytecode:
+        return
+    data = str(Path(package.origin).with_name("data.py"))
+    if not Path(cache_from_source(data)).exists():
+        with suppress(OSError):
+            subprocess.run([sys.executable, "-I", "-m", "py_compile", data], capture_output=True, check=False)
 
 
 @lru_cache(1000)

@@ -8,6 +8,7 @@ import ipaddress
 import platform
 import socket
 import sys
+import threading
 from collections.abc import Callable, Coroutine
 from typing import Any
 
@@ -17,6 +18,7 @@ from django.core.management import CommandError
 from django.template.loader import get_template
 from django.urls import reverse
 
+from inbox.lib import prices
 from inbox.store import waiting
 
 # The most that macOS grants a process.
@@ -101,6 +103,7 @@ def run(listener: socket.socket, workers: Coroutine[Any, Any, None], ready: Call
             ready()
 
     share_one_heap()
+    threading.Thread(target=prices.compile_ahead, daemon=True).start()
     waiting.capacity = max(raise_open_files_limit() - RESERVED_FILES, 0)
     # Daphne insists on an endpoint, but the socket is already open.
     server = OpenSocketServer(
