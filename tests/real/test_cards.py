@@ -78,6 +78,38 @@ def test_cards_that_grow_or_merge_move_nothing_under_the_pointer(agent_site, bro
     assert [item["id"] for item in site.wait_inbox(1)] == [request.id]
 
 
+def test_the_late_cards_of_a_long_inbox_hold_still_and_take_keys(agent_site, browser):
+    agent, site = agent_site
+    session = agent.session("Root")
+    for number in range(90):
+        session.request_approval("shell", command=f"touch {number}." + "\necho line" * (number % 5))
+    site.wait_inbox(90)
+    page = browser.open(site, "/inbox/")
+    two_frames = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+    page.locator(".card").last.evaluate("card => cards.focus(card)")
+    for number in range(88, 72, -1):
+        page.keyboard.press("k")
+        page.evaluate(two_frames)
+        expect(card_of(page, f"touch {number}.")).to_be_focused()
+        expect(allow_button(card_of(page, f"touch {number}."))).to_be_in_viewport(ratio=1)
+
+    # The cards above have not been laid out yet, and take their real size as they come near.
+    button = allow_button(card_of(page, "touch 73."))
+    for _ in range(5):
+        top = button.bounding_box()["y"]
+        page.evaluate("scrollBy(0, -100)")
+        page.evaluate(two_frames)
+        page.evaluate(two_frames)
+        assert button.bounding_box()["y"] == pytest.approx(top + 100, abs=1)
+
+    button.hover()
+    place = button.bounding_box()
+    for item in site.inbox()[45:70:4]:
+        site.decide(item["id"], "allow")
+    expect(page.locator("[data-item]")).to_have_count(83)
+    assert button.bounding_box() == place
+
+
 def test_a_half_written_message_outlasts_the_turn_that_it_was_begun_in(oc, site, page):
     session = oc.start("Work", {"say": "Done. What next?"})
     field = page.get_by_label("Message to Work")
