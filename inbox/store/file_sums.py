@@ -92,7 +92,9 @@ class FileSums:
         self._sessions.load(edit.session_id for edit in edits)
         return {session.id: session for session in self._sessions.loaded()}
 
-    def _replace(self, root_ids: Collection[str], stored: list[ChangedFile], edits: list[Edit], continued: bool = False) -> set[str]:
+    def _replace(
+        self, root_ids: Collection[str], stored: list[ChangedFile], edits: list[Edit], continued: bool = False
+    ) -> set[str]:
         """Puts the sums of the edits in place of the stored files. Returns the locations of both.
 
         If the files are `continued`, their own sums stand for their earlier edits.

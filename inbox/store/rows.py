@@ -170,7 +170,12 @@ def _select(model: type[Model], relations: tuple[str, ...] = (), defer: tuple[st
         models.append(key.related_model)
         table = key.related_model._meta.db_table
         tables += f" LEFT JOIN {table} ON {table}.{key.target_field.column} = {model._meta.db_table}.{key.column}"
-    columns = [f'{each._meta.db_table}."{field.column}"' for each in models for field in _fields(each, defer)]
+    # Tables are named only where needed, since Django scans the whole text of a statement each time that it runs.
+    columns = [
+        f'{each._meta.db_table}."{field.column}"' if relations else f'"{field.column}"'
+        for each in models
+        for field in _fields(each, defer)
+    ]
     return f"SELECT {', '.join(columns)} FROM {tables} WHERE "
 
 

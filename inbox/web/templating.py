@@ -7,9 +7,11 @@ from urllib.parse import quote
 from zlib import crc32
 
 from django.conf import settings
+from django.db.models import Model
 from django.template import engines
 from django.urls import reverse
 from jinja2 import Environment, StrictUndefined
+from jinja2.runtime import Context, Macro
 
 from inbox import sources
 from inbox.decisions import answers
@@ -22,7 +24,17 @@ from inbox.web.cache import drawn_once
 COMMON_STYLES = ("site", "trees", "cards", "checkouts", "session", "changes", "output", "usage")
 
 
+class MacroContext(Context):
+    def call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+        # A row is a dozen macros, and Jinja would inspect each one at each call to learn what to pass it.
+        if type(function) is Macro and not kwargs:
+            return function(self.eval_ctx, *args)
+        return super().call(function, *args, **kwargs)
+
+
 class Templates(Environment):
+    context_class = MacroContext
+
     def preprocess(self, source: str, name: str | None = None, filename: str | None = None) -> str:
         # Indentation is for whoever reads the template. Dropped here, it is in no page and costs no render any time.
         return re.sub(r"(?m)^ +", "", super().preprocess(source, name, filename))
@@ -32,6 +44,10 @@ class Templates(Environment):
         if type(obj) is dict and attribute not in ("items", "values"):
             return obj.get(attribute, "")
         return getattr(obj, attribute)
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        # `selectattr` comes here for each row, and Jinja would first raise and catch an error for `row[name]`.
+        return getattr(obj, argument) if isinstance(obj, Model) else super().getitem(obj, argument)
 
 
 def environment(**config: Any) -> Environment:

@@ -1,5 +1,6 @@
 """Parts of a page, and the two ways to deliver them: inside its first HTML, or as JSON for live.js."""
 
+import io
 import json
 import logging
 import re
@@ -98,14 +99,21 @@ def report_failure(id: str) -> None:
     log.exception("Could not draw %s.", id)
 
 
-def assemble(skeleton: str, frame: Frame) -> str:
-    """Fills the empty slots of a page with the frame's parts."""
+def assemble(skeleton: str, frame: Frame) -> bytes:
+    """Fills the empty slots of a page with the frame's parts. Written in one pass, since a page can be megabytes."""
     slots: dict[str, list[Part]] = defaultdict(list)
     for part in frame.parts.values():
         slots[part.slot].append(part)
+    page = io.BytesIO()
+    write_filled(page, skeleton, slots)
+    return page.getvalue()
 
-    def fill(match: re.Match[str]) -> str:
-        parts = sorted(slots.pop(match[1], ()), key=lambda part: part.order)
-        return match[0] + SLOT.sub(fill, "".join(part.html for part in parts))
 
-    return SLOT.sub(fill, skeleton)
+def write_filled(page: io.BytesIO, html: str, slots: dict[str, list[Part]]) -> None:
+    written = 0
+    for slot in SLOT.finditer(html):
+        page.write(html[written : slot.end()].encode())
+        written = slot.end()
+        for part in sorted(slots.pop(slot[1], ()), key=lambda part: part.order):
+            write_filled(page, part.html, slots)
+    page.write(html[written:].encode())
