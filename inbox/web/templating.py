@@ -25,7 +25,7 @@ COMMON_STYLES = ("site", "trees", "cards", "checkouts", "session", "changes", "o
 
 
 class MacroContext(Context):
-    def call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         # A row is a dozen macros, and Jinja would inspect each one at each call to learn what to pass it.
         if type(function) is Macro and not kwargs:
             return function(self.eval_ctx, *args)
