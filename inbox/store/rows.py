@@ -141,6 +141,11 @@ def _foreign_key(model: type[Model], name: str) -> Any:
     return model._meta.get_field(name)
 
 
+def _quoted(column: str | None) -> str:
+    """SQLite would take a missing column in double quotes for a string."""
+    return f"[{column}]" if connection.vendor == "sqlite" else f'"{column}"'
+
+
 def _fields(model: type[Model], defer: tuple[str, ...]) -> list[Field]:
     return [field for field in model._meta.concrete_fields if field.name not in defer]
 
@@ -172,7 +177,7 @@ def _select(model: type[Model], relations: tuple[str, ...] = (), defer: tuple[st
         tables += f" LEFT JOIN {table} ON {table}.{key.target_field.column} = {model._meta.db_table}.{key.column}"
     # Tables are named only where needed, since Django scans the whole text of a statement each time that it runs.
     columns = [
-        f'{each._meta.db_table}."{field.column}"' if relations else f'"{field.column}"'
+        f'{each._meta.db_table}."{field.column}"' if relations else _quoted(field.column)
         for each in models
         for field in _fields(each, defer)
     ]
