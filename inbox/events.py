@@ -160,6 +160,8 @@ class RequestSeen(Event):
     always: list[str] = Field(default=[], description="The patterns that Always would save.")
     input: dict[str, Any] | None = Field(default=None, description="Its arguments, beside those of its call.")
     description: CallDescription | None = Field(default=None, description="Default: read from `input` and `diff`.")
+    directory: Path = Field(default="", description="Where its call runs. Default: the session's directory.")
+    answer_where: str = Field(default="", description="If you can take no reply to it, say where to answer instead.")
     title: str = Field(default="", description="For questions, their heading.")
     message: str = Field(default="", description="Why you ask.")
     extra: dict[str, Any] = Field(default={}, description="Anything else, which is shown as it is.")
@@ -173,6 +175,30 @@ class RequestSettled(Event):
     id: Id
     state: Literal["allowed", "denied", "answered", "dismissed", "expired"]
     answers: list[list[str]] | None = None
+
+
+class RequestUpdated(Event):
+    """More has become known of a request that waits. Whatever is empty stays as it was."""
+
+    type: Literal["request_updated"] = "request_updated"
+    id: Id
+    call: str = ""
+    answer_where: str = ""
+
+
+class ObstaclesSeen(Event):
+    """Why this session cannot be written to or stopped just now, though its source can do both. Empty if it can."""
+
+    type: Literal["obstacles"] = "obstacles"
+    message: str = ""
+    stop: str = ""
+
+
+class MessageArrived(Event):
+    """A transcript holds a text that may be one of our messages, from a source that keeps no id of ours."""
+
+    type: Literal["arrived"] = "arrived"
+    entry: EntrySeen
 
 
 class Prompted(Event):
@@ -213,7 +239,17 @@ class Listed(BaseModel):
 
 # What an agent may post. The other events come only from the servers that we follow.
 Reported = SessionSeen | StateSeen | SessionDeleted | EntrySeen | ChildBound | RequestSeen | RequestSettled
-AnyEvent = Reported | Prompted | TranscriptOutdated | Progressed | EntriesRemoved | Listed
+AnyEvent = (
+    Reported
+    | RequestUpdated
+    | ObstaclesSeen
+    | MessageArrived
+    | Prompted
+    | TranscriptOutdated
+    | Progressed
+    | EntriesRemoved
+    | Listed
+)
 
 # An event with the `clock.stamp()` from when we received it. In a snapshot, from before we requested it.
 StampedEvent = tuple[int, AnyEvent]

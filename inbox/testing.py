@@ -27,6 +27,7 @@ def kit_settings(data: Path) -> dict[str, Any]:
     return {
         "DATA": data,
         "OPENCODE_FOLDER": data / "opencode",
+        "CLAUDE_FOLDER": data / "claude",
         "PUBLIC_URL": "",
         "SUB_PATH": "",
         "STATIC_URL": "/static/",

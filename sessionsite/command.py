@@ -11,16 +11,18 @@ from django.core.management import execute_from_command_line
 
 USAGE = """usage: sessionsite [command] [options]
 
-  serve   serve the site and follow your agents' servers (the default)
-  demo    the same with simulated agents and throw-away data
-  link    print a new sign-in link
-  token   print a new API token
-  tools   give the agents their tools (on), or take them away (off)
-  user    add a person, or change their role or password
-  doctor  check each part, and say how to fix what is wrong
-  backup  copy the database to a file
-  restore put a backup back
-  prune   remove old transcripts
+  serve       serve the site and follow your agents (the default)
+  demo        the same with simulated agents and throw-away data
+  connect     let an agent's sessions be answered from here, as in `connect claude`
+  disconnect  undo that
+  link        print a new sign-in link
+  token       print a new API token
+  tools       give the agents their tools (on), or take them away (off)
+  user        add a person, or change their role or password
+  doctor      check each part, and say how to fix what is wrong
+  backup      copy the database to a file
+  restore     put a backup back
+  prune       remove old transcripts
 
 `sessionsite <command> --help` lists a command's options, and `sessionsite help --commands` adds Django's commands."""
 

@@ -40,6 +40,7 @@ OPENCODE_PASSWORD = setting("SESSIONSITE_OPENCODE_PASSWORD")
 # OpenCode uses the XDG folders on every platform.
 XDG_CONFIG = Path(setting("XDG_CONFIG_HOME") or "~/.config")
 OPENCODE_FOLDER = Path(setting("SESSIONSITE_OPENCODE_FOLDER") or XDG_CONFIG / "opencode").expanduser()
+CLAUDE_FOLDER = Path(setting("SESSIONSITE_CLAUDE_FOLDER") or setting("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
 STALL_SECONDS = seconds("SESSIONSITE_STALL_SECONDS", defaults.STALL_SECONDS)
 NOTIFY_SECONDS = seconds("SESSIONSITE_NOTIFY_SECONDS", defaults.NOTIFY_SECONDS)
 DATABASE_URL = setting("SESSIONSITE_DATABASE_URL")

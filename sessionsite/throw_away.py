@@ -10,7 +10,11 @@ from unittest.mock import patch
 folder = tempfile.TemporaryDirectory(prefix="sessionsite-")
 atexit.register(folder.cleanup)
 other_variables = {name: value for name, value in os.environ.items() if not name.startswith("SESSIONSITE_")}
-own_variables = {"SESSIONSITE_DATA": folder.name, "SESSIONSITE_OPENCODE_FOLDER": f"{folder.name}/opencode"}
+own_variables = {
+    "SESSIONSITE_DATA": folder.name,
+    "SESSIONSITE_OPENCODE_FOLDER": f"{folder.name}/opencode",
+    "SESSIONSITE_CLAUDE_FOLDER": f"{folder.name}/claude",
+}
 
 with patch.dict(os.environ, other_variables | own_variables, clear=True):
     usual = runpy.run_path(str(Path(__file__).with_name("settings.py")))

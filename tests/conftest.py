@@ -14,13 +14,14 @@ from hypothesis import settings
 
 from sessionsite.client import Agent
 from tests.rig.browser import Browser, launch_chromium
+from tests.rig.claude.program import ClaudeCode
 from tests.rig.opencode import OpenCode
 from tests.rig.proxy import Proxy
 from tests.rig.services import Postgres
 from tests.rig.site import COMMAND, Site
 from tests.rig.wait import until
 
-REAL_FIXTURES = {"shared_opencode", "new_opencode", "new_site", "chromium"}
+REAL_FIXTURES = {"shared_opencode", "new_opencode", "claude", "new_site", "chromium"}
 REAL_ON_BOTH_DATABASES = {"test_main_job", "test_decisions"}
 # Slow, and they run no query that other tests do not.
 ON_SQLITE_ALONE = {"test_frames", "test_guard", "test_markup", "test_mutations", "test_roles", "test_testing"}
@@ -60,7 +61,7 @@ def should_run_on_postgres(item):
 
 def runs_on_other_source(item):
     """PostgreSQL gets only the OpenCode 2 variant of a real test."""
-    return "v1" in item.name or "[push]" in item.name or "oc1" in item.fixturenames
+    return "v1" in item.name or "[push]" in item.name or "[claude]" in item.name or "oc1" in item.fixturenames
 
 
 @pytest.hookimpl(wrapper=True)
@@ -168,6 +169,13 @@ def new_opencode():
         yield make
 
 
+@pytest.fixture
+def claude():
+    """A Claude Code folder with no sessions yet."""
+    with ClaudeCode() as program:
+        yield program
+
+
 @pytest.fixture(scope="session")
 def site_template():
     """Gives a migrated Site to copy: on SQLite, or on this PostgreSQL server."""
@@ -184,7 +192,7 @@ def site_template():
 def new_site(request, site_template):
     """Makes a Site, for a test that chooses what it follows or when it starts."""
     # Fixtures end in reverse order, and a site must not see its server being reset.
-    for name in ("oc", "oc1", "oc2", "new_opencode"):
+    for name in ("oc", "oc1", "oc2", "new_opencode", "claude"):
         if name in request.fixturenames:
             request.getfixturevalue(name)
 

@@ -75,6 +75,8 @@ def open_action(item: InboxItem, action: str) -> Action:
     """Refuses an action that the item does not offer now."""
     if not item.pending or item.claimed:
         raise Conflict(f"Too late. {item.outcome}")
+    if item.answer_where:
+        raise Conflict(f"Nothing was sent. {item.answer_where}")
     if action in (Action.ALLOW, Action.ALWAYS) and not item.ready:
         raise Refusal("This cannot be allowed until the whole call has been loaded; try again in a moment.")
     if action not in item.actions:
@@ -120,7 +122,7 @@ def identical_requests(batch: Batch, first: InboxItem, ids: Sequence[str]) -> li
         asker = batch.session(other.session_id)
         if not first.fingerprint or other.fingerprint != first.fingerprint or not asker or asker.root_id != root:
             raise Refusal(f"{other.id} is not the same request in the same tree; decide it by itself.")
-    return [other for other in others if other.pending and not other.claimed]
+    return [other for other in others if other.pending and not other.claimed and not other.answer_where]
 
 
 def store_decision(batch: Batch, item: InboxItem, decision: Decision) -> None:

@@ -41,7 +41,7 @@ def revoke(id: int) -> None:
 
 def consider(batch: Batch, server: Server, session: Session, item: InboxItem) -> None:
     """Gives a permission its fingerprint, once, and allows it if a grant covers it."""
-    if not item.is_a(Permission) or not item.ready or item.fingerprint or not item.pending:
+    if not item.is_a(Permission) or not item.ready or item.fingerprint or not item.pending or item.answer_where:
         return
     permission = item.content_as(Permission)
     identity = [server.id, session.directory, permission.identity()]

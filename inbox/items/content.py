@@ -42,6 +42,7 @@ class Request(Content):
     message: str = Field(default="", description="Why the source asks.")
     extra: dict[str, Any] = Field(default={}, description="Fields of the request that Sessionsite does not know.")
     words: str = Field(default="", description="What the agent said in the step that asks.")
+    answer_where: str = Field(default="", description="If it cannot be answered here, a sentence that says where.")
 
     @property
     def is_partial(self) -> bool:

@@ -22,6 +22,7 @@ class Permission(Request):
     resources: list[str] = []
     always: list[str] = Field(default=[], description="The patterns that Always would save.")
     tool: str = ""
+    directory: str = Field(default="", description="Where the call runs, if not in its session's directory.")
     input: dict[str, Any] = Field(default={}, description="The whole input of the call that waits.")
     request_input: dict[str, Any] = Field(default={}, description="What the request adds to the call's input.")
     description: CallDescription = CallDescription()
@@ -71,4 +72,4 @@ class Permission(Request):
 
     def identity(self) -> dict[str, Any]:
         """The fields that must be equal for two requests to count as identical."""
-        return self.model_dump(exclude={"words", "inside", "is_inner_call"})
+        return self.model_dump(exclude={"words", "inside", "is_inner_call", "answer_where"})

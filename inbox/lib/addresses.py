@@ -1,7 +1,11 @@
-"""Web addresses as people type them."""
+"""Addresses as people type them: those of the web, and folders on this machine."""
 
 import re
+from pathlib import Path
 from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from inbox.lib import paths
 
 HOST = re.compile(r"[\w.:-]+")
 
@@ -24,6 +28,25 @@ def clean(typed: str) -> str:
     return f"{parts.scheme}://{netloc}{parts.path.rstrip('/')}"
 
 
+def of_folder(typed: str) -> str:
+    path = paths.typed_folder(typed)
+    if not path or not Path(path).expanduser().is_dir():
+        raise ValueError(f"There is no folder “{path}”.")
+    return Path(path).expanduser().resolve().as_uri()
+
+
+def is_folder(url: str) -> bool:
+    return url.startswith("file:")
+
+
+def folder(url: str) -> Path:
+    return Path(url2pathname(urlsplit(url).path))
+
+
+def shown(url: str) -> str:
+    return str(folder(url)) if is_folder(url) else url
+
+
 def host(url: str) -> str:
     """The host as a Host header gives it, without the port."""
     name = urlsplit(url).hostname or ""
@@ -31,7 +54,7 @@ def host(url: str) -> str:
 
 
 def is_local(url: str) -> bool:
-    return host(url) in ("localhost", "[::1]") or re.fullmatch(r"127(\.\d+){3}", host(url)) is not None
+    return is_folder(url) or re.fullmatch(r"localhost|\[::1]|127(\.\d+){3}", host(url)) is not None
 
 
 def same(first: str, second: str) -> bool:

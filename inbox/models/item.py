@@ -118,13 +118,18 @@ class InboxItem(models.Model):
         return self.pending and self.is_a(Request)
 
     @property
+    def answer_where(self) -> str:
+        """Empty unless it is a request that cannot be answered here."""
+        return self.detail.get("answer_where", "")
+
+    @property
     def under_review(self) -> bool:
         return self.pending and self.is_a(Review) and not self.awaits_answer
 
     @property
     def actions(self) -> list[Action]:
         """What a person can do with it now. Reads `server`, so load that first for a list of items."""
-        if not self.pending or self.claimed:
+        if not self.pending or self.claimed or self.answer_where:
             return []
         return [action for action in self.content.open_actions(self) if self.server.can_carry_out(action)]
 

@@ -21,6 +21,8 @@ class Server(models.Model):
         FLAG = "flag"  # named on the command line or in the settings
         PAGE = "page"  # added on the Servers page
         AGENT = "agent"  # reports to us over HTTP, with a token
+        OFFERED = "offered"  # a folder that discovery found, which is not read until a person agrees
+        DECLINED = "declined"  # a folder that a person has chosen not to follow
 
     origin = models.TextField(choices=Origin)
     url = models.TextField(default="")
@@ -34,6 +36,8 @@ class Server(models.Model):
     problem = models.TextField(default="")
     # When `up` last changed.
     since = models.BigIntegerField(default=clock.now)
+    # How many of its transcripts are still to be loaded, while that is a long job.
+    left_to_import = models.IntegerField(default=0)
     # For an agent: its one project, when it last called, and a digest of its last batch.
     project = models.TextField(default="")
     label = models.TextField(default="")
@@ -48,8 +52,16 @@ class Server(models.Model):
             return f"{self.label or 'Agent'} in {project_name(self.project)}"
         if self.origin == self.Origin.SERVICE:
             return f"{self.source.name} service"
+        if addresses.is_folder(self.url):
+            is_usual = isinstance(self.program, sources.FolderKind) and self.program.is_usual(self.url)
+            return self.source.name if is_usual else f"{self.source.name} in {addresses.folder(self.url).name}"
         address = self.url.partition("://")[2]
         return f"local:{address.rpartition(':')[2]}" if addresses.is_local(self.url) else address
+
+    @property
+    def place(self) -> str:
+        """Its address or its folder, as a person would write it."""
+        return addresses.shown(self.url)
 
     @cached_property
     def machine(self) -> str:
@@ -84,6 +96,17 @@ class Server(models.Model):
         if capability not in source.__class__.__mro__:
             raise sources.Rejected(f"{self.name} cannot do that.")
         return source
+
+    @property
+    def is_connected(self) -> bool:
+        """False if it has a connector that a person has not switched on."""
+        connector = self.program.connector
+        return connector is None or connector.is_connected(addresses.folder(self.url))
+
+    @property
+    def connecting_effect(self) -> str:
+        connector = self.program.connector
+        return connector.effect(addresses.folder(self.url)) if connector else ""
 
     @property
     def takes_tools(self) -> bool:
@@ -122,4 +145,4 @@ class Server(models.Model):
         return True
 
     def probe(self) -> sources.Identity:
-        return sources.probe(self.url, self.password, self.username)
+        return sources.identify(sources.Address(self.url, self.password, self.username), self.kind)

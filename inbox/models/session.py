@@ -135,6 +135,14 @@ class Session(
         )
 
     @property
+    def takes_messages(self) -> bool:
+        return self.server.takes_messages and not self.message_obstacle
+
+    @property
+    def can_stop(self) -> bool:
+        return self.server.can_stop and not self.stop_obstacle
+
+    @property
     def cost(self) -> float:
         return round(max(self.reported_cost - self.copied_cost, self.cost_of_steps or 0, self.counted_cost), 9)
 

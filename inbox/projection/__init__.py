@@ -28,7 +28,10 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "removed": undo.apply_removal,
     "binding": entries.apply_binding,
     "request": requests.apply_request,
+    "request_updated": requests.apply_update,
     "settled": requests.apply_outcome,
+    "obstacles": runs.apply_obstacles,
+    "arrived": entries.apply_arrival,
 }
 
 

@@ -20,7 +20,7 @@ def apply_entry(batch: Batch, server: Server, stamp: int, session: Session, even
     entry = batch.entry(session.id, event.key)
     is_new = entry is None
     if entry is None:
-        order = (event.at or clock.now()) * Entry.PLACES + min(event.place, Entry.PLACES - 1)
+        order = order_of(event)
         entry = rows.new(Entry, ref=f"{session.id}/{event.key}", session_id=session.id, kind=event.kind, order=order)
     before = progress(entry)
     was_running = entry.status == Entry.Status.RUNNING
@@ -53,6 +53,17 @@ def apply_entry(batch: Batch, server: Server, stamp: int, session: Session, even
         undo.entry_added(batch, session, entry)
     if entry.kind in (Entry.Kind.PROMPT, Entry.Kind.NOTE, Entry.Kind.STEP):
         deliveries.track(batch, session, entry, event.after)
+
+
+def apply_arrival(batch: Batch, server: Server, stamp: int, session: Session, event: events.MessageArrived) -> None:
+    entry = event.entry
+    if not batch.entry(session.id, entry.key) and (id := deliveries.message_in(batch, session, entry, order_of(entry))):
+        entry = entry.model_copy(update={"key": id})
+    apply_entry(batch, server, stamp, session, entry)
+
+
+def order_of(event: events.EntrySeen) -> int:
+    return (event.at or clock.now()) * Entry.PLACES + min(event.place, Entry.PLACES - 1)
 
 
 def describe_call(entry: Entry, event: events.EntrySeen, directory: str) -> None:

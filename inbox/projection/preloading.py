@@ -22,6 +22,8 @@ def preload(batch: Batch, events: Sequence[Any]) -> None:
         if kind == "listed":
             continue
         session_ids.add(event.session)
+        if kind == "arrived":
+            event, kind = event.entry, "entry"
         if kind == "entry":
             entry_refs.add(f"{event.session}/{event.key}")
             if event.kind in ("prompt", "note", "step"):
@@ -37,7 +39,7 @@ def preload(batch: Batch, events: Sequence[Any]) -> None:
                 ended.add(event.session)
         elif kind == "request":
             requesters.add(event.session)
-        if kind in ("request", "settled"):
+        if kind in ("request", "request_updated", "settled"):
             item_ids.add(event.id)
         if kind in ("request", "binding") and event.call:
             entry_refs.add(f"{event.session}/{event.call}")

@@ -10,15 +10,14 @@ from inbox.store.batch import Batch
 def describe(item: InboxItem, session: Session, event: events.RequestSeen) -> None:
     item.call = event.call or ""
     if event.kind == Kind.QUESTION:
-        set_content(
-            item, Questions(questions=event.questions, title=event.title, message=event.message, extra=event.extra)
-        )
+        fields = event.model_dump(include={"title", "message", "extra", "answer_where"})
+        set_content(item, Questions(questions=event.questions, **fields))
         return
     arguments = event.input or {}
     description = event.description or guess_description(arguments)
     description = description.with_files(calls.files_in(event.diff), session.directory)
     permission = Permission(
-        **event.model_dump(include={"action", "resources", "always", "message", "extra"}),
+        **event.model_dump(include={"action", "resources", "always", "message", "extra", "directory", "answer_where"}),
         tool=event.action,
         input=arguments,
         description=description,

@@ -57,6 +57,19 @@ def apply_request(batch: Batch, server: Server, stamp: int, session: Session, ev
     signals.request_updated.send(None, batch=batch, server=server, session=session, item=item)
 
 
+def apply_update(batch: Batch, server: Server, stamp: int, session: Session, event: events.RequestUpdated) -> None:
+    item = batch.item(event.id)
+    if not item or not item.is_a(Request):
+        return
+    if event.answer_where and item.pending and event.answer_where != item.answer_where:
+        item.content = item.content.model_copy(update={"answer_where": event.answer_where})
+        batch.save(item)
+    if event.call and not item.call:
+        item.call = event.call
+        batch.save(item)
+        request_content.quote_step(batch, session, item)
+
+
 def is_partial(item: InboxItem) -> bool:
     """Version 0.1.0 stored only part of a request, so one that still waits is read again from its server."""
     return item.blocks and item.content_as(Request).is_partial

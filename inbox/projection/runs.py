@@ -65,3 +65,12 @@ def apply_progress(batch: Batch, server: Server, stamp: int, session: Session, e
     if session.running and clock.now() - session.progress_at >= PROGRESS_INTERVAL:
         session.progress_at = clock.now()
         batch.save(session)
+
+
+def apply_obstacles(batch: Batch, server: Server, stamp: int, session: Session, event: events.ObstaclesSeen) -> None:
+    stored = session.obstacles or {}
+    obstacles = {"message": event.message, "stop": event.stop}
+    if is_outdated(stamp, stored.get("stamp", 0)):
+        return
+    session.obstacles = obstacles | {"stamp": stamp}
+    batch.save(session)

@@ -45,8 +45,7 @@ def step_seen(batch: Batch, server: Server, session: Session, step: Entry, event
     at = min(step.at, clock.now())
     if after.token_count and step.order >= session.context_order:
         update_context(server, session, step, after.token_count)
-    # An HTTP agent has no forks, and its steps' times may not be comparable with the session's.
-    if costs.is_copied(session, step) and not server.posts_events:
+    if server.source.forks_copy_steps and costs.is_copied(session, step):
         if server.source.forks_copy_cost and step.at > session.removed_until:
             session.tallies["copied"] = session.tally("copied").plus(after.minus(before))
     elif step.at > session.removed_until or not session.removed_until:

@@ -34,9 +34,12 @@ def latest_tokens(count: int) -> list[Token]:
 
 
 def listed_servers() -> list[Server]:
-    """Leaves out HTTP agents that have finished and gone, which would otherwise look like servers that are down."""
+    """Those that are followed, and the folders that could be.
+
+    Leaves out HTTP agents that have finished and gone, which would otherwise look like servers that are down.
+    """
     placeholders = ", ".join(["%s"] * len(sources.POSTING_KINDS))
-    listed = f"followed AND (kind NOT IN ({placeholders}) OR up OR problem <> '')"
+    listed = f"followed AND (kind NOT IN ({placeholders}) OR up OR problem <> '') OR origin IN ('offered', 'declined')"
     return where(Server, f"{listed} ORDER BY id", *sources.POSTING_KINDS)
 
 

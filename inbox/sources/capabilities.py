@@ -176,6 +176,8 @@ class WaysBack(NamedTuple):
     link: str
     # The words of a command, not yet quoted.
     command: list[str]
+    # Where the command has to be run, if that matters.
+    directory: str = ""
 
 
 @runtime_checkable
@@ -196,7 +198,7 @@ class Spawning(Protocol):
 class AlwaysReach(NamedTuple):
     """Completes the sentence "From now on, allow this in"."""
 
-    # Shown in bold.
+    # Shown in bold. Empty where each pattern is a phrase that says how far it reaches.
     where: str
     # Follows `where` directly, so it begins with its own punctuation.
     terms: str

@@ -67,6 +67,9 @@ class Sink(Protocol):
     def branch_changed(self) -> None:
         """Some checkout has switched, so a source that has `Branches` should be asked again."""
 
+    def is_watched(self) -> bool:
+        """Whether someone who may decide has a page with cards in view. It blocks, so call it on a thread."""
+
 
 @runtime_checkable
 class Source(Protocol):
@@ -84,10 +87,14 @@ class Source(Protocol):
     # What the Rules page says of a source that has no `SavedRules`.
     unlisted_rules_note: str = ""
 
-    # A fork begins with copies of its original's entries, costs included.
+    # A fork begins with copies of its original's steps, which we tell by their being older than the fork.
+    forks_copy_steps: bool = False
+    # A fork's total includes the cost of those steps.
     forks_copy_cost: bool = False
     # Reading a transcript makes the server load the session's directory, which is slow and may run plugins.
     reading_loads_directory: bool = False
+    # Nothing is ever undone in a transcript, so an entry that it no longer holds was only cleaned up.
+    transcripts_only_grow: bool = False
     # A permission that no call waits for ends when its session's run does. Otherwise only the server can say.
     permissions_end_with_run: bool = True
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from inbox.calls import FileChange
+from inbox.lib import addresses
 from inbox.sources.interface import Source
 
 
@@ -28,8 +29,8 @@ class Flag(NamedTuple):
     """An option of `sessionsite serve` that names a server, and the settings that hold its credentials."""
 
     name: str
-    password_setting: str
-    username_setting: str
+    password_setting: str = ""
+    username_setting: str = ""
 
 
 class StartHint(NamedTuple):
@@ -83,6 +84,20 @@ class ToolsPlugin(Protocol):
         """Returns whether there was a file of ours."""
 
 
+class Connector(Protocol):
+    """What we add to a program's own folder, when a person asks, so that its sessions can be answered from here."""
+
+    def is_connected(self, folder: Path) -> bool: ...
+
+    def effect(self, folder: Path) -> str:
+        """Sentences that say what connecting writes, and what it changes."""
+
+    def connect(self, folder: Path) -> None:
+        """Raises `SourceError` if that cannot be done. So does `disconnect`, and both can be repeated."""
+
+    def disconnect(self, folder: Path) -> None: ...
+
+
 class Kind(ABC):
     # Stored in `Server.kind`.
     key: str
@@ -99,6 +114,7 @@ class Kind(ABC):
     polls = False
 
     guarded = GuardedFiles()
+    connector: Connector | None = None
     tools_plugin: ToolsPlugin | None = None
     # How its agents get the agent tools, for the Settings page.
     tools_note = ""
@@ -120,18 +136,55 @@ class Kind(ABC):
         raise UnknownCaller("that this agent cannot use the tools over MCP")
 
 
-class ServerKind(Kind):
-    """A kind whose servers have an address, at which we find them."""
+class FollowedKind(Kind):
+    """A kind that we find and follow, rather than wait to be called by."""
 
     flag: Flag
+    # What the flag takes, for `--help`.
+    flag_value: str
     start_hint: StartHint
     # What `doctor` says when no server is followed.
     missing_advice: str
-    # The class and the method that every call passes through, which the test kit replaces.
-    network_call: tuple[type, str]
+
+    @abstractmethod
+    def url_of(self, typed: str) -> str:
+        """The stored form of what a person gave the flag. Raises `ValueError` with the reason."""
 
     @abstractmethod
     def candidates(self) -> list[Candidate]: ...
+
+
+class FolderKind(FollowedKind):
+    """A kind that has no server. We follow its own folder on this machine, whose address is a `file:` URL."""
+
+    flag_value = "DIR"
+
+    def url_of(self, typed: str) -> str:
+        return addresses.of_folder(typed)
+
+    def candidates(self) -> list[Candidate]:
+        return [Candidate(self.usual_folder().resolve().as_uri())] if self.usual_folder().is_dir() else []
+
+    def is_usual(self, url: str) -> bool:
+        return addresses.folder(url).name == self.usual_folder().name
+
+    @abstractmethod
+    def usual_folder(self) -> Path: ...
+
+    @abstractmethod
+    def version_in(self, folder: Path) -> str:
+        """Empty if unknown. Raises `SourceError` if the folder cannot be read."""
+
+
+class ServerKind(FollowedKind):
+    """A kind whose servers have a web address."""
+
+    flag_value = "URL"
+    # The class and the method that every call passes through, which the test kit replaces.
+    network_call: tuple[type, str]
+
+    def url_of(self, typed: str) -> str:
+        return addresses.clean(typed)
 
     @abstractmethod
     def version_at(self, address: Address) -> str | None:

@@ -3,15 +3,19 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from inbox.lib import addresses
+from inbox.sources.claude_code.kind import ClaudeCodeKind
 from inbox.sources.interface import Rejected, Source, SourceError, TryAgain
-from inbox.sources.kind import Address, Kind, ServerKind
+from inbox.sources.kind import Address, FolderKind, FollowedKind, Kind, ServerKind
 from inbox.sources.opencode import client
 from inbox.sources.opencode.v1.kind import OpenCode1Kind
 from inbox.sources.opencode.v2.kind import OpenCode2Kind
 from inbox.sources.push.kind import PushKind
 
 # In the order in which discovery and `probe` try them.
-KINDS: list[Kind] = [OpenCode2Kind(), OpenCode1Kind(), PushKind()]
+KINDS: list[Kind] = [OpenCode2Kind(), OpenCode1Kind(), ClaudeCodeKind(), PushKind()]
+FOLLOWED_KINDS = [kind for kind in KINDS if isinstance(kind, FollowedKind)]
+FOLDER_KINDS = [kind for kind in KINDS if isinstance(kind, FolderKind)]
 SERVER_KINDS = [kind for kind in KINDS if isinstance(kind, ServerKind)]
 # The kind of the server that each agent token gets.
 TOKEN_KIND = PushKind.key
@@ -24,8 +28,9 @@ BY_KEY: dict[str, Kind] = {kind.key: kind for kind in KINDS} | {"": SERVER_KINDS
 POSTING_KINDS = tuple(key for key, kind in BY_KEY.items() if kind.posts_events)
 POLLING_KINDS = tuple(key for key, kind in BY_KEY.items() if kind.polls)
 
-# The programs that we look for, as a sentence names them.
-PROGRAM_NAMES = " or ".join(dict.fromkeys(kind.source_class.name for kind in SERVER_KINDS))
+# The programs that we look for, and those of them that have a server, as a sentence names them.
+PROGRAM_NAMES = " or ".join(dict.fromkeys(kind.source_class.name for kind in FOLLOWED_KINDS))
+SERVER_NAMES = " or ".join(dict.fromkeys(kind.source_class.name for kind in SERVER_KINDS))
 
 
 class Identity(NamedTuple):
@@ -43,9 +48,16 @@ def connect(url: str, password: str, username: str, kind: str) -> Source:
     return BY_KEY[kind].source(Address(url, password, username))
 
 
+def identify(address: Address, key: str) -> Identity:
+    """What is there now. A server may have been replaced by another kind, but a folder keeps its own."""
+    if isinstance(kind := BY_KEY[key], FolderKind):
+        return Identity(key, kind.version_in(addresses.folder(address.url)))
+    return probe(*address)
+
+
 def probe(url: str, password: str, username: str = DEFAULT_USERNAME) -> Identity:
     """What answers at this address."""
-    failure: SourceError = Rejected(f"What answers at {url} is not {PROGRAM_NAMES}; check the address and port.")
+    failure: SourceError = Rejected(f"What answers at {url} is not {SERVER_NAMES}; check the address and port.")
     for kind in SERVER_KINDS:
         try:
             version = kind.version_at(Address(url, password, username))

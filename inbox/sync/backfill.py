@@ -4,6 +4,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from itertools import islice
 
+from django.db.models import QuerySet
+
 from inbox import clock, projection, sources
 from inbox.events import (
     EntrySeen,
@@ -17,13 +19,28 @@ from inbox.store.batch import writing
 from inbox.sync import mirror
 
 SESSIONS_AT_A_TIME = 8
+LONG_IMPORT = 50
 
 
 def next_without_transcript(server: Server, skipping: Collection[str] = ()) -> list[Session]:
     """Sessions whose transcripts we lack, most wanted first."""
-    sessions = Session.objects.filter(needs_transcript=True, server=server).exclude(id__in=skipping)
-    sessions = sessions.order_by("-opened_at", "-updated_at")
-    return list(sessions.exclude(unloaded.left_until_wanted(server))[:SESSIONS_AT_A_TIME])
+    sessions = to_load(server).exclude(id__in=skipping)
+    return list(sessions.order_by("-opened_at", "-updated_at")[:SESSIONS_AT_A_TIME])
+
+
+def to_load(server: Server) -> QuerySet[Session]:
+    return Session.objects.filter(needs_transcript=True, server=server).exclude(unloaded.left_until_wanted(server))
+
+
+def record_progress(server: Server, failing: Collection[str]) -> None:
+    """Has the pages say how much of a long import is left."""
+    left = to_load(server).exclude(id__in=failing).count()
+    left = left if left >= LONG_IMPORT else 0
+    if left != server.left_to_import:
+        with writing() as batch:
+            stored = batch.server(server.id)
+            server.left_to_import = stored.left_to_import = left
+            batch.save(stored)
 
 
 def load_transcript(server: Server, session: Session) -> None:
@@ -44,7 +61,8 @@ def load_transcript(server: Server, session: Session) -> None:
     with writing() as batch:
         projection.apply_in(batch, server, last_page)
         if loaded := batch.session(session.id):
-            undo.match_transcript(batch, loaded, keys, session.revision)
+            if not server.source.transcripts_only_grow:
+                undo.match_transcript(batch, loaded, keys, session.revision)
             missed_events_meanwhile = loaded.transcript_gaps > session.transcript_gaps
             loaded.needs_transcript = missed_events_meanwhile and not loaded.deleted
             loaded.pruned = False

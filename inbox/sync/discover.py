@@ -7,10 +7,14 @@ from inbox.lib import addresses
 from inbox.lib.threads import callers, run
 from inbox.models import Server
 from inbox.queries import site
-from inbox.sync import servers
+from inbox.sync import folders, servers
 
 
 def look() -> None:
+    # Folders come first: whether one is followed unasked depends on the site's having no sessions yet.
+    for folder_kind in sources.FOLDER_KINDS:
+        for candidate in folder_kind.candidates():
+            folders.found(folder_kind, candidate.url)
     followed = site.servers()
     for kind in sources.SERVER_KINDS:
         for candidate in kind.candidates():

@@ -57,7 +57,7 @@ async def connect(server: Server) -> None:
         failures = await run(callers, mirror.catch_up, server) if has_snapshots else []
         await run(writer, servers.record_up, server.id)
         server.up = True
-        log.info("Following %s %s at %s.", server.source.name, server.version, server.url)
+        log.info("Following %s at %s.", f"{server.source.name} {server.version}".strip(), server.place)
         tasks.create_task(send_outbox(server))
         tasks.create_task(offer_tools(server, sink))
         if server.supports(sources.Transcripts):
@@ -117,10 +117,14 @@ async def send_outbox(server: Server) -> None:
 
 async def load_history(server: Server) -> None:
     backoff = Backoff()
+    counted_at = 0.0
     with changes.Watch("history") as watch:
         while True:
             began = monotonic()
             sessions = await run(callers, backfill.next_without_transcript, server, backoff.paused())
+            if not sessions or began > counted_at + 1:
+                await run(callers, backfill.record_progress, server, backoff.paused())
+                counted_at = began
             try:
                 for session in sessions:
                     with backoff.attempt(session.id):

@@ -5,7 +5,6 @@ from inbox.events import (
     Listed,
     RequestSeen,
     SessionDeleted,
-    SessionSeen,
     StampedEvent,
     StateSeen,
     TranscriptOutdated,
@@ -43,7 +42,7 @@ def list_sessions(server: Server) -> set[str]:
     missing = set(Session.objects.filter(server=server, deleted=False).values_list("id", flat=True))
     for page in server.require(sources.Snapshots).sessions():
         projection.apply(server, page)
-        missing -= {event.session for _, event in page if isinstance(event, SessionSeen)}
+        missing -= {event.session for _, event in page if not isinstance(event, Listed)}
     return missing
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db.models import Q
@@ -17,22 +18,29 @@ from inbox.store.batch import Batch, writing
 from inbox.sync import unfollow
 
 
-def start(local_url: str, named: Sequence[sources.Address]) -> None:
+class Named(NamedTuple):
+    """What a flag of `serve` names. Only a folder's kind is known before it is asked."""
+
+    address: sources.Address
+    kind: str = ""
+
+
+def start(local_url: str, named: Sequence[Named]) -> None:
     with writing() as batch:
         Site.objects.filter(local_url="").update(local_url=local_url)
         Site.objects.update(url=settings.PUBLIC_URL or local_url)
         # Skip this clean-up on a team's site: other workers may have other flags, and may be sending decisions now.
         if not settings.TEAM:
             for server in site.servers():
-                listed = any(addresses.same(server.url, address.url) for address in named)
+                listed = any(addresses.same(server.url, address.url) for address, _ in named)
                 replaced = server.origin == Server.Origin.FLAG or (named and server.origin != Server.Origin.PAGE)
                 if replaced and not listed:
                     drop(batch, server)
             for item in batch.adopt_items(InboxItem.objects.filter(state="pending", resend_at__gt=0)):
                 item.resend_at = 0
                 batch.save(item)
-        for address in named:
-            follow(batch, Server.Origin.FLAG, address.url, address.password, address.username)
+        for address, kind in named:
+            follow(batch, Server.Origin.FLAG, *address, kind)
     if not settings.TEAM:
         take_over(local_url)
 
@@ -49,7 +57,7 @@ def take_over(local_url: str) -> None:
                 session.unreachable_since = session.progress_at or session.unreachable_since
 
 
-def follow(batch: Batch, origin: str, url: str, password: str, username: str) -> Server:
+def follow(batch: Batch, origin: str, url: str, password: str, username: str, kind: str = "") -> Server:
     """An empty password or user name leaves the stored one."""
     known = list(Server.objects.order_by("-followed"))
     server = next((server for server in known if addresses.same(server.url, url)), None)
@@ -61,6 +69,7 @@ def follow(batch: Batch, origin: str, url: str, password: str, username: str) ->
         server.problem = ""
     server.url = url
     server.followed = True
+    server.kind = kind or server.kind
     server.password = password or server.password
     server.username = username or server.username
     batch.save(server)
@@ -79,7 +88,7 @@ def add(address: str, password: str, username: str = "") -> Server:
         if error.status != 401:
             raise Refusal(str(error)) from None
         problem = f"refused the password for the user name “{username}”" if password else "needs its password"
-        raise Refusal(f"{sources.PROGRAM_NAMES} at {url} {problem}.") from None
+        raise Refusal(f"{sources.SERVER_NAMES} at {url} {problem}.") from None
     with writing() as batch:
         return follow(batch, Server.Origin.PAGE, url, password, username)
 
@@ -98,6 +107,8 @@ def remove(server_id: int) -> None:
         source = server.source if server.up else None
         blocked = list(Session.objects.filter(tools_blocked_at__gt=0, server=server))
         server.password = ""
+        if addresses.is_folder(server.url):
+            server.origin = Server.Origin.DECLINED
         drop(batch, server)
     if isinstance(source, sources.ToolBlocking):
         tool_blocks.unblock_for_good(source, blocked)

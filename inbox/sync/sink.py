@@ -7,7 +7,7 @@ from inbox import projection, sources
 from inbox.events import Listed, StampedEvent, TranscriptOutdated
 from inbox.lib.threads import run, writer
 from inbox.models import Server
-from inbox.store import changes, health
+from inbox.store import audience, changes, health
 from inbox.sync.branches import BranchTracker
 
 OUTAGE_PAUSE_SECONDS = 0.5
@@ -34,6 +34,9 @@ class DatabaseSink:
 
     def branch_changed(self) -> None:
         self.branches.ask_about(self.branches.running)
+
+    def is_watched(self) -> bool:
+        return audience.is_present()
 
     async def put(self, events: Iterable[StampedEvent]) -> None:
         received = await run(writer, self.apply, events)

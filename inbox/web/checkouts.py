@@ -47,4 +47,5 @@ def ways_out(session: Session) -> WaysOut:
         return WaysOut(folder=session.directory)
     is_service = server.origin == Server.Origin.SERVICE
     ways = server.require(sources.Reopening).ways_back(session.ref, is_service=is_service)
-    return WaysOut(ways.link, shlex.join(ways.command), session.directory)
+    change_directory = f"cd {shlex.quote(ways.directory)} && " if ways.directory else ""
+    return WaysOut(ways.link, change_directory + shlex.join(ways.command), session.directory)

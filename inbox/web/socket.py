@@ -1,4 +1,4 @@
-"""The websocket of a live page. It sends frames, and the browser only acknowledges them."""
+"""The websocket of a live page. It sends frames. The browser acknowledges them, and says when it is in view."""
 
 import asyncio
 from contextlib import suppress
@@ -16,7 +16,7 @@ from inbox.accounts import access
 from inbox.lib.threads import readers, run
 from inbox.models import Token
 from inbox.queries import site
-from inbox.store import changes, health
+from inbox.store import audience, changes, health
 from inbox.web import guard
 from inbox.web.live import feeds
 from inbox.web.live.page import Page
@@ -29,6 +29,9 @@ PROTOCOL = "sessionsite"
 KEY_PREFIX = "key."
 # Not `\w`: pydantic would compile all of Unicode for each of the 120 places, which takes 6 MB for each field.
 OPTIONAL_ID = r"^[A-Za-z0-9_.:-]{0,120}$"
+IN_VIEW = "in view"
+# The pages that show every card.
+PAGES_WITH_INBOX = ("overview", "inbox")
 
 
 class Subscription(BaseModel):
@@ -50,6 +53,7 @@ class LiveConsumer(AsyncWebsocketConsumer):
         super().__init__()
         self.lanes: dict[str, tuple[feeds.Feed, feeds.Reader]] = {}
         self.revocation_watcher: asyncio.Task[None] | None = None
+        self.can_decide = False
 
     async def dispatch(self, message: dict[str, Any]) -> None:
         # Channels would first wait for Django's shared thread, where one slow call stalls every socket.
@@ -74,6 +78,7 @@ class LiveConsumer(AsyncWebsocketConsumer):
             await self.close(RELOAD)  # the page was drawn from another database
             return
         page = Page(subscription.page, subscription.session, subscription.finished, subscription.item)
+        self.can_decide = token.role == Token.Role.OPERATOR and page.name in PAGES_WITH_INBOX
         for lane in page.lanes:
             reader = feeds.Reader(self.send_frame, getattr(subscription, lane))
             self.lanes[lane] = feeds.join(page, lane, reader), reader
@@ -114,6 +119,9 @@ class LiveConsumer(AsyncWebsocketConsumer):
         if text_data in self.lanes:
             feed, reader = self.lanes[text_data]
             feed.acknowledge(reader)
+        elif text_data == IN_VIEW and self.can_decide:
+            with suppress(*health.OUTAGES):
+                await run(readers, audience.note_present)
 
     def leave(self) -> None:
         while self.lanes:

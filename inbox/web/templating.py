@@ -65,7 +65,7 @@ def environment(**config: Any) -> Environment:
         "program_names": sources.PROGRAM_NAMES,
         "project_names": project_names,
         "row_words": row_words,
-        "server_kinds": sources.SERVER_KINDS,
+        "server_kinds": sources.FOLLOWED_KINDS,
         "static": static,
         "url": url,
         "usage": usage_labels,

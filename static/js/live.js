@@ -200,7 +200,13 @@
       document.dispatchEvent(new CustomEvent("frame", { detail: frame }));
     }
 
+    // Some agents show no dialog of their own while we hold a request, so we hold it only while someone looks.
+    const sayIfInView = () => document.hidden || socket.send("in view");
+    let viewTimer;
+
     socket.onopen = () => {
+      sayIfInView();
+      viewTimer = setInterval(sayIfInView, 2000);
       retryMs = FIRST_RETRY_MS;
       byId("offline").hidden = true;
     };
@@ -209,6 +215,7 @@
       frameQueue = frameQueue.then(() => receive(data)).catch(reportAndReload);
     };
     socket.onclose = async ({ code }) => {
+      clearInterval(viewTimer);
       if (code === CLOSE_SIGNED_OUT || code === CLOSE_RELOAD) return location.reload();
       if (retryMs > 400) {
         byId("offline").hidden = false;

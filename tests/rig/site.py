@@ -35,7 +35,7 @@ class Site:
     def __init__(
         self, *servers, env=None, flags=(), command="serve", program=COMMAND, postgres=None, template=None, fork=False
     ):
-        """Follows `servers`: each an OpenCode, a Proxy or an address. With none, discovery finds nothing.
+        """Follows `servers`: each an OpenCode, a Proxy, an address or a ClaudeCode. With none, discovery finds nothing.
 
         Two things make its start quick. Its database can be a copy of `template`'s, and its commands can be forked.
         """
@@ -80,7 +80,7 @@ class Site:
 
     def start(self, *, healthy=True):
         """Serve, on the same port and data as before, and wait until it answers."""
-        follow = [word for server in self.servers for word in ("--opencode", getattr(server, "url", server))]
+        follow = [word for server in self.servers for word in flag_for(server)]
         words = [self.command, "--no-browser", "--port", self.port, *follow, *self.flags]
         if self.template and self.command == "serve" and not self.data.exists():
             shutil.copytree(self.template.data, self.data)
@@ -258,6 +258,10 @@ class Site:
         if self._api:
             self._api.close()
         self._api = None
+
+
+def flag_for(server):
+    return ("--claude", server.folder) if hasattr(server, "folder") else ("--opencode", getattr(server, "url", server))
 
 
 def _id(item):

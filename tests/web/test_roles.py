@@ -35,6 +35,7 @@ TABLE = {
         POST /sessions/*/seen/, POST /search/load/,
         POST /sessions/*/messages/, POST /entries/*/resume/, POST /messages/*/withdraw/, POST /messages/*/wake/,
         POST /rules/*/revoke/, POST /rules/budget/, POST /servers/add/, POST /servers/*/remove/,
+        POST /servers/*/follow/, POST /servers/*/connect/,
         POST /servers/*/revoke/, POST /servers/*/plugin/, POST /settings/tools/, POST /settings/policies/,
         POST /settings/notify/, POST /settings/notify/*/test/, POST /settings/notify/*/remove/,
         POST /api/sessions, POST /api/sessions/*/messages,

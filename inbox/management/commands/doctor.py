@@ -86,13 +86,18 @@ def serving() -> Findings:
 def servers() -> Findings:
     followed = site.servers()
     if not followed and not Server.objects.filter(kind__in=sources.POSTING_KINDS).exists():
-        yield False, " ".join(dict.fromkeys(kind.missing_advice for kind in sources.SERVER_KINDS))
+        yield False, " ".join(dict.fromkeys(kind.missing_advice for kind in sources.FOLLOWED_KINDS))
     for server in followed:
         try:
             identity = server.probe()
-            yield True, f"{sources.BY_KEY[identity.kind].source_class.name} {identity.version} answers at {server.url}."
+            program = f"{sources.BY_KEY[identity.kind].source_class.name} {identity.version}".strip()
+            verb = "is read from" if addresses.is_folder(server.url) else "answers at"
+            yield True, f"{program} {verb} {server.place}."
         except sources.SourceError as error:
             yield False, str(error)
+        if isinstance(server.program, sources.FollowedKind) and server.program.connector:
+            advice = f"is not connected; `sessionsite connect {server.program.flag.name}` lets you answer it here."
+            yield True, f"{server.name} {'is connected.' if server.is_connected else advice}"
         if site.current().tools == "on" and server.takes_tools:
             yield from agent_tools(server)
 

@@ -19,20 +19,24 @@ from inbox.sync import servers
 from inbox.workers.supervisor import supervise
 
 LOOPBACK = "127.0.0.1"
-# Without duplicates, since several kinds may share one flag.
-FLAGS = list(dict.fromkeys(kind.flag for kind in sources.SERVER_KINDS))
+# Several kinds may share one flag.
+KINDS_BY_FLAG = {kind.flag.name: kind for kind in sources.FOLLOWED_KINDS}
 
 
-def flagged_address(flag: sources.Flag, typed: str) -> sources.Address:
+def flagged(kind: sources.FollowedKind, typed: str) -> servers.Named:
+    flag = kind.flag
     try:
-        url = addresses.clean(typed)
+        url = kind.url_of(typed)
     except ValueError as error:
         raise CommandError(f"--{flag.name}: {error}") from None
-    return sources.Address(url, getattr(settings, flag.password_setting), getattr(settings, flag.username_setting))
+    address = sources.Address(
+        url, *(getattr(settings, name, "") for name in (flag.password_setting, flag.username_setting))
+    )
+    return servers.Named(address, kind.key if isinstance(kind, sources.FolderKind) else "")
 
 
 class Command(SiteCommand):
-    help = f"Serves the site and follows your {sources.PROGRAM_NAMES} servers."
+    help = f"Serves the site and follows your {sources.PROGRAM_NAMES} sessions."
     discovers = True
 
     def add_address_arguments(self, parser: ArgumentParser) -> None:
@@ -42,17 +46,17 @@ class Command(SiteCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         self.add_address_arguments(parser)
-        for flag in FLAGS:
+        for name, kind in KINDS_BY_FLAG.items():
             parser.add_argument(
-                f"--{flag.name}",
+                f"--{name}",
                 action="append",
                 default=[],
-                metavar="URL",
-                help="follow this server, and look for no other",
+                metavar=kind.flag_value,
+                help=f"follow this {kind.source_class.name}, and look for no other agent",
             )
 
     def handle(self, *args: Any, host: str, port: int, no_browser: bool, **options: Any) -> None:
-        named = [flagged_address(flag, typed) for flag in FLAGS for typed in options.get(flag.name, ())]
+        named = [flagged(kind, typed) for name, kind in KINDS_BY_FLAG.items() for typed in options.get(name, ())]
         # A blank host falls back to loopback, since a socket would take it to mean every network.
         listener = serving.listen(host.strip().strip("[]") or LOOPBACK, port)
         make_folder()
@@ -60,7 +64,7 @@ class Command(SiteCommand):
             prepare(static_files=True)
             self.serve(listener, host, named, no_browser)
 
-    def serve(self, listener: socket.socket, host: str, named: list[sources.Address], no_browser: bool) -> None:
+    def serve(self, listener: socket.socket, host: str, named: list[servers.Named], no_browser: bool) -> None:
         local_url = serving.local_url(listener)
         settings.ALLOWED_HOSTS += [addresses.host(local_url), host.strip(), socket.gethostname()]
         servers.start(local_url, named)

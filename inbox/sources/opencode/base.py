@@ -117,6 +117,7 @@ def unlisted_directories(requests: Gathered[RequestSeen], running: Gathered[Stat
 
 class OpenCode(ConnectedSource, Snapshots, Transcripts):
     name = "OpenCode"
+    forks_copy_steps = True
     subagent_tool: str
 
     def __init__(self, client: Client) -> None:

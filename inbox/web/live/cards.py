@@ -26,7 +26,7 @@ def update(frame: Frame, changed: list[InboxItem] | None, listed_servers: list[S
         asker = sessions[item.session_id]
         if within is None or within.id in (asker.id, *asker.ancestor_ids):
             # Identical requests in one tree share a card.
-            shares_card = item.fingerprint and not item.claimed
+            shares_card = item.fingerprint and not item.claimed and not item.answer_where
             groups[(asker.root_id, item.fingerprint) if shares_card else item.id].append(item)
     permission_counts = inbox.permissions_in(item.session_id for item in items if item.is_a(Permission))
     site.attach_servers(items, listed_servers)

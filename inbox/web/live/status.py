@@ -12,19 +12,21 @@ from inbox.web.live.frames import Frame
 from inbox.web.templating import macros
 
 
-def update(frame: Frame, page: str, site: Site, servers: list[Server]) -> None:
+def update(frame: Frame, page: str, site: Site, listed: list[Server]) -> None:
+    servers = [server for server in listed if server.followed]
+    unfollowed = [server for server in listed if not server.followed]
     count = inbox.count()
     frame.notes["count"] = count
     frame.draw("count", "nav-count", "", macros("status").count, count)
     draw_problems(frame)
     frame.draw("health", "status", "", macros("status").health, servers)
     if page == "servers":
-        frame.draw("server-list", "servers", "", macros("servers").server_list, servers)
+        frame.draw("server-list", "servers", "", macros("servers").server_list, servers, unfollowed)
     elif page == "settings":
         frame.draw("tools-switch", "tools", "", macros("agent_tools").switch, site.tools)
         draw_policies(frame)
     elif page == "overview":
-        frame.draw("connection", "notice", "", macros("servers").connection, servers)
+        frame.draw("connection", "notice", "", macros("servers").connection, servers, unfollowed)
 
 
 def draw_policies(frame: Frame) -> None:

@@ -1,0 +1,152 @@
+"""The tool calls of one transcript, and how each has ended."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import Literal
+
+from inbox import clock
+from inbox.calls import CallDescription
+from inbox.events import EntrySeen, Status
+from inbox.sources.claude_code import tool_calls
+from inbox.sources.claude_code.folder import Json
+
+EXIT_CODE = re.compile(r"Exit code (\d{1,9})\n?")
+# What our hook gives as its reason for stopping a session. The transcript has no other sign of that stop.
+STOP_REASON = "A person stopped this session from Sessionsite."
+# A request may still be matched to a call that has ended, so the latest ones are kept.
+ENDED_CALLS_KEPT = 50
+
+
+def text_in(content: object) -> str:
+    """The text of a message or a result, with a word in place of each picture or document."""
+    if not isinstance(content, list):
+        return content if isinstance(content, str) else ""
+    blocks = [block for block in content if isinstance(block, dict)]
+    return "\n".join(block.get("text") or f"[{block.get('tool_name') or block.get('type')}]" for block in blocks)
+
+
+@dataclass
+class Call:
+    id: str
+    tool: str = ""
+    arguments: Json = field(default_factory=dict)
+    # A fork begins with copies of its original's calls, which it did not make.
+    is_copy: bool = False
+    started_at: int = 0
+    ended_at: int = 0
+    was_cut_off: bool = False
+    # What became of its request, if it made one. Empty until that is known.
+    verdict: Literal["", "allowed", "denied", "expired"] = ""
+    answers: Json = field(default_factory=dict)
+
+    @property
+    def decided_at(self) -> int:
+        return self.started_at or self.ended_at
+
+    def agrees_with(self, arguments: Json) -> bool:
+        """A hook's arguments may have fields that the transcript's lack, and the other way round."""
+        return all(value == self.arguments[name] for name, value in arguments.items() if name in self.arguments)
+
+
+class Calls:
+    def __init__(self, session: str, child_of: Callable[[Call], str | None]) -> None:
+        self.session = session
+        self.child_of = child_of
+        self.open: dict[str, Call] = {}
+        self.ended: dict[str, Call] = {}
+        self.task_list = tool_calls.TaskList()
+        # The ids of the commands that run on in the background.
+        self.background_commands: set[str] = set()
+
+    def get(self, id: str) -> Call | None:
+        return self.open.get(id) or self.ended.get(id)
+
+    def made(self, block: Json, directory: str, is_copy: bool) -> EntrySeen:
+        call = self.open.setdefault(block["id"], Call(block["id"]))
+        call.tool, call.arguments, call.is_copy = block["name"], dict(block["input"]), is_copy
+        description = tool_calls.describe(call.tool, call.arguments, directory)
+        if is_copy and description.files:
+            description = CallDescription(summary=description.line)
+        event = self.event(call, "running")
+        event.input = call.arguments
+        event.description = description
+        return event
+
+    def started(self, id: str, at: int) -> None:
+        """This line may come before the one that makes the call."""
+        call = self.ended.get(id) or self.open.setdefault(id, Call(id))
+        call.started_at = at
+        call.verdict = "allowed"
+
+    def finished(self, block: Json, line: Json, at: int) -> EntrySeen | None:
+        call = self.open.pop(block["tool_use_id"], None)
+        if call is None:
+            return None
+        self.ended[call.id] = call
+        if len(self.ended) > ENDED_CALLS_KEPT:
+            del self.ended[next(iter(self.ended))]
+        result = line["toolUseResult"] if isinstance(line.get("toolUseResult"), dict) else {}
+        output = text_in(block.get("content"))
+        exit_code = EXIT_CODE.match(output) if block.get("is_error") and call.tool in tool_calls.SHELLS else None
+        call.ended_at = at
+        call.verdict = call.verdict or verdict_in(line)
+        call.answers = result.get("answers") or {}
+        event = self.event(call, "completed" if exit_code or not block.get("is_error") else failure_in(line, output))
+        call.was_cut_off = event.status == "interrupted"
+        event.ended_at = at
+        event.text = output[exit_code.end() :] if exit_code else output
+        event.exit = int(exit_code[1]) if exit_code else 0
+        if event.status == "completed":
+            event.description = self.effect(call, result)
+        return event
+
+    def effect(self, call: Call, result: Json) -> CallDescription | None:
+        if call.tool in tool_calls.EDITORS and not call.is_copy:
+            return CallDescription(files=[tool_calls.changed_file(call.tool, call.arguments, result)])
+        if result.get("backgroundTaskId") and not call.is_copy:
+            self.background_commands.add(str(result["backgroundTaskId"]))
+        return self.task_list.after(call.tool, call.arguments, result)
+
+    def event(self, call: Call, status: Status) -> EntrySeen:
+        return EntrySeen(
+            session=self.session,
+            key=call.id,
+            kind="call",
+            status=status,
+            name=call.tool,
+            child=None if call.is_copy else self.child_of(call),
+            started_at=call.started_at or None,
+        )
+
+    def asking(self, tool: str, arguments: Json, asked_at: int, taken: Collection[str] = ()) -> Call | None:
+        """The call that a request is for. A hook is not told its id, and may run before its line is written."""
+        calls = [call for call in (*self.ended.values(), *self.open.values()) if call.tool == tool]
+        calls = [call for call in calls if call.id not in taken]
+        undecided = [call for call in calls if not 0 < call.decided_at < asked_at]
+        matches = [call for call in undecided if call.agrees_with(arguments)]
+        if not matches and clock.now() > asked_at + 2 * clock.SECOND:
+            # Another hook may have decided before ours began, or may have rewritten the arguments.
+            just_decided = [call for call in calls if call.decided_at > asked_at - clock.SECOND]
+            matches = [call for call in reversed(just_decided) if call.agrees_with(arguments)]
+            matches = matches or (undecided if len(undecided) == 1 else [])
+        return next(iter(matches), None)
+
+
+def verdict_in(line: Json) -> Literal["allowed", "denied", "expired"]:
+    decision = (line.get("permissionDecision") or {}).get("decision")
+    if decision == "accept" or line.get("toolCallEnded") == "stopped_during_run":
+        return "allowed"
+    if line.get("toolDenialKind") == "interrupted":
+        return "expired"
+    return "denied" if decision == "reject" or line.get("toolDenialKind") else "allowed"
+
+
+def failure_in(line: Json, output: str) -> Status:
+    """No and Esc in a dialog look the same, and both end the run."""
+    ends_run = line.get("toolDenialKind") in ("interrupted", "user-rejected") and not line.get("userFeedback")
+    return "interrupted" if ends_run or is_our_stop(line, output) else "failed"
+
+
+def is_our_stop(line: Json, output: str) -> bool:
+    return bool(line.get("toolDenialKind")) and output.endswith(STOP_REASON)

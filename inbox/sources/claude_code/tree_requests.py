@@ -1,0 +1,119 @@
+"""The requests of one live tree: those that its hooks bring, and those that only its process reports."""
+
+import logging
+from collections.abc import Callable
+
+from inbox import clock
+from inbox.events import AnyEvent, RequestSeen, SessionSeen
+from inbox.sources.claude_code import holding, obstacles, requests, sessions, tool_calls
+from inbox.sources.claude_code.hook_calls import HookCall
+from inbox.sources.claude_code.processes import Process
+from inbox.sources.claude_code.sessions import WRITE_DELAY
+from inbox.sources.claude_code.tree import Tree
+from inbox.sources.claude_code.waiting import Waiting
+
+log = logging.getLogger(__name__)
+
+ANSWER_THERE = "Answer it in its terminal."
+
+
+class TreeRequests:
+    def __init__(self, tree: Tree, is_watched: Callable[[], bool]) -> None:
+        self.tree = tree
+        self.holder = holding.Holder(is_watched)
+        self.waiting: dict[str, Waiting] = {}
+        # By the name of the hook call that each stands in for.
+        self.stand_ins: dict[str, HookCall] = {}
+        # Each call asks only once.
+        self.taken_calls: set[str] = set()
+        # When we last knew of anything that would explain why the process says that it waits.
+        self.explained_at = 0
+
+    def add(self, hook: HookCall) -> list[AnyEvent]:
+        if hook.event_name == "PreToolUse":
+            hook.send(requests.STOP_BEFORE_CALL if self.tree.is_stopped(hook.session) else {})
+        elif hook.event_name == "ElicitationResult":
+            self.note_form_result(hook)
+        elif name := holding.stands_in_for(hook):
+            hook.set_last_resort(holding.CLOSE_STAND_IN)
+            self.stand_ins[name] = hook
+        else:
+            try:
+                return self.add_request(hook)
+            except (ValueError, TypeError, LookupError, AttributeError) as error:
+                log.warning("Left a request of Claude Code to its terminal, since it is not as expected: %.200r", error)
+                hook.let_go()
+        return []
+
+    def add_request(self, hook: HookCall) -> list[AnyEvent]:
+        """A session's first request may come before its first line has been written."""
+        transcript = self.tree.transcripts.get(hook.session)
+        known_directory = transcript.directory if transcript else ""
+        directory = known_directory or hook.payload["cwd"]
+        event = requests.request_event(hook.payload, directory, session=hook.session, id=hook.id, at=hook.asked_at)
+        self.waiting[event.id] = Waiting(event, hook.pid, hook)
+        if known_directory:
+            return [event]
+        return [SessionSeen(session=hook.session, created_at=hook.asked_at, **sessions.place(directory, "")), event]
+
+    def note_form_result(self, hook: HookCall) -> None:
+        hook.let_go()
+        server = hook.payload.get("mcp_server_name")
+        forms = [each for each in self.waiting.values() if each.is_form and each.let_go_at and not each.reported]
+        for form in forms:
+            if form.hook and form.hook.payload.get("mcp_server_name") == server:
+                form.reported = "allowed" if hook.payload.get("action") == "accept" else "denied"
+                return
+
+    def update(self) -> list[AnyEvent]:
+        self.stand_ins = {name: hook for name, hook in self.stand_ins.items() if hook.is_waiting()}
+        events: list[AnyEvent] = []
+        if self.waiting or self.stand_ins:
+            self.explained_at = clock.now()
+        elif (process := self.tree.process) and self.waits_unexplained(process):
+            request = self.unhooked(process)
+            self.waiting[request.event.id] = request
+            events.append(request.event)
+        for request in list(self.waiting.values()):
+            events += request.updates(self.tree, self.taken_calls)
+            self.taken_calls.update([request.call.id] if request.call else [])
+            if settlement := request.settlement(self.tree):
+                events.append(settlement)
+                del self.waiting[settlement.id]
+                if request.hook:
+                    request.hook.let_go()
+        self.holder.hold(self.tree, list(self.waiting.values()), self.stand_ins)
+        return events
+
+    def waits_unexplained(self, process: Process) -> bool:
+        is_overdue = clock.now() > max(process.status_at, self.explained_at) + WRITE_DELAY
+        return process.shows_request and is_overdue and self.tree.is_new(self.tree.id, "wait", process.status_at)
+
+    def unhooked(self, process: Process) -> Waiting:
+        """The process does not say which call waits. It is shown only if there is just one that could."""
+        tree = self.tree
+        where = " ".join(filter(None, (ANSWER_THERE, obstacles.unreachable(tree.folder, process))))
+        identity = {
+            "id": f"claude-wait-{process.pid}-{process.status_at}",
+            "at": process.status_at,
+            "answer_where": where,
+        }
+        candidates = [
+            (transcript, call)
+            for transcript in tree.transcripts.values()
+            if tree.is_running(transcript.id)
+            for call in transcript.calls.open.values()
+            if call.tool not in ("", *tool_calls.SUBAGENT_TOOLS)
+            if not call.started_at or call.tool == tool_calls.QUESTION_TOOL
+        ]
+        if len(candidates) != 1:
+            message = f"Claude Code shows a dialog: {process.waiting_for or 'it needs an answer'}."
+            event = RequestSeen.model_validate({"session": tree.id, "kind": "question", "message": message} | identity)
+            return Waiting(event, str(process.pid), None)
+        [(transcript, call)] = candidates
+        payload = {"tool_name": call.tool, "tool_input": call.arguments}
+        event = requests.request_event(payload, transcript.directory, session=transcript.id, **identity)
+        return Waiting(event, str(process.pid), None, call)
+
+    def hooks_in_use(self) -> set[str]:
+        return {request.hook.name for request in self.waiting.values() if request.hook}

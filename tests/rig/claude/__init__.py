@@ -1,0 +1,1 @@
+"""Real Claude Code, in a terminal or headless, against the scripted model."""
