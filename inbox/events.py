@@ -186,12 +186,12 @@ class RequestUpdated(Event):
     answer_where: str = ""
 
 
-class ObstaclesSeen(Event):
-    """Why this session cannot be written to or stopped just now, though its source can do both. Empty if it can."""
+class ObstacleSeen(Event):
+    """Why this one session cannot be written to or stopped just now, though its source can do both."""
 
-    type: Literal["obstacles"] = "obstacles"
-    message: str = ""
-    stop: str = ""
+    type: Literal["obstacle"] = "obstacle"
+    # Empty once it can be.
+    reason: str
 
 
 class MessageArrived(Event):
@@ -242,7 +242,7 @@ Reported = SessionSeen | StateSeen | SessionDeleted | EntrySeen | ChildBound | R
 AnyEvent = (
     Reported
     | RequestUpdated
-    | ObstaclesSeen
+    | ObstacleSeen
     | MessageArrived
     | Prompted
     | TranscriptOutdated

@@ -32,8 +32,8 @@ def queue(batch: Batch, session: Session, text: str, by: str, agent: str = "", m
         raise Conflict("Nothing was sent: this session's server is no longer followed.")
     if not server.takes_messages:
         raise Conflict("Nothing was sent: this session's source takes no messages.")
-    if session.message_obstacle:
-        raise Conflict(f"Nothing was sent. {session.message_obstacle}")
+    if session.obstacle:
+        raise Conflict(f"Nothing was sent. {session.obstacle}")
     lift_restrictions(batch, session)
     message = Message(
         session_id=session.id, author=by, text=text.replace("\r\n", "\n").strip(), agent=agent, model=model

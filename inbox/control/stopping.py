@@ -13,8 +13,8 @@ def stop(id: str, by: str) -> None:
         session = existing_session(batch, id)
         if not batch.server(session.server_id).can_stop:
             raise Conflict("Sessionsite cannot stop this source's sessions; stop it where it runs.")
-        if session.stop_obstacle:
-            raise Conflict(f"It was not stopped. {session.stop_obstacle}")
+        if session.obstacle and session.active:
+            raise Conflict(f"It was not stopped. {session.obstacle}")
         members = mark_stopped(batch, session, by)
         presence.end_silent(batch, members)
         due = interrupts.claim(batch, members)

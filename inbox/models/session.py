@@ -136,11 +136,11 @@ class Session(
 
     @property
     def takes_messages(self) -> bool:
-        return self.server.takes_messages and not self.message_obstacle
+        return self.server.takes_messages and not self.obstacle
 
     @property
     def can_stop(self) -> bool:
-        return self.server.can_stop and not self.stop_obstacle
+        return self.server.can_stop and not self.obstacle
 
     @property
     def cost(self) -> float:

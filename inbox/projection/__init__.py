@@ -30,7 +30,7 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "request": requests.apply_request,
     "request_updated": requests.apply_update,
     "settled": requests.apply_outcome,
-    "obstacles": runs.apply_obstacles,
+    "obstacle": runs.apply_obstacle,
     "arrived": entries.apply_arrival,
 }
 

@@ -67,10 +67,8 @@ def apply_progress(batch: Batch, server: Server, stamp: int, session: Session, e
         batch.save(session)
 
 
-def apply_obstacles(batch: Batch, server: Server, stamp: int, session: Session, event: events.ObstaclesSeen) -> None:
-    stored = session.obstacles or {}
-    obstacles = {"message": event.message, "stop": event.stop}
-    if is_outdated(stamp, stored.get("stamp", 0)):
-        return
-    session.obstacles = obstacles | {"stamp": stamp}
-    batch.save(session)
+def apply_obstacle(batch: Batch, server: Server, stamp: int, session: Session, event: events.ObstacleSeen) -> None:
+    if not is_outdated(stamp, session.obstacle_stamp or 0):
+        session.obstacle = event.reason
+        session.obstacle_stamp = stamp
+        batch.save(session)

@@ -36,7 +36,7 @@ def is_invented(batch: Batch, session: Session, child_id: str | None) -> bool:
 def raise_alert(batch: Batch, session: Session, call: Entry) -> None:
     """With the agent tools off, we write to a session only when a person asks us to."""
     summary = f"It has called {call.name} {limits.FAILURES} times with a session id that does not exist."
-    if tools_are_on() and batch.server(session.server_id).takes_messages and not session.message_obstacle:
+    if tools_are_on() and batch.server(session.server_id).takes_messages and not session.obstacle:
         send_advice(batch, session, wake=False)
         alerts.raise_alert(batch, session, Subject.INVENTED_ID, f"{summary} It has been told to leave the id out.")
     else:

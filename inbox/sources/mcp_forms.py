@@ -54,7 +54,9 @@ def options(field: Json) -> list[Option]:
     if titled := field.get("oneOf") or field.get("anyOf"):
         return [Option(label=each.get("title") or each["const"], value=each["const"]) for each in titled]
     values = field.get("enum", [])
-    return [Option(label=name, value=value) for name, value in zip(field.get("enumNames") or values, values, strict=True)]
+    return [
+        Option(label=name, value=value) for name, value in zip(field.get("enumNames") or values, values, strict=True)
+    ]
 
 
 def content(asked: list[Question], answers: list[list[str]]) -> Json:

@@ -44,8 +44,9 @@ class RunFields(models.Model):
     unreachable_since = models.BigIntegerField(default=0)
     # An `OtherRun` by server id, kept while the session runs.
     other_runs = models.JSONField(default=dict)
-    # What its source cannot do with this one session just now: the fields of the latest `ObstaclesSeen`.
-    obstacles = models.JSONField(null=True)
+    # Why it cannot be written to or stopped just now, and the stamp of that news. Null if its source never says.
+    obstacle = models.TextField(null=True)  # noqa: DJ001
+    obstacle_stamp = models.BigIntegerField(null=True)
     # How many of its permission requests and questions wait for a person.
     requests = models.IntegerField(default=0)
     # How many of its asks, messages and spawns wait for a person's review.
@@ -57,14 +58,6 @@ class RunFields(models.Model):
     @property
     def running(self) -> bool:
         return self.run in RUNNING
-
-    @property
-    def message_obstacle(self) -> str:
-        return (self.obstacles or {}).get("message", "")
-
-    @property
-    def stop_obstacle(self) -> str:
-        return (self.obstacles or {}).get("stop", "")
 
     @property
     def state(self) -> str:

@@ -12,8 +12,6 @@ from inbox.sources.claude_code import tool_calls
 from inbox.sources.claude_code.folder import Json
 
 EXIT_CODE = re.compile(r"Exit code (\d{1,9})\n?")
-# What our hook gives as its reason for stopping a session. The transcript has no other sign of that stop.
-STOP_REASON = "A person stopped this session from Sessionsite."
 # A request may still be matched to a call that has ended, so the latest ones are kept.
 ENDED_CALLS_KEPT = 50
 
@@ -92,7 +90,7 @@ class Calls:
         call.ended_at = at
         call.verdict = call.verdict or verdict_in(line)
         call.answers = result.get("answers") or {}
-        event = self.event(call, "completed" if exit_code or not block.get("is_error") else failure_in(line, output))
+        event = self.event(call, "completed" if exit_code or not block.get("is_error") else failure_in(line))
         call.was_cut_off = event.status == "interrupted"
         event.ended_at = at
         event.text = output[exit_code.end() :] if exit_code else output
@@ -142,11 +140,7 @@ def verdict_in(line: Json) -> Literal["allowed", "denied", "expired"]:
     return "denied" if decision == "reject" or line.get("toolDenialKind") else "allowed"
 
 
-def failure_in(line: Json, output: str) -> Status:
+def failure_in(line: Json) -> Status:
     """No and Esc in a dialog look the same, and both end the run."""
     ends_run = line.get("toolDenialKind") in ("interrupted", "user-rejected") and not line.get("userFeedback")
-    return "interrupted" if ends_run or is_our_stop(line, output) else "failed"
-
-
-def is_our_stop(line: Json, output: str) -> bool:
-    return bool(line.get("toolDenialKind")) and output.endswith(STOP_REASON)
+    return "interrupted" if ends_run else "failed"

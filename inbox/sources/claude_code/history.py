@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from inbox import clock
-from inbox.events import AnyEvent, EntrySeen, StampedEvent, StateSeen, TranscriptOutdated
+from inbox.events import AnyEvent, EntrySeen, ObstacleSeen, StampedEvent, StateSeen, TranscriptOutdated
 from inbox.lib import files
 from inbox.sources.claude_code import obstacles, sessions
 from inbox.sources.claude_code.folder import Folder, SessionFile, agent_of, read_object, root_of
@@ -54,7 +54,7 @@ def ending(transcript: Transcript) -> list[AnyEvent]:
     state = sessions.state_of(transcript, None, sessions.ending_in_meta(transcript, meta))
     if state is None:
         return []
-    return [sessions.state_event(transcript.id, state), obstacles.event(transcript.id, (obstacles.ENDED,) * 2)]
+    return [sessions.state_event(transcript.id, state), ObstacleSeen(session=transcript.id, reason=obstacles.ENDED)]
 
 
 def ending_of(folder: Folder, id: str) -> list[AnyEvent]:
@@ -64,7 +64,7 @@ def ending_of(folder: Folder, id: str) -> list[AnyEvent]:
         if events := ending(transcript):
             return events
     stopped = StateSeen(session=id, state="stopped", detail=sessions.CLOSED)
-    return [stopped, obstacles.event(id, (obstacles.ENDED,) * 2)]
+    return [stopped, ObstacleSeen(session=id, reason=obstacles.ENDED)]
 
 
 def latest_of(file: SessionFile) -> Transcript:

@@ -13,8 +13,8 @@ import psutil
 from inbox import clock
 from inbox.events import AnyEvent, RequestSeen, StampedEvent, TranscriptOutdated
 from inbox.lib import files
-from inbox.sources.claude_code import hook_calls
-from inbox.sources.claude_code.folder import Folder, SessionFile, agent_of, root_of
+from inbox.sources.claude_code import hook_calls, steering
+from inbox.sources.claude_code.folder import Folder, SessionFile, root_of
 from inbox.sources.claude_code.hook_calls import HookCall
 from inbox.sources.claude_code.processes import Process, Registry
 from inbox.sources.claude_code.tree import Tree
@@ -90,7 +90,7 @@ class Mirror:
             events += requests.add(hook)
         events += requests.update()
         events += tree.endings()
-        end_stopped_commands(tree)
+        steering.keep_stopped(tree)
         if not tree.process and not requests.waiting:
             del self.trees[id]
             events += tree.closing()
@@ -138,9 +138,6 @@ class Mirror:
         for name, since in self.spent_at.items():
             if clock.now() > since + HOOK_FILES_KEPT:
                 self.hooks[name].remove()
-        for each in self.trees.values():
-            if terminal := each.tree.terminal:
-                terminal.clear_old_stops()
 
     def leave(self) -> None:
         files.withdraw(self.folder.sites / str(os.getpid()))
@@ -148,12 +145,3 @@ class Mirror:
 
 def is_living(pid: str) -> bool:
     return pid.isdecimal() and len(pid) < 10 and psutil.pid_exists(int(pid))
-
-
-def end_stopped_commands(tree: Tree) -> None:
-    """Ending a run only moves its command to the background."""
-    for id, transcript in tree.transcripts.items():
-        commands = transcript.calls.background_commands
-        if commands and not agent_of(id) and tree.is_stopped(id) and tree.terminal and tree.terminal.has_mod():
-            while commands:
-                tree.terminal.stop_task(commands.pop())

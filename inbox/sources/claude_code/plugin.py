@@ -12,21 +12,16 @@ from inbox.sources.claude_code.folder import Folder
 from inbox.sources.interface import Rejected
 
 SCRIPTS = Path(__file__).with_name("plugin_files")
+MANIFEST_FILE = ".claude-plugin/plugin.json"
 MANIFEST = {
     "name": "sessionsite",
     "version": "1.0.0",
     "description": "Written by Sessionsite. `sessionsite disconnect claude` removes it.",
 }
-# How many seconds Claude Code lets each hook take.
-HOOKS = {
-    "PermissionRequest": 86400,
-    "Elicitation": 86400,
-    "ElicitationResult": 10,
-    "PreToolUse": 10,
-    "SessionStart": 10,
-}
-# A running session keeps its hooks after the plugin has been removed, and must then print no error.
-COMMAND = 'script="${CLAUDE_PLUGIN_ROOT}/hooks/ask.sh"; [ -f "$script" ] && exec sh "$script" %s; exec cat >/dev/null'
+# How many seconds Claude Code lets each hook take. A running session keeps its hooks after the plugin is removed, and
+# would then print an error for one that runs at each tool call. So we have none of those.
+HOOKS = {"PermissionRequest": 86400, "Elicitation": 86400, "ElicitationResult": 10}
+COMMAND = 'exec sh "${CLAUDE_PLUGIN_ROOT}/hooks/ask.sh" %s'
 # Records that the `skills` folder is of our making.
 MADE_SKILLS = "made-skills"
 
@@ -40,12 +35,16 @@ def contents() -> dict[str, str]:
     return {f"hooks/{file.name}": file.read_text(encoding="utf-8") for file in SCRIPTS.iterdir()} | {
         "hooks/hooks.json": json.dumps({"hooks": hooks, "modules": ["./register.js"]}, indent=2),
         # Last, since this makes Claude Code load the rest.
-        ".claude-plugin/plugin.json": json.dumps(MANIFEST, indent=2),
+        MANIFEST_FILE: json.dumps(MANIFEST, indent=2),
     }
 
 
 def is_ours(path: Path) -> bool:
-    return "Written by Sessionsite" in files.text_of(Folder(path).plugin / ".claude-plugin" / "plugin.json")
+    return "Written by Sessionsite" in files.text_of(Folder(path).plugin / MANIFEST_FILE)
+
+
+def connected_at(folder: Path) -> int:
+    return files.modified_at(Folder(folder).plugin / MANIFEST_FILE)
 
 
 def is_connected(folder: Path) -> bool:

@@ -6,7 +6,6 @@ from typing import Any
 from inbox.events import Option, Question, RequestSeen
 from inbox.sources import mcp_forms
 from inbox.sources.claude_code import tool_calls
-from inbox.sources.claude_code.calls import STOP_REASON
 from inbox.sources.claude_code.folder import Json
 from inbox.sources.claude_code.tool_calls import PLAN_TOOL, QUESTION_TOOL, text
 from inbox.sources.interface import Decision
@@ -21,16 +20,6 @@ DESTINATIONS = {
     "userSettings": "in every project, saved in your settings.json",
 }
 MODES = {"acceptEdits": "every edit in its folders, and commands on files there such as touch, mv and rm"}
-# Without the denial, the call would still run.
-STOP_BEFORE_CALL = {
-    "continue": False,
-    "stopReason": STOP_REASON,
-    "hookSpecificOutput": {
-        "hookEventName": "PreToolUse",
-        "permissionDecision": "deny",
-        "permissionDecisionReason": STOP_REASON,
-    },
-}
 
 
 def request_event(payload: Json, session_directory: str, **identity: Any) -> RequestSeen:

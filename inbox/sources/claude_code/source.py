@@ -105,14 +105,14 @@ class ClaudeCode(ConnectedSource, Snapshots, Transcripts, Messages, Stopping, Ba
         return AlwaysReach("", "That holds for the whole tree, subagents included. These are Claude Code's own rules.")
 
     def deliver(self, session: Ref, id: str, text: str, *, from_person: bool, wake: bool) -> None:
-        steering.deliver(self.files, session.id, id, text, from_person)
+        steering.deliver(steering.terminal_of(self.files, session.id), session.id, id, text, from_person)
 
     def wake(self, session: Ref, id: str, text: str, *, from_person: bool) -> None:
         """Every delivery wakes. So this does something only in a terminal that has not had the message."""
-        steering.deliver(self.files, session.id, id, text, from_person)
+        self.deliver(session, id, text, from_person=from_person, wake=True)
 
     def interrupt(self, session: Ref) -> None:
-        steering.interrupt(self.files, session.id)
+        steering.interrupt(steering.terminal_of(self.files, session.id), session.id)
 
     def sessions_with_commands(self, directory: str) -> set[str]:
         """Also those that are at work, whose command an interrupt would move to the background."""
@@ -120,7 +120,7 @@ class ClaudeCode(ConnectedSource, Snapshots, Transcripts, Messages, Stopping, Ba
         return {process.session for process in processes if process.cwd == directory and process.status != "idle"}
 
     def end_commands(self, session: Ref) -> None:
-        steering.mark_stopped(self.files, session.id)
+        steering.terminal_of(self.files, session.id).mark_stopped(session.id)
 
     def ways_back(self, session: Ref, *, is_service: bool) -> WaysBack:
         command = ["claude", "--resume", root_of(session.id)]

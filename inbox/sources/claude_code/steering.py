@@ -1,23 +1,28 @@
-"""Sends messages and stops to a session's terminal."""
+"""Sends messages and stops to a session's terminal, through the mod."""
 
 from inbox.lib import files
 from inbox.sources.claude_code import obstacles, processes
 from inbox.sources.claude_code.folder import Folder, Json, agent_of, root_of
 from inbox.sources.claude_code.processes import Registry
 from inbox.sources.claude_code.terminal import Terminal
-from inbox.sources.interface import Gone, Rejected, SourceError, TryAgain
+from inbox.sources.claude_code.tree import Tree
+from inbox.sources.interface import Gone, Rejected, TryAgain
 
 TAKING_SECONDS = 3
 # A refusal comes at once. A message that is accepted may have no result until the session's next step.
 REFUSAL_SECONDS = 0.3
 
 
-def deliver(folder: Folder, session: str, id: str, text: str, from_person: bool) -> None:
+def terminal_of(folder: Folder, session: str) -> Terminal:
     process = processes.running(Registry(folder).read(), root_of(session))
-    obstacle, _ = obstacles.of_process(folder, process)
-    if obstacle or process is None:
+    if process is None:
+        raise Gone(obstacles.ENDED)
+    if obstacle := obstacles.obstacle(folder, process):
         raise Rejected(obstacle)
-    terminal = Terminal(folder, process.pid)
+    return Terminal(folder, process.pid)
+
+
+def deliver(terminal: Terminal, session: str, id: str, text: str, from_person: bool) -> None:
     order: Json
     if agent := agent_of(session):
         order = {"send": {"to": {"agentId": agent}, "text": text}}
@@ -32,25 +37,8 @@ def deliver(folder: Folder, session: str, id: str, text: str, from_person: bool)
             raise Rejected(f"Claude Code refused it: {reason}")
 
 
-def mark_stopped(folder: Folder, session: str) -> Terminal:
-    """The mirror then refuses the session's requests and calls, and ends its commands."""
-    process = processes.running(Registry(folder).read(), root_of(session))
-    if process is None:
-        raise Gone(obstacles.ENDED)
-    if obstacle := obstacles.unreachable(folder, process):
-        raise Rejected(obstacle)
-    terminal = Terminal(folder, process.pid)
-    try:
-        terminal.mark_stopped(session)
-    except OSError as error:
-        raise SourceError(f"Cannot write to {terminal.path}: {error.strerror}.") from None
-    return terminal
-
-
-def interrupt(folder: Folder, session: str) -> None:
-    terminal = mark_stopped(folder, session)
-    if not terminal.has_mod():
-        return
+def interrupt(terminal: Terminal, session: str) -> None:
+    terminal.mark_stopped(session)
     name = terminal.stop_task(agent) if (agent := agent_of(session)) else terminal.abort()
     wait_until_taken(terminal, name)
 
@@ -60,3 +48,16 @@ def wait_until_taken(terminal: Terminal, name: str) -> None:
     files.wait_for(lambda: terminal.has_taken(name), TAKING_SECONDS)
     if terminal.withdraw(name) or not terminal.has_taken(name):
         raise TryAgain("Claude Code has not taken it. Its terminal may be suspended.")
+
+
+def keep_stopped(tree: Tree) -> None:
+    """Ending a run only moves its command to the background, and the end of that, or of a subagent, starts another."""
+    terminal = tree.terminal
+    if terminal is None or not terminal.stops.is_dir():
+        return
+    for id, transcript in tree.transcripts.items():
+        if tree.is_stopped(id):
+            while transcript.calls.background_commands:
+                terminal.stop_task(transcript.calls.background_commands.pop())
+            if id == tree.id and tree.is_new(id, "woken", transcript.woken_at) and tree.is_running(id):
+                terminal.abort()

@@ -16,9 +16,6 @@ class Terminal:
         self.path = folder.terminals / str(pid)
         self.stops = self.path / "stops"
 
-    def has_hooks(self) -> bool:
-        return self.path.is_dir()
-
     def has_mod(self) -> bool:
         return pipes.ring(self.path / "bell")
 
@@ -60,9 +57,10 @@ class Terminal:
         return files.text_of(self.path / "started").split()
 
     def mark_stopped(self, session: str) -> None:
-        """While there is any mark, `ask.sh` asks us before each tool call."""
-        self.stops.mkdir(exist_ok=True)
-        (self.stops / session).write_text("stop")
+        """Tells the mirror, which may be in another process."""
+        with suppress(OSError):
+            self.stops.mkdir(exist_ok=True)
+            (self.stops / session).write_text("stop")
 
     def stopped_at(self, session: str) -> int:
         marked_at = files.modified_at(self.stops / session)
@@ -70,10 +68,3 @@ class Terminal:
 
     def lift_stop(self, session: str) -> None:
         files.withdraw(self.stops / session)
-
-    def clear_old_stops(self) -> None:
-        for session in files.names_in(self.stops):
-            if not self.stopped_at(session):
-                self.lift_stop(session)
-                with suppress(OSError):
-                    self.stops.rmdir()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from inbox.events import AnyEvent, EntryKind, EntrySeen, MessageArrived, Prompted, Run, Tokens
 from inbox.lib import summaries
-from inbox.sources.claude_code.calls import Call, Calls, is_our_stop, text_in
+from inbox.sources.claude_code.calls import Call, Calls, text_in
 from inbox.sources.claude_code.folder import Json, SessionFile, agent_of
 from inbox.sources.claude_code.lines import LineReader
 
@@ -57,6 +57,8 @@ class Transcript:
         self.latest_at = 0
         self.place = 0
         self.prompted_at = 0
+        # When the end of a subagent or a command last set it going.
+        self.woken_at = 0
         # None until a run begins.
         self.state: RunState | None = None
         # Whether the model has given a final answer since it was last spoken to.
@@ -135,10 +137,6 @@ class Transcript:
     def results(self, line: Json, blocks: list[Json], at: int) -> Iterator[EntrySeen]:
         for block in blocks:
             if block["type"] == "tool_result" and (event := self.calls.finished(block, line, at)):
-                if is_our_stop(line, event.text):
-                    self.state = RunState("stopped", at)
-                elif self.state and self.state.run == "working":
-                    self.note_work(at)
                 yield self.placed(event, at)
 
     def said_to_model(self, line: Json, key: str, text: str, at: int) -> Iterator[AnyEvent]:
@@ -155,6 +153,7 @@ class Transcript:
         elif kind == "task-notification" or line.get("commandMode") == "task-notification":
             self.note_task_end(text, at)
             self.note_work(at)
+            self.woken_at = at
             yield self.entry(key, "note", tagged("summary", text) or text, at)
         elif is_ours:
             self.note_work(at)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from inbox import clock
-from inbox.events import AnyEvent, ChildBound, Prompted, SessionSeen, TranscriptOutdated
+from inbox.events import AnyEvent, ChildBound, ObstacleSeen, Prompted, SessionSeen, TranscriptOutdated
 from inbox.lib import files
 from inbox.sources.claude_code import obstacles, processes, sessions
 from inbox.sources.claude_code.calls import Call
@@ -82,8 +82,9 @@ class Tree:
     def endings(self) -> list[AnyEvent]:
         """Call it after `read`, once the outcomes of requests have been told, since an ending expires the rest."""
         events = self.new_states(running=False)
-        current = obstacles.of_process(self.folder, self.process)
-        return events + [obstacles.event(id, current) for id in self.states if self.is_new(id, "obstacles", current)]
+        reason = obstacles.obstacle(self.folder, self.process)
+        affected = [id for id in self.states if self.is_new(id, "obstacle", reason)]
+        return events + [ObstacleSeen(session=id, reason=reason) for id in affected]
 
     def new_states(self, running: bool) -> list[AnyEvent]:
         states = [(id, state) for id, state in self.states.items() if self.is_running(id) == running]

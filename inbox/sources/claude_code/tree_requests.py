@@ -30,9 +30,7 @@ class TreeRequests:
         self.explained_at = 0
 
     def add(self, hook: HookCall) -> list[AnyEvent]:
-        if hook.event_name == "PreToolUse":
-            hook.send(requests.STOP_BEFORE_CALL if self.tree.is_stopped(hook.session) else {})
-        elif hook.event_name == "ElicitationResult":
+        if hook.event_name == "ElicitationResult":
             self.note_form_result(hook)
         elif name := holding.stands_in_for(hook):
             hook.set_last_resort(holding.CLOSE_STAND_IN)
@@ -92,7 +90,9 @@ class TreeRequests:
     def unhooked(self, process: Process) -> Waiting:
         """The process does not say which call waits. It is shown only if there is just one that could."""
         tree = self.tree
-        where = " ".join(filter(None, (ANSWER_THERE, obstacles.unreachable(tree.folder, process))))
+        obstacle = obstacles.obstacle(tree.folder, process)
+        has_cure = obstacle in (obstacles.NOT_CONNECTED, obstacles.NOT_LOADED)
+        where = f"{ANSWER_THERE} {obstacle}" if has_cure else ANSWER_THERE
         identity = {
             "id": f"claude-wait-{process.pid}-{process.status_at}",
             "at": process.status_at,

@@ -23,7 +23,7 @@ def update(frame: Frame, since: int, session: Session, changed: list[Session]) -
         path = [ancestors[id] for id in session.ancestor_ids]
         frame.draw("heading", "head", "", macros("heading").heading, session, path)
         frame.draw("menu-choices", "menu", "", macros("heading").menu, session)
-        frame.draw("obstacle", "obstacles", "", macros("heading").obstacles, session)
+        frame.draw("obstacle-note", "obstacle", "", macros("heading").obstacle, session)
         if session.server.can_steer:
             frame.draw("agent-and-model", "sent-with", "", macros("steering").current, session)
         frame.notes["title"] = session.name

@@ -70,21 +70,15 @@ def test_a_background_childs_request_has_a_stand_in_from_which_the_real_dialog_o
     assert site.tool_calls(claude.find("Child"))[-1]["status"] == "running"
 
 
-def test_with_mods_off_and_nobody_looking_the_terminal_gets_the_request_and_stop_still_works(claude, site):
+def test_with_mods_off_and_nobody_looking_the_terminal_gets_the_request(claude, site):
     claude.turn_mods_off()
-    later = {"hold": "later"} | claude.shell("touch later")
-    terminal = claude.start("Root", claude.delegate("Child", claude.shell(blocked("a"))), later)
+    terminal = claude.start("Root", claude.delegate("Child", claude.shell(blocked("a"))))
     [item] = until(site.inbox)
     terminal.answer("Do you want to proceed?", "1")
     until(lambda: record(site, item) == ("allowed", "Claude Code"))
 
-    refused = site.send(terminal.id, "Hello")
-    assert refused.status_code == 409 and "Mods are off" in refused.text
-    assert site.stop_session(terminal.id).status_code == 200
-    claude.model.release("later")
-    site.wait_state(terminal.id, "stopped")
-    assert site.tool_calls(terminal.id)[-1]["status"] == "interrupted"
-    assert not (claude.directory / "later").exists()
+    for refused in (site.send(terminal.id, "Hello"), site.stop_session(terminal.id)):
+        assert refused.status_code == 409 and "Mods are off" in refused.text
 
 
 @pytest.mark.parametrize("trouble", ["killed", "frozen"])
@@ -133,6 +127,13 @@ def test_without_connecting_nothing_is_written_and_a_card_says_where_to_answer(c
     expect(page.get_by_role("button", name="Send")).to_have_count(0)
     terminal.answer("Do you want to proceed?", "1")
     until(lambda: record(reading_site, item) == ("allowed", "Claude Code"))
+
+    reading_site.run("connect", "claude")
+    expect(page.get_by_text("Type /reload-plugins in its terminal")).to_be_visible()
+    terminal.submit("/reload-plugins")
+    page.get_by_placeholder("Message this session").fill("Thank you")
+    page.get_by_role("button", name="Send").click()
+    until(lambda: "Thank you" in claude.model.shown(terminal.id))
 
 
 def test_after_disconnecting_a_running_session_prints_no_error_and_nothing_of_ours_is_left(claude, site):

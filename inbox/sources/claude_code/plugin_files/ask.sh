@@ -3,19 +3,11 @@
 exec 2>/dev/null
 umask 077
 exchange=${0%/skills/*}/sessionsite
-terminal=$exchange/terminals/$CLAUDE_PID
 
-# Claude Code reports an error if its input is not read.
-leave() { exec cat >/dev/null; }
-
-[ -d "$terminal" ] || mkdir "$terminal" || leave
-case $1 in
-  SessionStart) leave ;;
-  PreToolUse) [ -d "$terminal/stops" ] || leave ;;
-  *) [ "$CLAUDE_CODE_SESSION_ATTENDED" = 1 ] || leave ;;
-esac
-
-name=$(mktemp "$exchange/requests/$CLAUDE_PID-XXXXXXXXXXXX") || leave
+# An unattended run is left alone. Claude Code reports an error if its input is not read.
+if [ "$CLAUDE_CODE_SESSION_ATTENDED" != 1 ] || ! name=$(mktemp "$exchange/requests/$CLAUDE_PID-XXXXXXXXXXXX"); then
+  exec cat >/dev/null
+fi
 cat >"$name"
 
 # How many seconds we wait for a sign of life. It is long only where the terminal shows its own dialog meanwhile.
