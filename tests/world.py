@@ -37,6 +37,7 @@ def mock_source(*capabilities):
     source = Mock(spec=type("MockSource", capabilities, {}))
     source.configure_mock(name="OpenCode", refusal_effect="", unlisted_rules_note="")
     source.configure_mock(forks_copy_cost=False, reading_loads_directory=False, permissions_end_with_run=True)
+    source.configure_mock(forks_copy_steps=True, transcripts_only_grow=False)
     defaults = {
         "sessions_with_commands": Mock(return_value=set()),
         "transcript": Mock(return_value=[]),

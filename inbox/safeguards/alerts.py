@@ -27,7 +27,8 @@ def raise_alert(
         id=f"alert_{secrets.token_hex(10)}", session_id=session.id, server_id=session.server_id
     )
     item.summary = summary
-    item.content = Alert(about=about, remedies=list(remedies))
+    # Every remedy either stops the session or writes to it.
+    item.content = Alert(about=about, remedies=[] if session.obstacle else list(remedies))
     batch.save(item)
     return item
 

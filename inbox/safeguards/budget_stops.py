@@ -3,10 +3,10 @@
 from collections.abc import Collection
 
 from inbox.control.stop_marks import mark_stopped
-from inbox.items import Action
+from inbox.items import Action, Kind, State
 from inbox.items.alert import Subject
 from inbox.lib.summaries import money
-from inbox.models import Budget, Session
+from inbox.models import Budget, InboxItem, Session
 from inbox.safeguards import alerts
 from inbox.store.batch import Batch
 
@@ -36,10 +36,22 @@ def enforce(batch: Batch) -> None:
     for root in filter(None, map(batch.session, spending_roots | stopped_roots)):
         budget = budget_of(batch.budgets, root)
         if root.id in spending_roots and budget and spent(budget, root) > budget.dollars and root.active:
-            mark_stopped(batch, root, "its budget")
-            write_alert(batch, root)
+            if can_stop(batch, root):
+                mark_stopped(batch, root, "its budget")
+            if root.stopped_at or not was_dismissed(root, budget):
+                write_alert(batch, root)
         elif root.id in stopped_roots and alerts.pending(batch, root, Subject.BUDGET):
             write_alert(batch, root)
+
+
+def can_stop(batch: Batch, root: Session) -> bool:
+    return batch.server(root.server_id).can_stop and not root.obstacle
+
+
+def was_dismissed(root: Session, budget: Budget) -> bool:
+    """A tree that we cannot stop spends on, and must not raise the alert again with each step."""
+    alerts_since = InboxItem.objects.filter(session=root, kind=Kind.ALERT, decided_at__gte=budget.created_at)
+    return alerts_since.filter(detail__about=Subject.BUDGET.value, state=State.DISMISSED).exists()
 
 
 def has_room(batch: Batch, root: Session) -> bool:
@@ -52,6 +64,10 @@ def write_alert(batch: Batch, root: Session) -> None:
     budget = budget_of(batch.budgets, root)
     dollars = spent(budget, root)
     amount = f"an estimated {money(dollars)}" if dollars > root.tree_cost else money(dollars)
+    if budget and not root.stopped_at and not can_stop(batch, root):
+        summary = f"This tree has spent {amount}, past its budget of {money(budget.dollars)}, and is not stopped."
+        alerts.raise_alert(batch, root, Subject.BUDGET, f"{summary} Stop it where it runs.")
+        return
     if budget is None:
         summary = f"This tree was stopped by a budget that has been removed. It has spent {amount}."
     elif has_room(batch, root):

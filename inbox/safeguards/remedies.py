@@ -6,6 +6,7 @@ from inbox.items.alert import Subject
 from inbox.lib.summaries import money
 from inbox.models import InboxItem
 from inbox.projection import requests
+from inbox.refusals import Conflict
 from inbox.safeguards import budgets, invented_ids, message_limit
 from inbox.store.batch import Batch
 from inbox.store.lookups import existing_session
@@ -24,6 +25,8 @@ def decide(batch: Batch, item: InboxItem, decision: Decision) -> None:
         case Action.RESUME:
             budgets.resume(batch, session, decision.by)
             dismiss("it was resumed")
+        case Action.STOP | Action.TELL if session.obstacle:
+            raise Conflict(f"Nothing was done. {session.obstacle}")
         case Action.STOP:
             dismiss("it was stopped")
             mark_stopped(batch, session, decision.by)

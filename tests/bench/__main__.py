@@ -5,10 +5,10 @@ import os
 import platform
 import sys
 
-from tests.bench import changes, load, pages, stored, tools, upgrade, usage, waiting
+from tests.bench import changes, claude_code, load, pages, stored, tools, upgrade, usage, waiting
 from tests.bench.report import table
 
-SUITES = [pages, tools, load, waiting, stored, changes, usage, upgrade]
+SUITES = [pages, tools, load, waiting, stored, changes, usage, upgrade, claude_code]
 
 
 def main():

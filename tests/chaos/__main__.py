@@ -6,8 +6,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
+from tests.chaos.claude_code import ClaudeRun
 from tests.chaos.clocks import with_clock_ahead
 from tests.chaos.run import Run
+from tests.rig.claude.program import ClaudeCode
 from tests.rig.opencode import OpenCode
 from tests.rig.proxy import Proxy
 from tests.rig.site import Site
@@ -34,16 +36,28 @@ def play_skewed(major, faults, seed, seconds):
             print(run.report(), flush=True)
 
 
+def play_claude_code(faults, seed):
+    with ClaudeCode() as claude, Site(claude) as site:
+        run = ClaudeRun(claude, site, seed)
+        try:
+            return run.play(faults).problems
+        finally:
+            print(run.report(), flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.chaos", description="Break things, and count the harm.")
     parser.add_argument("--faults", type=int, default=200, help="how many, split over both versions of OpenCode")
+    parser.add_argument("--claude-faults", type=int, default=60, help="how many more, on Claude Code")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     began = time.monotonic()
     shares = {1: options.faults // 2, 2: options.faults - options.faults // 2}
     with ThreadPoolExecutor() as pool:
-        problems = sum(pool.map(lambda major: len(play(major, shares[major], options.seed)), shares))
-    print(f"{options.faults} faults in {time.monotonic() - began:.0f} s: {problems} problems")
+        runs = [pool.submit(play, major, share, options.seed) for major, share in shares.items() if share]
+        runs += [pool.submit(play_claude_code, options.claude_faults, options.seed)] if options.claude_faults else []
+        problems = sum(len(run.result()) for run in runs)
+    print(f"{options.faults + options.claude_faults} faults in {time.monotonic() - began:.0f} s: {problems} problems")
     return bool(problems)
 
 

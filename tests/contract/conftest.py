@@ -4,10 +4,13 @@ from functools import partial
 import pytest
 
 from sessionsite.client import Agent
+from tests.contract.drivers.claude_code import ClaudeCodeDriver
 from tests.contract.drivers.opencode import OpenCodeDriver
 from tests.contract.drivers.push import PushDriver
 from tests.contract.drivers.push_agent import ScriptedAgent
+from tests.rig.claude.program import ClaudeCode
 from tests.rig.opencode import FILES
+from tests.rig.wait import until
 
 
 @contextmanager
@@ -32,7 +35,18 @@ def push(request, new_site):
         yield PushDriver(agent, site)
 
 
-KINDS = {"v1": partial(opencode, 1), "v2": partial(opencode, 2), "push": push}
+@contextmanager
+def claude_code(request, new_site):
+    # Always for `touch` would otherwise allow every edit too.
+    with ClaudeCode({"permissions": {"defaultMode": "default", "ask": ["Edit(src/**)"]}}) as program:
+        site = new_site(program)
+        site.run("connect", "claude")
+        until(lambda: list((program.folder / "sessionsite/sites").iterdir()))
+        yield ClaudeCodeDriver(program, site)
+        site.kill()
+
+
+KINDS = {"v1": partial(opencode, 1), "v2": partial(opencode, 2), "claude": claude_code, "push": push}
 
 
 @pytest.fixture(params=KINDS)

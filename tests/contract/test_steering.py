@@ -97,4 +97,4 @@ def test_nothing_is_lost_in_a_crash_of_the_site_and_a_message_is_read_once(agent
     until(lambda: len(agent.turns(root)) > 1)
     found = site.wait_state(root, "idle")
     assert agent.turns(root) == ["second", "second"]
-    assert (found["agent"], found["model"], agent.agent_of(root)) == ("plan", "rig/second", "plan")
+    assert (found["agent"], found["model"], agent.agent_of(root)) == (*agent.chosen_names, "plan")

@@ -2,12 +2,15 @@
 
 import pytest
 
-from tests.contract.drivers.base import TURN_COST
 from tests.rig.wait import until
 
 
 def bindings(site, session):
     return [(call["status"], call["child_id"]) for call in site.tool_calls(session)]
+
+
+def turns_paid_for(agent, root, field):
+    return [row[field] / agent.turn_cost for row in agent.site.tree(root)]
 
 
 def test_a_failed_child_fails_alone_and_is_continued_and_a_deep_tree_adds_up_its_cost(agent, site):
@@ -18,9 +21,10 @@ def test_a_failed_child_fails_alone_and_is_continued_and_a_deep_tree_adds_up_its
     site.wait_state(root, "idle", field="tree_state")
     assert site.session(root)["detail"] == ""
 
+    meanwhile, root_turns = ("completed", 5) if agent.continues_in_background else ("running", 4)
     steps = agent.delegate("Grandchild"), {"say": "child words", "pause": "child"}
     agent.prompt(root, agent.delegate("Child", *steps, child=child), {"hold": "root"})
-    until(lambda: bindings(site, root) == [("failed", child), ("running", child)])
+    until(lambda: bindings(site, root) == [("failed", child), (meanwhile, child)])
     until(lambda: site.session(child)["last_words"] == "child words")
     assert site.session(child)["state"] == "working"
     agent.release("child")
@@ -32,7 +36,8 @@ def test_a_failed_child_fails_alone_and_is_continued_and_a_deep_tree_adds_up_its
     parents = [(row["id"], row["parent_id"]) for row in site.tree(child)]
     assert parents == [(root, None), (child, root), (grandchild, child)]
 
+    site.wait_state(child, "idle")
     agent.release("root")
     site.wait_state(root, "idle", field="tree_state")
-    until(lambda: [row["cost"] / TURN_COST for row in site.tree(root)] == pytest.approx([4, 2, 1]))
-    assert [row["tree_cost"] / TURN_COST for row in site.tree(root)] == pytest.approx([7, 3, 1])
+    until(lambda: turns_paid_for(agent, root, agent.cost_field) == pytest.approx([root_turns, 2, 1]))
+    assert turns_paid_for(agent, root, f"tree_{agent.cost_field}") == pytest.approx([root_turns + 3, 3, 1])

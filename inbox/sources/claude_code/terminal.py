@@ -67,4 +67,7 @@ class Terminal:
         return marked_at if clock.now() < marked_at + STOP_LASTS else 0
 
     def lift_stop(self, session: str) -> None:
-        files.withdraw(self.stops / session)
+        """A root's id begins those of its subagents, whose stops are lifted with it."""
+        for name in files.names_in(self.stops):
+            if name.startswith(session):
+                files.withdraw(self.stops / name)

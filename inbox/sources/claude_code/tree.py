@@ -45,12 +45,19 @@ class Tree:
         return id in self.states and self.states[id].run == "working"
 
     def is_stopped(self, id: str) -> bool:
-        """Whether a person has stopped it from here, and has not spoken to it since."""
+        """Whether a person has stopped it or an ancestor from here, and has not spoken to either since."""
         if not self.process or not self.terminal:
             return False
-        transcript = self.transcripts.get(id)
-        prompted_at = max(self.process.prompted_at, transcript.prompted_at if transcript else 0)
-        return self.terminal.stopped_at(id) > prompted_at
+        lineage = self.lineage(id)
+        prompted_at = [self.transcripts[each].prompted_at for each in lineage if each in self.transcripts]
+        return max(map(self.terminal.stopped_at, lineage)) > max([self.process.prompted_at, *prompted_at])
+
+    def lineage(self, id: str) -> list[str]:
+        """The session and its ancestors, the root last."""
+        ids = [id]
+        while (parent := self.parent_of(ids[-1])) not in ids:
+            ids.append(parent)
+        return ids
 
     def unread_files(self) -> list[SessionFile]:
         """For when we cannot wait to be told of a change, or may have missed one."""

@@ -40,12 +40,9 @@ class Waiting:
 
     def hides_dialog(self, tree: Tree) -> bool:
         """Whether the terminal shows nothing for as long as our hook waits."""
-        in_foreground = tree.metas.get(self.session, {}).get("requestShape") == "foreground"
-        parent = tree.parent_of(self.session)
-        while in_foreground and agent_of(parent):
-            in_foreground = tree.metas.get(parent, {}).get("requestShape") == "foreground"
-            parent = tree.parent_of(parent)
-        return not self.let_go_at and (self.is_form or (bool(agent_of(self.session)) and not in_foreground))
+        subagents = filter(agent_of, tree.lineage(self.session))
+        in_background = any(tree.metas.get(id, {}).get("requestShape") != "foreground" for id in subagents)
+        return not self.let_go_at and (self.is_form or in_background)
 
     def updates(self, tree: Tree, taken_calls: Collection[str]) -> list[AnyEvent]:
         events: list[AnyEvent] = []

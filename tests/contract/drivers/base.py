@@ -9,9 +9,6 @@ from pathlib import Path
 
 from tests.rig.site import Site
 
-# In dollars, for each turn that does not fail.
-TURN_COST = 0.0045
-
 
 class Driver(ABC):
     # A running site that follows the agent.
@@ -26,6 +23,14 @@ class Driver(ABC):
     dismissal_text: str
     # The state of a message that waits for the next turn.
     unread_state: str
+
+    # In dollars, for each turn that does not fail, and the field of a session that holds it.
+    turn_cost = 0.0045
+    cost_field = "cost"
+    # What the site calls the agent and the model of a session that was started with "plan" and "second".
+    chosen_names = ("plan", "rig/second")
+    # The call that continues a subagent ends at once, and the subagent's end wakes its parent for one more turn.
+    continues_in_background = False
 
     # Where one of these is false, the tests expect a refusal.
     can_start_sessions: bool

@@ -17,6 +17,12 @@ def text_in(content, *, results=True):
     return "\n".join(block.get("text") or text_in((results and block.get("content")) or "") for block in content)
 
 
+def from_last_script(content):
+    """Prompts with no reply between them are merged into one message, of which the last counts."""
+    scripts = [] if isinstance(content, str) else [block for block in content if MARK in block.get("text", "")]
+    return text_in(scripts[-1:] or content, results=False)
+
+
 def without_scripts(content):
     if isinstance(content, str):
         return content.partition(f"{MARK}[")[0]
@@ -34,9 +40,14 @@ class MessagesHandler(Handler):
             self.begin(404, "application/json")
             return
         messages = request["messages"]
-        said = [{"role": each["role"], "content": text_in(each["content"], results=False)} for each in messages]
+        said = [{"role": each["role"], "content": from_last_script(each["content"])} for each in messages]
         if request.get("tools"):
-            read = [{"role": each["role"], "content": without_scripts(each["content"])} for each in messages]
+            # What is sent in mid-run reaches the model in a system message.
+            roles = {"assistant": "assistant"}
+            read = [
+                {"role": roles.get(each["role"], "user"), "content": without_scripts(each["content"])}
+                for each in messages
+            ]
             self.server.log.append((self.session_id(), request | {"messages": read}))
             step = next_step(said)
         else:
@@ -64,8 +75,9 @@ class MessagesHandler(Handler):
         if "think" in step:
             thinking = {"type": "thinking_delta", "thinking": step["think"]}
             self.block({"type": "thinking", "thinking": ""}, thinking, {"type": "signature_delta", "signature": "rig"})
-        if "say" in step:
-            self.block({"type": "text", "text": ""}, {"type": "text_delta", "text": step["say"]})
+        # Claude Code would ask again after an empty reply.
+        if words := step.get("say", "" if "calls" in step else "done"):
+            self.block({"type": "text", "text": ""}, {"type": "text_delta", "text": words})
         if "pause" in step:
             self.server.hold(step["pause"])
         seen = "\n".join(without_scripts(message["content"]) for message in request["messages"])
