@@ -172,6 +172,10 @@ class FolderKind(FollowedKind):
     def usual_folder(self) -> Path: ...
 
     @abstractmethod
+    def write_sample(self, folder: Path) -> None:
+        """Makes such a folder, with a little history for the demo."""
+
+    @abstractmethod
     def version_in(self, folder: Path) -> str:
         """Empty if unknown. Raises `SourceError` if the folder cannot be read."""
 

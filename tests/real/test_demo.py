@@ -28,6 +28,7 @@ def test_the_demo_plays_to_its_end_and_leaves_nothing_behind(new_site, browser):
     expect(row(page, "Check the payment sandbox").locator("b.failed")).to_be_visible()
     expect(card(page, "Port the cart")).to_contain_text("return round(amount, 2)")
     expect(row(page, "Ship the checkout page")).to_contain_text("2/5 done")
+    expect(row(page, "Fix the due dates in February")).to_contain_text("1 file")
 
     card(page, "Choose a database").get_by_role("button", name="PostgreSQL").click()
     for title in ("Fix rounding in invoices", "Port the cart", "Fix the fixture"):

@@ -5,9 +5,10 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError
 
+from inbox import sources
 from inbox.demo import simulation
 from inbox.management.commands import serve
-from inbox.sync import agents
+from inbox.sync import agents, folders
 
 
 class Command(serve.Command):
@@ -24,6 +25,9 @@ class Command(serve.Command):
 
     def started(self, local_url: str) -> None:
         def play() -> None:
+            for kind in sources.FOLDER_KINDS:
+                kind.write_sample(kind.usual_folder())
+                folders.found(kind, kind.usual_folder().as_uri())
             tokens = [agents.new_token(project, "Simulated agents") for project in ("shop", "billing")]
             simulation.play(local_url, *tokens)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from django.conf import settings
 
 from inbox.lib import addresses
-from inbox.sources.claude_code import plugin
+from inbox.sources.claude_code import plugin, sample
 from inbox.sources.claude_code.folder import Folder
 from inbox.sources.claude_code.processes import Registry
 from inbox.sources.claude_code.source import ClaudeCode
@@ -30,6 +30,9 @@ class ClaudeCodeKind(FolderKind):
 
     def usual_folder(self) -> Path:
         return settings.CLAUDE_FOLDER
+
+    def write_sample(self, folder: Path) -> None:
+        sample.write(folder)
 
     def version_in(self, folder: Path) -> str:
         """Only a running process says its version."""

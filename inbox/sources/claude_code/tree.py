@@ -73,7 +73,7 @@ class Tree:
         bindings = [event for file in changed for event in self.read_meta(file)]
         ready = [self.transcript_of(file) for file in changed if self.is_ready(file)]
         entries: list[AnyEvent] = []
-        prompts: list[AnyEvent] = []
+        prompts = self.newly_typed()
         for transcript in ready:
             for event in transcript.read():
                 if isinstance(event, Prompted):
@@ -85,6 +85,13 @@ class Tree:
         self.update_states()
         starts = self.new_states(running=True)
         return [*outdated, *descriptions, *prompts, *starts, *entries, *bindings]
+
+    def newly_typed(self) -> list[AnyEvent]:
+        """The registry tells of a prompt before its line is written, so a stop is lifted before the run is seen."""
+        at = self.process.prompted_at if self.process else 0
+        if at and self.is_new(self.id, "typed", at):
+            return [Prompted(session=self.id, key=f"typed-{at}", text="", at=at)]
+        return []
 
     def endings(self) -> list[AnyEvent]:
         """Call it after `read`, once the outcomes of requests have been told, since an ending expires the rest."""

@@ -80,6 +80,8 @@ class MessagesHandler(Handler):
             self.block({"type": "text", "text": ""}, {"type": "text_delta", "text": words})
         if "pause" in step:
             self.server.hold(step["pause"])
+            # A block's line is written as it ends, so only a later one can hold the reply's final usage.
+            self.block({"type": "text", "text": ""}, {"type": "text_delta", "text": "That is all."})
         seen = "\n".join(without_scripts(message["content"]) for message in request["messages"])
         for item in step.get("calls", []):
             use = {"type": "tool_use", "id": item.get("id") or new_id("toolu"), "name": item["tool"], "input": {}}
