@@ -119,7 +119,8 @@ def world(db, monkeypatch):
     """One server, whose `source` is a mock: nothing reaches the network."""
     made = World()
     monkeypatch.setattr(sources, "connect", made.connect)
-    monkeypatch.setattr(sources, "probe", Mock(side_effect=sources.Unreachable("Nothing answers.")))
+    for module in (sources, registry):
+        monkeypatch.setattr(module, "probe", Mock(side_effect=sources.Unreachable("Nothing answers.")))
     monkeypatch.setattr(frames, "report_failure", raise_again)
     return made
 

@@ -11,7 +11,7 @@ from inbox.items.alert import Subject
 from inbox.lib import threads
 from inbox.models import Server
 from inbox.safeguards import alerts
-from inbox.sources import capabilities
+from inbox.sources import capabilities, registry
 from inbox.store.batch import writing
 from inbox.sync import follow, outbox
 
@@ -54,7 +54,7 @@ def test_a_source_that_only_runs_and_replies_is_followed(world, monkeypatch):
     world.source = Minimal()
     Server.objects.update(up=False)
     monkeypatch.setattr(threads, "inline", True)
-    monkeypatch.setattr(sources, "probe", lambda *address: sources.Identity("opencode2", "1"))
+    monkeypatch.setattr(registry, "probe", lambda *address: sources.Identity("opencode2", "1"))
 
     with pytest.raises(ExceptionGroup) as raised:
         async_to_sync(follow.connect)(world.server)

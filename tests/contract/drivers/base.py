@@ -9,6 +9,9 @@ from pathlib import Path
 
 from tests.rig.site import Site
 
+# In dollars, for each turn of the rig's own models that does not fail.
+TURN_COST = 0.0045
+
 
 class Driver(ABC):
     # A running site that follows the agent.
@@ -24,8 +27,8 @@ class Driver(ABC):
     # The state of a message that waits for the next turn.
     unread_state: str
 
-    # In dollars, for each turn that does not fail, and the field of a session that holds it.
-    turn_cost = 0.0045
+    # What a turn costs, and the field of a session that holds it.
+    turn_cost = TURN_COST
     cost_field = "cost"
     # What the site calls the agent and the model of a session that was started with "plan" and "second".
     chosen_names = ("plan", "rig/second")

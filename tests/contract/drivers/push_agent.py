@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from sessionsite.client import Call, Request, Session, Stopped
-from tests.contract.drivers.base import Driver
+from tests.contract.drivers.base import TURN_COST
 from tests.rig.model import DONE, MARK
 
 POLL_SECONDS = 0.2
@@ -100,7 +100,7 @@ class ScriptedAgent:
             self.threads.submit(getattr(self, call["tool"]), state, **call["args"]) for call in step.get("calls", [])
         ]
         state.shown += [call.result() for call in calls]
-        session.spend(Driver.turn_cost)
+        session.spend(TURN_COST)
 
     def wait_for_release(self, session, name):
         while name and name not in self.released and not self.closed.wait(POLL_SECONDS):
