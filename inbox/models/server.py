@@ -113,6 +113,10 @@ class Server(models.Model):
         return self.supports(sources.ToolRegistration) or self.program.tools_plugin is not None
 
     @property
+    def answers_asks(self) -> bool:
+        return self.polls or self.takes_tools
+
+    @property
     def takes_messages(self) -> bool:
         return self.followed and (self.polls or self.supports(sources.Messages))
 

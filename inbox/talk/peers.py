@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from inbox import limits
 from inbox.lib import summaries
-from inbox.models import Session
+from inbox.models import Server, Session
 from inbox.refusals import Refusal
 
 LISTED = 50
@@ -20,12 +20,16 @@ class Peer(NamedTuple):
 
 
 def reachable(caller: Session) -> QuerySet[Session]:
-    return Session.objects.filter(known=True, deleted=False, archived=False, archived_here=False).exclude(id=caller.id)
+    listed = Session.objects.filter(known=True, deleted=False, archived=False, archived_here=False)
+    return listed.filter(Q(obstacle=None) | Q(obstacle="")).exclude(id=caller.id)
 
 
 def groups(caller: Session, tool: str) -> list[QuerySet[Session]]:
     own_tree = [reachable(caller).filter(root_id=caller.root_id)] if tool == "send" else []
     other_roots = [] if caller.parent_id else [reachable(caller).filter(project=caller.project, parent_id="")]
+    if tool == "ask":
+        answering = [server.id for server in Server.objects.filter(followed=True) if server.answers_asks]
+        return [roots.filter(server__in=answering) for roots in other_roots]
     return own_tree + other_roots
 
 
@@ -82,6 +86,10 @@ def why_not(caller: Session, name: str, tool: str) -> str:
         return "That session is archived."
     if not other.server.followed:
         return "That session's server is no longer followed."
+    if other.obstacle:
+        return "That session cannot be written to now."
+    if tool == "ask" and not other.server.answers_asks:
+        return "That session has no tool with which to answer. You can write to it with site_send."
     if tool == "ask":
         return "That session is a subagent, and only top-level sessions can be asked."
     return "That session is in another tree, and only top-level sessions can write to each other."
