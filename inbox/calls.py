@@ -56,6 +56,7 @@ class CallDescription(BaseModel):
     command: str | None = Field(default=None, description="The whole shell command that it runs.")
     files: list[FileChange] = Field(default=[], description="Each file that it changes.")
     delegation: Delegation | None = Field(default=None, description="Set if it hands work to a subagent.")
+    plan: str = Field(default="", description="The plan that it puts up for approval, in Markdown.")
     checklist: list[ChecklistItem] | None = Field(
         default=None, description="The session's whole checklist, if the call sets it. An empty list clears it."
     )

@@ -57,6 +57,8 @@ class Permission(Request):
         """The whole command if there is one. Otherwise, the tool's name and then its files or arguments."""
         if self.description.command:
             return self.description.command
+        if self.description.plan:
+            return f"Plan: {self.description.summary or summaries.line(self.description.plan)}"
         name = self.action if self.is_inner_call else self.tool
         subject = self.description.files_summary or self.description.summary
         return f"{name} {subject or summaries.line(', '.join(self.resources))}".strip()

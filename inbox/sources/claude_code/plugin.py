@@ -54,9 +54,9 @@ def is_connected(folder: Path) -> bool:
 def effect(folder: Path) -> str:
     own = Folder(folder)
     return (
-        f"Connecting puts a plugin in `{own.plugin}` and its working files in `{own.exchange}`, and changes no setting."
-        " With it you can answer, write to and stop sessions from here. New sessions load it by themselves;"
-        " in one that is running, type `/reload-plugins`."
+        "A plugin lets you answer, write to and stop sessions from here. It changes no setting, and adds only"
+        f" `{own.plugin.relative_to(folder)}/` and `{own.exchange.name}/` to this folder."
+        " New sessions load it by themselves; in one that is running, type `/reload-plugins`."
     )
 
 

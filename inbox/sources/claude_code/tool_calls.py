@@ -19,7 +19,7 @@ SUBAGENT_TOOLS = ("Agent", "Task")
 QUESTION_TOOL = "AskUserQuestion"
 PLAN_TOOL = "ExitPlanMode"
 # The argument that sums up a tool, where the usual ones do not.
-SUMMARY_ARGUMENTS = {"Read": "file_path", "Skill": "skill", "TaskCreate": "subject", PLAN_TOOL: "plan"}
+SUMMARY_ARGUMENTS = {"Read": "file_path", "Skill": "skill", "TaskCreate": "subject"}
 
 
 def text(arguments: Json, name: str) -> str:
@@ -37,6 +37,9 @@ def describe(tool: str, arguments: Json, directory: str) -> CallDescription:
     if tool in SUBAGENT_TOOLS:
         delegation = Delegation(prompt=text(arguments, "prompt"))
         return CallDescription(summary=summaries.line(text(arguments, "description")), delegation=delegation)
+    if tool == PLAN_TOOL and (plan := text(arguments, "plan").strip()):
+        first_line = plan.partition("\n")[0]
+        return CallDescription(summary=summaries.line(first_line.lstrip("# ")), plan=plan)
     match arguments:
         case {"questions": [dict(first), *_]} if tool == QUESTION_TOOL:
             return CallDescription(summary=guess_summary(first))

@@ -18,7 +18,15 @@ from inbox.web.templating import macros
 @require_safe
 def page(request: Request) -> HttpResponse:
     servers = folders.servers()
-    return page_response(request, Page("new"), servers=servers, folders=list(folders.known(servers)))
+    startable = [kind for kind in sources.FOLLOWED_KINDS if issubclass(kind.source_class, sources.Starting)]
+    return page_response(
+        request,
+        Page("new"),
+        servers=servers,
+        folders=list(folders.known(servers)),
+        startable_names=list(dict.fromkeys(kind.source_class.name for kind in startable)),
+        terminal_kinds=[kind for kind in sources.FOLLOWED_KINDS if kind not in startable],
+    )
 
 
 @require_POST

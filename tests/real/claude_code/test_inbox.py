@@ -109,7 +109,7 @@ def test_a_plan_is_sent_back_with_words_and_then_approved(claude, site):
     terminal = claude.start("Root", *steps, claude.write("a.txt", "a"), flags=["--permission-mode", "plan"])
 
     [item] = site.wait_inbox()
-    assert item["detail"]["input"]["plan"] == "# Round half up"
+    assert (item["summary"], item["detail"]["input"]["plan"]) == ("Plan: Round half up", "# Round half up")
     assert site.decide(item, "deny", text="Mind the refunds").status_code == 200
     [item] = site.wait_inbox()
     assert "Mind the refunds" in claude.model.shown(terminal.id)
