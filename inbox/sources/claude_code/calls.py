@@ -8,7 +8,7 @@ from typing import Literal
 from inbox import clock
 from inbox.calls import CallDescription
 from inbox.events import EntrySeen, Status
-from inbox.sources.claude_code import tool_calls
+from inbox.sources.claude_code import long_outputs, tool_calls
 from inbox.sources.claude_code.folder import Json
 
 EXIT_CODE = re.compile(r"Exit code (\d{1,9})\n?")
@@ -62,7 +62,9 @@ class Calls:
 
     def made(self, block: Json, directory: str, is_copy: bool) -> EntrySeen:
         call = self.open.setdefault(block["id"], Call(block["id"]))
-        call.tool, call.arguments, call.is_copy = block["name"], dict(block["input"]), is_copy
+        call.tool = tool_calls.text(block, "name")
+        call.arguments = dict(block["input"])
+        call.is_copy = is_copy
         description = tool_calls.describe(call.tool, call.arguments, directory)
         if is_copy and description.files:
             description = CallDescription(summary=description.line)
@@ -85,11 +87,11 @@ class Calls:
         if len(self.ended) > ENDED_CALLS_KEPT:
             del self.ended[next(iter(self.ended))]
         result = line["toolUseResult"] if isinstance(line.get("toolUseResult"), dict) else {}
-        output = text_in(block.get("content"))
+        output = long_outputs.start_in(result) or text_in(block.get("content"))
         exit_code = EXIT_CODE.match(output) if block.get("is_error") and call.tool in tool_calls.SHELLS else None
         call.ended_at = at
         call.verdict = call.verdict or verdict_in(line)
-        call.answers = result.get("answers") or {}
+        call.answers = result["answers"] if isinstance(result.get("answers"), dict) else {}
         event = self.event(call, "completed" if exit_code or not block.get("is_error") else failure_in(line))
         call.was_cut_off = event.status == "interrupted"
         event.ended_at = at

@@ -83,7 +83,7 @@ class Mirror:
         requests = self.trees[id]
         tree = requests.tree
         tree.processes = [process for process in self.processes if process.session == id]
-        if is_new or hooks or not tree.process or (is_due and not tree.process.is_at_rest):
+        if is_new or hooks or may_have_unread_lines(tree, is_due):
             changed = [*changed, *tree.unread_files(), *self.files_named_by(hooks)]
         events = tree.read(changed)
         for hook in hooks:
@@ -99,7 +99,9 @@ class Mirror:
     def files_named_by(self, hooks: list[HookCall]) -> list[SessionFile]:
         """A subagent may ask before its root's file exists."""
         paths = [Path(str(hook.payload.get("transcript_path"))) for hook in hooks]
-        roots = filter(None, (self.folder.session_at(path.resolve()) for path in paths))
+        # Claude Code may reach the same folder by another path, through a symbolic link.
+        own_paths = [self.folder.projects / path.parent.name / path.name for path in paths]
+        roots = filter(None, map(self.folder.session_at, own_paths))
         return [file for root in roots if not root.path.exists() for file in self.folder.subagent_files(root)]
 
     def new_hooks(self) -> dict[str, list[HookCall]]:
@@ -141,6 +143,13 @@ class Mirror:
 
     def leave(self) -> None:
         files.withdraw(self.folder.sites / str(os.getpid()))
+
+
+def may_have_unread_lines(tree: Tree, is_due: bool) -> bool:
+    """A watch can miss a change, and a run whose last lines were missed would read as stopped."""
+    if tree.process is None:
+        return True
+    return tree.is_running(tree.id) if tree.process.is_at_rest else is_due
 
 
 def is_living(pid: str) -> bool:

@@ -6,7 +6,7 @@ import psutil
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from inbox import clock
-from inbox.events import Id
+from inbox.events import Id, Time
 from inbox.lib import files
 from inbox.sources.claude_code.folder import Folder, read_object
 
@@ -22,10 +22,10 @@ class Process(BaseModel):
     started_at: int = Field(alias="startedAt")
     # "busy", "waiting", "idle", or "shell" while only a background command runs. Empty if it does not say.
     status: str = ""
-    status_at: int = Field(default=0, alias="statusUpdatedAt")
+    status_at: Time = Field(default=0, alias="statusUpdatedAt")
     waiting_for: str = Field(default="", alias="waitingFor")
     # When a person last typed a prompt. This is known before the prompt's line is written.
-    prompted_at: int = Field(default=0, alias="promptedAt")
+    prompted_at: Time = Field(default=0, alias="promptedAt")
 
     @property
     def is_at_rest(self) -> bool:

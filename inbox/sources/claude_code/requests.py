@@ -11,6 +11,8 @@ from inbox.sources.claude_code.tool_calls import PLAN_TOOL, QUESTION_TOOL, text
 from inbox.sources.interface import Decision
 
 FORM_EVENT = "Elicitation"
+# What `request_event` raises for a payload of another shape.
+NOT_AS_EXPECTED = (ValueError, TypeError, LookupError, AttributeError)
 # The terminal offers this beside a plan, though the hook is given no suggestion.
 ACCEPT_EDITS = {"type": "setMode", "mode": "acceptEdits", "destination": "session"}
 DESTINATIONS = {

@@ -4,12 +4,12 @@ import os
 from functools import cached_property
 
 from inbox import clock
-from inbox.events import SessionSeen, StateSeen
+from inbox.events import LONGEST_PATH, SessionSeen, StateSeen
 from inbox.lib import files, git_folders
 from inbox.lib.checkouts import DETACHED, NO_REPOSITORY
 from inbox.sources.claude_code import tool_calls
 from inbox.sources.claude_code.calls import Call
-from inbox.sources.claude_code.folder import Folder, Json, agent_of, read_object, root_of, session_id
+from inbox.sources.claude_code.folder import SESSION_ID, Folder, Json, agent_of, read_object, root_of, session_id
 from inbox.sources.claude_code.processes import Process
 from inbox.sources.claude_code.transcript import RunState, Transcript
 
@@ -21,7 +21,7 @@ CLOSED = "Claude Code was closed"
 
 def place(directory: str, branch: str) -> Json:
     """Claude Code gives the branch as HEAD both on a detached head and outside a repository."""
-    if not os.path.isabs(directory):
+    if not os.path.isabs(directory) or len(directory) > LONGEST_PATH:
         return {}
     checkout = git_folders.checkout_of(directory)
     if branch == "HEAD":
@@ -31,12 +31,17 @@ def place(directory: str, branch: str) -> Json:
     return {"directory": directory, "checkout": checkout.top, "project": project, "branch": branch}
 
 
+def parent_in(meta: Json, root_id: str) -> str:
+    parent = session_id(root_id, meta.get("parentAgentId"))
+    return parent if SESSION_ID.fullmatch(parent) else root_id
+
+
 def described(transcript: Transcript, meta: Json) -> SessionSeen:
     titles = transcript.titles
     is_subagent = bool(agent_of(transcript.id))
     return SessionSeen(
         session=transcript.id,
-        parent=session_id(root_of(transcript.id), meta.get("parentAgentId")) if is_subagent else None,
+        parent=parent_in(meta, root_of(transcript.id)) if is_subagent else None,
         title=tool_calls.text(meta, "description") or (titles[max(titles)] if titles else ""),
         agent=tool_calls.text(meta, "agentType"),
         model=transcript.model,

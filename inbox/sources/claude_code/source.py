@@ -18,7 +18,7 @@ from inbox.sources.capabilities import (
     Transcripts,
     WaysBack,
 )
-from inbox.sources.claude_code import history, plugin, replies, steering
+from inbox.sources.claude_code import history, long_outputs, plugin, replies, steering
 from inbox.sources.claude_code.folder import Folder, root_of
 from inbox.sources.claude_code.mirror import Mirror
 from inbox.sources.claude_code.processes import Registry
@@ -96,7 +96,8 @@ class ClaudeCode(ConnectedSource, Snapshots, Transcripts, Messages, Stopping, Ba
         text = history.whole_text(file, key) if file else None
         if text is None:
             raise Gone("Claude Code no longer has it.")
-        return text
+        root = self.files.root_file(session.id)
+        return long_outputs.completed(text, root) if root else text
 
     def reply(self, session: Ref, decision: Decision) -> None:
         replies.send(self.files, decision)
@@ -117,7 +118,9 @@ class ClaudeCode(ConnectedSource, Snapshots, Transcripts, Messages, Stopping, Ba
     def sessions_with_commands(self, directory: str) -> set[str]:
         """Also those that are at work, whose command an interrupt would move to the background."""
         processes = Registry(self.files).read()
-        return {process.session for process in processes if process.cwd == directory and process.status != "idle"}
+        root_ids = {process.session for process in processes if process.cwd == directory and process.status != "idle"}
+        roots = filter(None, map(self.files.root_file, root_ids))
+        return root_ids | {file.id for root in roots for file in self.files.subagent_files(root)}
 
     def end_commands(self, session: Ref) -> None:
         steering.terminal_of(self.files, session.id).mark_stopped(session.id)

@@ -11,6 +11,10 @@ from inbox.sources.interface import Gone, Rejected, TryAgain
 TAKING_SECONDS = 3
 # A refusal comes at once. A message that is accepted may have no result until the session's next step.
 REFUSAL_SECONDS = 0.3
+NO_SLASH = (
+    "Claude Code takes no message from here that begins with a slash."
+    " Put a word before it, or type the command in its terminal."
+)
 
 
 def terminal_of(folder: Folder, session: str) -> Terminal:
@@ -26,6 +30,8 @@ def deliver(terminal: Terminal, session: str, id: str, text: str, from_person: b
     order: Json
     if agent := agent_of(session):
         order = {"send": {"to": {"agentId": agent}, "text": text}}
+    elif text.lstrip().startswith("/"):
+        raise Rejected(NO_SLASH)
     else:
         order = {"submit": {"text": text, "wait": False} | ({"asUser": True} if from_person else {})}
     if from_person:

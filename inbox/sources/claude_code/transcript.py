@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from inbox.events import AnyEvent, EntryKind, EntrySeen, MessageArrived, Prompted, Run, Tokens
+from pydantic import TypeAdapter
+
+from inbox.events import AnyEvent, EntryKind, EntrySeen, MessageArrived, Prompted, Run, Time, Tokens
 from inbox.lib import summaries
 from inbox.sources.claude_code.calls import Call, Calls, text_in
 from inbox.sources.claude_code.folder import Json, SessionFile, agent_of
@@ -21,6 +23,8 @@ MARKUP = re.compile(r"<command-message>[^<]*</command-message>|</?(?:command|loc
 TASK_ENDINGS: dict[str, Run] = {"completed": "idle", "failed": "failed", "killed": "stopped"}
 TITLE_LENGTH = 80
 
+check_time = TypeAdapter(Time).validate_python
+
 
 class RunState(NamedTuple):
     run: Run
@@ -30,6 +34,20 @@ class RunState(NamedTuple):
 
 def tagged(tag: str, text: str) -> str:
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0]
+
+
+def as_typed(prompt: str) -> str:
+    """Claude Code stores a slash command that starts a run as tags."""
+    if prompt.startswith("<command-") and (name := tagged("command-name", prompt)):
+        return f"{name} {tagged('command-args', prompt)}".strip()
+    return prompt
+
+
+def time_of(line: Json) -> int:
+    if "timestamp" not in line:
+        return 0
+    at = round(datetime.fromisoformat(line["timestamp"]).timestamp() * 1000)
+    return check_time(at)
 
 
 def tokens_of(usage: Json) -> Tokens:
@@ -83,7 +101,7 @@ class Transcript:
             pass
 
     def translate(self, line: Json) -> Iterator[AnyEvent]:
-        at = round(datetime.fromisoformat(line["timestamp"]).timestamp() * 1000) if "timestamp" in line else 0
+        at = time_of(line)
         if "cwd" in line:
             self.created_at = self.created_at or at
             self.directory = self.directory or str(line["cwd"])
@@ -163,7 +181,7 @@ class Transcript:
             self.note_work(at)
             yield self.entry(key, "note", text, at)
         elif not line.get("isMeta"):
-            yield from self.prompt(key, " ".join(MARKUP.sub(" ", text).split()) if text.startswith("<") else text, at)
+            yield from self.prompt(key, as_typed(text), at)
 
     def prompt(self, key: str, text: str, at: int) -> Iterator[AnyEvent]:
         # A subagent's first prompt is its parent's, and so must lift no stop.

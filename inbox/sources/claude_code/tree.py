@@ -1,14 +1,17 @@
 """Follows the files of one session tree while its process lives."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
+
+from pydantic import ValidationError
 
 from inbox import clock
 from inbox.events import AnyEvent, ChildBound, ObstacleSeen, Prompted, SessionSeen, TranscriptOutdated
 from inbox.lib import files
 from inbox.sources.claude_code import obstacles, processes, sessions
 from inbox.sources.claude_code.calls import Call
-from inbox.sources.claude_code.folder import Folder, Json, SessionFile, agent_of, read_object, session_id
+from inbox.sources.claude_code.folder import Folder, Json, SessionFile, agent_of, read_object
 from inbox.sources.claude_code.processes import Process
 from inbox.sources.claude_code.terminal import Terminal
 from inbox.sources.claude_code.transcript import RunState, Transcript
@@ -121,10 +124,12 @@ class Tree:
         call = meta.get("toolUseId")
         if not isinstance(call, str) or not self.is_new(file.id, "call", call):
             return []
-        return [ChildBound(session=self.parent_of(file.id), call=call, child=file.id)]
+        with suppress(ValidationError):
+            return [ChildBound(session=self.parent_of(file.id), call=call, child=file.id)]
+        return []
 
     def parent_of(self, id: str) -> str:
-        return session_id(self.id, self.metas.get(id, {}).get("parentAgentId"))
+        return sessions.parent_in(self.metas.get(id, {}), self.id)
 
     def is_ready(self, file: SessionFile) -> bool:
         if file.id == self.id or file.id in self.metas or not self.process:
@@ -149,17 +154,26 @@ class Tree:
         return None
 
     def update_states(self) -> None:
+        earlier_root = self.states.get(self.id)
+        was_running = self.is_running(self.id)
         for id, transcript in self.transcripts.items():
             if state := sessions.state_of(transcript, self.process, self.ending_of(transcript)):
                 self.states[id] = state
         root = self.states.get(self.id)
-        if root and root.run == "idle" and self.process and self.process.status == "busy":
+        if root and root.run != "working" and self.works_in_another_terminal():
+            self.states[self.id] = earlier_root if earlier_root and was_running else RunState("working", root.at)
+        elif root and root.run == "idle" and self.process and self.process.status == "busy":
             children = [state for id, state in self.states.items() if id != self.id]
             last_end = max((state.at for state in children), default=0)
             # A subagent's end wakes its parent, so the tree has not finished in the moment between the two.
             is_waking = root.at < last_end and clock.now() < last_end + 2 * clock.SECOND
             if is_waking and all(state.run != "working" for state in children):
                 self.states[self.id] = RunState("working", last_end)
+
+    def works_in_another_terminal(self) -> bool:
+        """Terminals that share a session share its file, where the end of one's run looks like the end of all."""
+        is_at_work = any(process.status == "busy" or process.shows_request for process in self.processes)
+        return len(self.processes) > 1 and is_at_work
 
     def ending_of(self, child: Transcript) -> RunState | None:
         if child.id == self.id or not child.state or child.state.run != "working" or child.has_answered:

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Callable
 
 from inbox import clock
-from inbox.events import AnyEvent, RequestSeen, SessionSeen
-from inbox.sources.claude_code import holding, obstacles, requests, sessions, tool_calls
+from inbox.events import AnyEvent, SessionSeen
+from inbox.sources.claude_code import holding, requests, sessions, unhooked
 from inbox.sources.claude_code.hook_calls import HookCall
 from inbox.sources.claude_code.processes import Process
 from inbox.sources.claude_code.sessions import WRITE_DELAY
@@ -13,8 +13,6 @@ from inbox.sources.claude_code.tree import Tree
 from inbox.sources.claude_code.waiting import Waiting
 
 log = logging.getLogger(__name__)
-
-ANSWER_THERE = "Answer it in its terminal."
 
 
 class TreeRequests:
@@ -38,7 +36,7 @@ class TreeRequests:
         else:
             try:
                 return self.add_request(hook)
-            except (ValueError, TypeError, LookupError, AttributeError) as error:
+            except requests.NOT_AS_EXPECTED as error:
                 log.warning("Left a request of Claude Code to its terminal, since it is not as expected: %.200r", error)
                 hook.let_go()
         return []
@@ -69,7 +67,7 @@ class TreeRequests:
         if self.waiting or self.stand_ins:
             self.explained_at = clock.now()
         elif (process := self.tree.process) and self.waits_unexplained(process):
-            request = self.unhooked(process)
+            request = unhooked.request_of(self.tree, process)
             self.waiting[request.event.id] = request
             events.append(request.event)
         for request in list(self.waiting.values()):
@@ -86,34 +84,6 @@ class TreeRequests:
     def waits_unexplained(self, process: Process) -> bool:
         is_overdue = clock.now() > max(process.status_at, self.explained_at) + WRITE_DELAY
         return process.shows_request and is_overdue and self.tree.is_new(self.tree.id, "wait", process.status_at)
-
-    def unhooked(self, process: Process) -> Waiting:
-        """The process does not say which call waits. It is shown only if there is just one that could."""
-        tree = self.tree
-        obstacle = obstacles.obstacle(tree.folder, process)
-        has_cure = obstacle in (obstacles.NOT_CONNECTED, obstacles.NOT_LOADED)
-        where = f"{ANSWER_THERE} {obstacle}" if has_cure else ANSWER_THERE
-        identity = {
-            "id": f"claude-wait-{process.pid}-{process.status_at}",
-            "at": process.status_at,
-            "answer_where": where,
-        }
-        candidates = [
-            (transcript, call)
-            for transcript in tree.transcripts.values()
-            if tree.is_running(transcript.id)
-            for call in transcript.calls.open.values()
-            if call.tool not in ("", *tool_calls.SUBAGENT_TOOLS)
-            if not call.started_at or call.tool == tool_calls.QUESTION_TOOL
-        ]
-        if len(candidates) != 1:
-            message = f"Claude Code shows a dialog: {process.waiting_for or 'it needs an answer'}."
-            event = RequestSeen.model_validate({"session": tree.id, "kind": "question", "message": message} | identity)
-            return Waiting(event, str(process.pid), None)
-        [(transcript, call)] = candidates
-        payload = {"tool_name": call.tool, "tool_input": call.arguments}
-        event = requests.request_event(payload, transcript.directory, session=transcript.id, **identity)
-        return Waiting(event, str(process.pid), None, call)
 
     def hooks_in_use(self) -> set[str]:
         return {request.hook.name for request in self.waiting.values() if request.hook}

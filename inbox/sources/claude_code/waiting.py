@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from inbox import clock
 from inbox.events import AnyEvent, RequestSeen, RequestSettled, RequestUpdated
-from inbox.sources.claude_code import requests
+from inbox.sources.claude_code import obstacles, requests
 from inbox.sources.claude_code.calls import Call
 from inbox.sources.claude_code.folder import agent_of
 from inbox.sources.claude_code.hook_calls import HookCall
@@ -48,7 +48,8 @@ class Waiting:
         events: list[AnyEvent] = []
         hook = self.hook
         if hook is None:
-            return events
+            process = tree.process_with(self.pid)
+            return self.refer_to(obstacles.where_to_answer(tree.folder, process)) if process else []
         transcript = tree.transcripts.get(self.session)
         if not self.call and transcript and not self.is_form:
             self.call = transcript.calls.asking(hook.tool, hook.arguments, self.asked_at, taken_calls)
@@ -58,10 +59,13 @@ class Waiting:
             self.let_go_at = clock.now()
         # A No in the terminal also ends the hook, and its line comes soon after.
         is_left = self.let_go_at and clock.now() > self.let_go_at + WRITE_DELAY and not hook.taken_at()
-        if is_left and not self.event.answer_where:
-            self.event = self.event.model_copy(update={"answer_where": IN_TERMINAL})
-            events.append(RequestUpdated(session=self.session, id=self.event.id, answer_where=IN_TERMINAL))
-        return events
+        return events + self.refer_to(IN_TERMINAL) if is_left else events
+
+    def refer_to(self, answer_where: str) -> list[AnyEvent]:
+        if answer_where == self.event.answer_where:
+            return []
+        self.event = self.event.model_copy(update={"answer_where": answer_where})
+        return [RequestUpdated(session=self.session, id=self.event.id, answer_where=answer_where)]
 
     def settlement(self, tree: Tree) -> RequestSettled | None:
         verdict = self.verdict(tree)

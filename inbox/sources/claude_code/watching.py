@@ -29,6 +29,8 @@ class Watcher(events.FileSystemEventHandler):
         self.loop = asyncio.get_running_loop()
         self.observer = Observer()
         self.watches: dict[Path, ObservedWatch] = {}
+        # Where each folder really lies, since a watch does not follow a symbolic link.
+        self.targets: dict[Path, Path] = {}
         self.paths: set[Path] = set()
         self.changed = asyncio.Event()
 
@@ -47,12 +49,21 @@ class Watcher(events.FileSystemEventHandler):
                 self.observer.unschedule(watch)
             with suppress(FileNotFoundError):
                 if folder.is_dir():
+                    target = folder.resolve()
+                    # Replaced rather than changed, since the observer's thread reads it.
+                    self.targets = self.targets | {folder: target}
                     self.watches[folder] = self.observer.schedule(
-                        self, str(folder), recursive=True, event_filter=CHANGES
+                        self, str(target), recursive=True, event_filter=CHANGES
                     )
 
+    def as_named(self, path: Path) -> Path:
+        for folder, target in self.targets.items():
+            if folder != target and path.is_relative_to(target):
+                return folder / path.relative_to(target)
+        return path
+
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        path = Path(os.fsdecode(event.dest_path or event.src_path))
+        path = self.as_named(Path(os.fsdecode(event.dest_path or event.src_path)))
         # Writing to a pipe counts as a change, and we do so at each look.
         if not path.name.endswith("bell") and (path.parent != self.top or path in self.folders):
             self.loop.call_soon_threadsafe(self.note, path)

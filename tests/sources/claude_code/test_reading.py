@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
-from inbox import limits, sources
+from inbox import clock, limits, projection, sources
 from inbox.lib import git_folders
-from inbox.models import Entry, Server, Session
-from inbox.sources.claude_code import requests
+from inbox.models import Entry, InboxItem, Server, Session
+from inbox.sources.claude_code import plugin, requests
 from inbox.sources.claude_code.folder import SessionFile
 from inbox.sources.claude_code.transcript import Transcript
 from inbox.sync import backfill, mirror, servers
@@ -82,3 +82,47 @@ def test_a_suggestion_that_we_do_not_know_is_shown_whole():
     payload = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "permission_suggestions": [suggestion]}
     [phrase] = requests.request_event(payload, "/shop", session="one", id="request").always
     assert '"cloud"' in phrase and '"Bash"' in phrase
+
+
+def test_a_prompt_is_kept_as_it_was_typed(tmp_path):
+    markup = "<ul>\n  <li><bash-input></li>\n</ul>"
+    command = "<command-message>fix</command-message>\n<command-name>/fix</command-name>\n"
+    file = append(tmp_path, "one", prompt(markup), prompt(f"{command}<command-args>a\n  b</command-args>"))
+    events = Transcript(SessionFile("one", file)).read()
+    assert [event.text for event in events if event.type == "entry"] == [markup, "/fix a\n  b"]
+
+
+@pytest.mark.parametrize("folder", ["one/tool-results", "another/tool-results"])
+def test_show_all_reads_a_long_output_from_the_trees_own_saved_file(load, sessionsite, tmp_path, folder):
+    saved = tmp_path / "projects" / "-code-shop" / folder / "long.txt"
+    saved.parent.mkdir(parents=True)
+    saved.write_text("start\n" * 5000 + "The end")
+    output = result("1", "<persisted-output>", stdout="start\n" * 5000, persistedOutputPath=str(saved))
+    append(tmp_path, "one", prompt("Go"), use("1", "Bash", command="make"), output)
+    load()
+    entry = Entry.objects.get(ref="one/1")
+    assert entry.text.startswith("start") and entry.text.endswith(str(saved))
+    whole = sessionsite.with_token("operator").get(f"/entries/{entry.id}/whole/").text
+    assert whole.endswith("The end") == folder.startswith("one")
+
+
+def test_a_plan_is_drawn_as_prose_and_named_by_its_heading(load, sessionsite, tmp_path):
+    append(tmp_path, "one", prompt("Go"))
+    load()
+    payload = {"tool_name": "ExitPlanMode", "tool_input": {"plan": "# Round up\n\nUse **cents**, <b>always</b>."}}
+    request = requests.request_event(payload, "/shop", session="one", id="plan")
+    projection.apply(Server.objects.get(), [(clock.stamp(), request)])
+    assert InboxItem.objects.get().summary == "Plan: Round up"
+    page = sessionsite.sign_in("operator").get("/inbox/").text
+    assert "Use <strong>cents</strong>, &lt;b&gt;always&lt;/b&gt;." in page and "Allow plan" in page
+
+
+def test_the_page_for_a_new_session_gives_the_command_to_run(load, sessionsite):
+    page = " ".join(sessionsite.sign_in("operator").get("/new/").text.split())
+    assert "of OpenCode is followed" in page and "For Claude Code, run <code>claude</code>" in page
+
+
+def test_a_folder_that_is_no_longer_followed_can_still_be_disconnected(load, sessionsite, tmp_path):
+    plugin.connect(tmp_path)
+    servers.remove(Server.objects.get().id)
+    assert "Disconnect Claude Code" in sessionsite.sign_in("operator").get("/servers/").text
