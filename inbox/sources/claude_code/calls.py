@@ -1,12 +1,14 @@
 """The tool calls of one transcript, and how each has ended."""
 
+import json
+import os
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
 from inbox import clock
-from inbox.calls import CallDescription
+from inbox.calls import CallDescription, absolute
 from inbox.events import EntrySeen, Status
 from inbox.sources.claude_code import long_outputs, tool_calls
 from inbox.sources.claude_code.folder import Json
@@ -14,6 +16,7 @@ from inbox.sources.claude_code.folder import Json
 EXIT_CODE = re.compile(r"Exit code (\d{1,9})\n?")
 # A request may still be matched to a call that has ended, so the latest ones are kept.
 ENDED_CALLS_KEPT = 50
+PATH_ARGUMENTS = ("file_path", "notebook_path", "path")
 
 
 def text_in(content: object) -> str:
@@ -29,6 +32,8 @@ class Call:
     id: str
     tool: str = ""
     arguments: Json = field(default_factory=dict)
+    # Where the session's shell stood when the call was made.
+    directory: str = ""
     # A fork begins with copies of its original's calls, which it did not make.
     is_copy: bool = False
     started_at: int = 0
@@ -44,7 +49,18 @@ class Call:
 
     def agrees_with(self, arguments: Json) -> bool:
         """A hook's arguments may have fields that the transcript's lack, and the other way round."""
-        return all(value == self.arguments[name] for name, value in arguments.items() if name in self.arguments)
+        return all(self.has_argument(name, value) for name, value in arguments.items() if name in self.arguments)
+
+    def has_argument(self, name: str, value: object) -> bool:
+        """The transcript keeps what the model wrote. A hook gets a path in full, and "1" as a number."""
+        own = self.arguments[name]
+        if own == value or (isinstance(own, str) and own == json.dumps(value)):
+            return True
+        if name not in PATH_ARGUMENTS or not isinstance(own, str) or not isinstance(value, str):
+            return False
+        if own.startswith("~/"):
+            return value.endswith(os.path.normpath(own.removeprefix("~")))
+        return absolute(own.strip(), self.directory) == absolute(value, self.directory)
 
 
 class Calls:
@@ -60,12 +76,13 @@ class Calls:
     def get(self, id: str) -> Call | None:
         return self.open.get(id) or self.ended.get(id)
 
-    def made(self, block: Json, directory: str, is_copy: bool) -> EntrySeen:
+    def made(self, block: Json, line: Json, directory: str, is_copy: bool) -> EntrySeen:
         call = self.open.setdefault(block["id"], Call(block["id"]))
         call.tool = tool_calls.text(block, "name")
         call.arguments = dict(block["input"])
+        call.directory = tool_calls.text(line, "cwd") or directory
         call.is_copy = is_copy
-        description = tool_calls.describe(call.tool, call.arguments, directory)
+        description = tool_calls.describe(call.tool, call.arguments, directory, call.directory)
         if is_copy and description.files:
             description = CallDescription(summary=description.line)
         event = self.event(call, "running")
@@ -103,7 +120,7 @@ class Calls:
 
     def effect(self, call: Call, result: Json) -> CallDescription | None:
         if call.tool in tool_calls.EDITORS and not call.is_copy:
-            return CallDescription(files=[tool_calls.changed_file(call.tool, call.arguments, result)])
+            return CallDescription(files=[tool_calls.changed_file(call.tool, call.arguments, result, call.directory)])
         if result.get("backgroundTaskId") and not call.is_copy:
             self.background_commands.add(str(result["backgroundTaskId"]))
         return self.task_list.after(call.tool, call.arguments, result)

@@ -9,7 +9,7 @@ from inbox.lib import files, pipes
 from inbox.sources.claude_code import tool_calls
 from inbox.sources.claude_code.folder import SESSION_ID, Folder, Json, read_object, session_id
 
-SUFFIXES = (".ready", "", ".bell", ".reply", ".partial", ".taken", ".otherwise")
+SUFFIXES = (".ready", "", ".bell", ".reply", ".partial", ".taken", ".otherwise", ".call")
 ID_PREFIX = "claude-"
 TAKING_SECONDS = 3
 
@@ -100,6 +100,14 @@ class HookCall:
         """What the hook replies if it lets go."""
         with suppress(OSError):
             files.publish(self.file(".otherwise"), reply, scratch=self.file(".partial"))
+
+    def note_call(self, id: str) -> None:
+        """Tells whoever replies, who may be in another process, which of several identical calls this is for."""
+        with suppress(OSError):
+            self.file(".call").write_text(id, encoding="utf-8")
+
+    def noted_call(self) -> str:
+        return files.text_of(self.file(".call"))
 
     def remove(self) -> None:
         for suffix in SUFFIXES:

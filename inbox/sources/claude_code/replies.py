@@ -28,7 +28,9 @@ class Outcome:
         if self.transcript is None:
             return ""
         self.transcript.catch_up()
-        call = self.transcript.calls.asking(self.hook.tool, self.hook.arguments, self.hook.asked_at)
+        calls = self.transcript.calls
+        hook = self.hook
+        call = calls.get(hook.noted_call()) or calls.asking(hook.tool, hook.arguments, hook.asked_at)
         is_known = call and (call.ended_at or call.tool != tool_calls.QUESTION_TOOL)
         return call.verdict if call and is_known else ""
 

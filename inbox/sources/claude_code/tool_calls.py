@@ -27,11 +27,17 @@ def text(arguments: Json, name: str) -> str:
     return value if isinstance(value, str) else ""
 
 
-def describe(tool: str, arguments: Json, directory: str) -> CallDescription:
+def full_path(path: str, shell_directory: str) -> str:
+    """A relative path starts from where the last command left the shell."""
+    return os.path.join(shell_directory, path) if path and not path.startswith("~") else path
+
+
+def describe(tool: str, arguments: Json, directory: str, shell_directory: str) -> CallDescription:
     if tool in SHELLS and (command := text(arguments, "command")):
         return CallDescription(command=command)
     if tool in EDITORS:
-        return CallDescription(files=[FileChange(path=text(arguments, EDITORS[tool]))]).with_files([], directory)
+        path = full_path(text(arguments, EDITORS[tool]), shell_directory)
+        return CallDescription(files=[FileChange(path=path)]).with_files([], directory)
     if tool == "TodoWrite" and isinstance(todos := arguments.get("todos"), list):
         return CallDescription(checklist=[checklist_item(todo, "content") for todo in todos if isinstance(todo, dict)])
     if tool in SUBAGENT_TOOLS:
@@ -70,9 +76,9 @@ class TaskList:
         return CallDescription(checklist=[checklist_item(task, "subject") for task in kept])
 
 
-def changed_file(tool: str, arguments: Json, result: Json) -> FileChange:
+def changed_file(tool: str, arguments: Json, result: Json, shell_directory: str) -> FileChange:
     """What a completed call of one of the `EDITORS` did."""
-    path = text(result, "filePath") or text(arguments, EDITORS[tool])
+    path = full_path(text(result, "filePath") or text(arguments, EDITORS[tool]), shell_directory)
     if hunks := result.get("structuredPatch"):
         is_new = tool == "Edit" and not arguments.get("old_string") and not result.get("originalFile")
         return FileChange(path=path, change="added" if is_new else "modified", diff="".join(map(hunk_text, hunks)))
@@ -96,7 +102,7 @@ def between(path: str, before: str | None, after: str) -> FileChange:
 def describe_request(tool: str, arguments: Json, directory: str) -> CallDescription:
     """A request brings no diff, so an edit's is made here, from the file as it is now."""
     if tool not in ("Edit", "Write"):
-        return describe(tool, arguments, directory)
+        return describe(tool, arguments, directory, directory)
     path = os.path.join(directory, text(arguments, "file_path"))
     is_readable = os.path.isfile(path) and os.access(path, os.R_OK) and os.path.getsize(path) <= limits.STORED_DIFF
     current = files.text_of(Path(path)) if is_readable else None

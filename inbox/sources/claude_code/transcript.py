@@ -150,7 +150,7 @@ class Transcript:
                 case {"type": "thinking", "thinking": str(text)} if text.strip():
                     yield self.entry(f"{line['uuid']}/{number}", "thought", text, at)
                 case {"type": "tool_use"}:
-                    yield self.placed(self.calls.made(block, self.directory, is_copy), at)
+                    yield self.placed(self.calls.made(block, line, self.directory, is_copy), at)
 
     def results(self, line: Json, blocks: list[Json], at: int) -> Iterator[EntrySeen]:
         for block in blocks:

@@ -54,6 +54,7 @@ class Waiting:
         if not self.call and transcript and not self.is_form:
             self.call = transcript.calls.asking(hook.tool, hook.arguments, self.asked_at, taken_calls)
             if self.call:
+                hook.note_call(self.call.id)
                 events.append(RequestUpdated(session=self.session, id=self.event.id, call=self.call.id))
         if not self.let_go_at and not hook.is_waiting():
             self.let_go_at = clock.now()

@@ -9,13 +9,13 @@ from datetime import UTC, datetime
 import pytest
 
 from inbox import clock, sources
-from inbox.sources.claude_code import plugin, steering
+from inbox.sources.claude_code import plugin, replies, steering
 from inbox.sources.claude_code.folder import Folder
 from inbox.sources.claude_code.mirror import Mirror
 from inbox.sources.claude_code.source import ClaudeCode
 from inbox.sources.claude_code.terminal import Terminal
 from inbox.sources.claude_code.watching import Watcher
-from tests.rig.claude.lines import append, line, prompt, reply, use
+from tests.rig.claude.lines import append, line, prompt, reply, result, use
 
 WAITING = {"status": "waiting", "waitingFor": "permission prompt"}
 
@@ -126,3 +126,17 @@ def test_a_stop_looks_for_the_background_commands_of_subagents_that_have_ended(t
     append(tmp_path, "one", prompt("Go"))
     append(tmp_path, "one/subagents/agent-a", prompt("Go"))
     assert ClaudeCode(tmp_path).sessions_with_commands("/code/shop") == {"one", "one:a"}
+
+
+def test_an_answer_to_one_of_two_identical_calls_does_not_count_for_the_other(mirror, tmp_path):
+    plugin.connect(tmp_path)
+    register(tmp_path, **WAITING)
+    append(tmp_path, "one", *just_written(prompt("Go"), *(use(id, "Read", file_path="/a") for id in "12")))
+    payload = {"session_id": "one", "tool_name": "Read", "tool_input": {"file_path": "/a"}}
+    for letter in "ab":
+        hook = mirror.folder.requests / f"{os.getpid()}-{letter}"
+        hook.write_text(json.dumps(payload))
+        hook.with_suffix(".ready").touch()
+    hooks = {update.call: replies.hook_of(mirror.folder, update.id) for update in look(mirror, "request_updated")}
+    append(tmp_path, "one", *just_written(result("1", "Read")))
+    assert [replies.Outcome(mirror.folder, hooks[id]).verdict() for id in "12"] == ["allowed", ""]

@@ -126,3 +126,18 @@ def test_a_folder_that_is_no_longer_followed_can_still_be_disconnected(load, ses
     plugin.connect(tmp_path)
     servers.remove(Server.objects.get().id)
     assert "Disconnect Claude Code" in sessionsite.sign_in("operator").get("/servers/").text
+
+
+@pytest.mark.parametrize("written", ["/code/shop/../notes.txt", "../notes.txt", "~/notes.txt"])
+def test_a_request_finds_its_call_however_the_model_wrote_the_path(tmp_path, written):
+    calls = use("other", "Read", file_path="notes.txt"), use("asking", "Read", file_path=written, limit="1")
+    transcript = Transcript(SessionFile("one", append(tmp_path, "one", prompt("Go"), *calls)))
+    transcript.catch_up()
+    assert transcript.calls.asking("Read", {"file_path": "/code/notes.txt", "limit": 1}, clock.now()).id == "asking"
+
+
+def test_a_relative_path_is_read_from_where_the_shell_stands(load, tmp_path):
+    write = use("1", "Write", file_path="a.py", content="a").replace(b'"/code/shop"', b'"/code/shop/src"')
+    append(tmp_path, "one", prompt("Go"), write, result("1", "Made", type="create", filePath="a.py"))
+    load()
+    assert [file.path for file in Entry.objects.get(ref="one/1").call.files] == ["src/a.py"]
