@@ -45,7 +45,8 @@ def described(transcript: Transcript, meta: Json) -> SessionSeen:
         title=tool_calls.text(meta, "description") or (titles[max(titles)] if titles else ""),
         agent=tool_calls.text(meta, "agentType"),
         model=transcript.model,
-        created_at=transcript.created_at or None,
+        # A subagent's meta file is written before its first line.
+        created_at=transcript.created_at or files.modified_at(transcript.file.meta_path) or None,
         **place(transcript.directory, transcript.branch),
     )
 

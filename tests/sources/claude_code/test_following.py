@@ -140,3 +140,13 @@ def test_an_answer_to_one_of_two_identical_calls_does_not_count_for_the_other(mi
     hooks = {update.call: replies.hook_of(mirror.folder, update.id) for update in look(mirror, "request_updated")}
     append(tmp_path, "one", *just_written(result("1", "Read")))
     assert [replies.Outcome(mirror.folder, hooks[id]).verdict() for id in "12"] == ["allowed", ""]
+
+
+def test_a_subagent_with_no_line_yet_is_as_old_as_its_meta_file(mirror, tmp_path):
+    register(tmp_path)
+    append(tmp_path, "one", prompt("Go"))
+    meta = append(tmp_path, "one/subagents/agent-a").with_suffix(".meta.json")
+    meta.write_text(json.dumps({"description": "Child"}))
+    os.utime(meta, (1000, 1000))
+    [child] = [session for session in look(mirror, "session", meta) if session.parent]
+    assert child.created_at == 1000 * clock.SECOND
