@@ -27,7 +27,7 @@ def left_until_wanted(server: Server) -> Q:
 
 
 def sessions(project: str, server_id: int | None) -> QuerySet[Session]:
-    found = Session.objects.filter(needs_transcript=True, known=True)
+    found = Session.objects.filter(needs_transcript=True)
     if project:
         found = found.filter(in_project_without_index(project))
     return found.filter(server=server_id) if server_id else found
