@@ -52,7 +52,7 @@ def draw_ending(output: str) -> Markup:
         if room <= 0:
             break
     is_whole = len(shown) == len(lines) and room >= 0
-    return draw(shown if is_whole else [[(Style(dim=True), "… Open the call for the rest")], *shown])
+    return draw(shown if is_whole else [[(Style(dim=True, italic=True), "… Open the call for the rest")], *shown])
 
 
 def end_of_line(line: list[terminal.Run], room: int) -> list[terminal.Run]:

@@ -1,6 +1,7 @@
 // A session's page.
 (() => {
   const OUTPUT_PAUSE_MS = 1000;
+  const NEAR_END_PIXELS = 80;
   const needs = document.querySelector(".needs");
 
   // The cards stand on the reply box, so a new one would push the others up. Under the pointer, they stay still.
@@ -11,7 +12,7 @@
 
   const transcript = document.querySelector(".transcript");
   const latestButton = document.getElementById("latest");
-  const offerLatest = () => (latestButton.hidden = -transcript.scrollTop < transcript.clientHeight / 2);
+  const offerLatest = () => (latestButton.hidden = -transcript.scrollTop < NEAR_END_PIXELS);
   transcript.addEventListener("scroll", offerLatest, { passive: true });
   latestButton.addEventListener("click", () => transcript.scrollTo(0, 0));
 

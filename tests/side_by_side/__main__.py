@@ -28,6 +28,7 @@ def take_pictures(page, stem):
         for scheme in ("light", "dark"):
             page.emulate_media(color_scheme=scheme)
             page.wait_for_timeout(SETTLE_MS)
+            page.mouse.move(0, 0)
             page.screenshot(path=f"{stem}-{place}-{scheme}.png", animations="disabled")
 
 
