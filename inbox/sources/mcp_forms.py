@@ -7,10 +7,7 @@ from inbox.events import Option, Question
 Json = dict[str, Any]
 
 # A field of the schema, and ours for it.
-CONSTRAINTS = {
-    "default": "default",
-    "format": "format",
-    "pattern": "pattern",
+BOUNDS = {
     "minimum": "minimum",
     "maximum": "maximum",
     "minLength": "min_length",
@@ -18,6 +15,7 @@ CONSTRAINTS = {
     "minItems": "min_items",
     "maxItems": "max_items",
 }
+CONSTRAINTS = BOUNDS | {name: name for name in ("default", "format", "pattern")}
 READ_FIELDS = {*CONSTRAINTS, "type", "title", "description", "enum", "enumNames", "oneOf", "anyOf", "items"}
 TYPES = {"array": "multiselect", "number": "number", "integer": "integer", "boolean": "boolean"}
 
@@ -68,7 +66,7 @@ def typed(asked: Question, values: list[str]) -> Any:
     match asked.type:
         case "multiselect":
             return values
-        case "boolean":
+        case "boolean" | "external":
             return values[0] == "true"
         case "integer":
             return int(values[0])

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from inbox.events import AnyEvent, EntrySeen, Prompted, Question, RequestSeen, Run, SessionSeen, StateSeen, Status
+from inbox.sources.mcp_forms import BOUNDS
 from inbox.sources.opencode import tool_calls, usage
 from inbox.sources.opencode.base import Json, attachment, exit_status, mapping, project_of
 
@@ -14,17 +15,9 @@ CHILD_INTERRUPTED = "Subagent cancelled"
 PERMISSION_FIELDS = {"id", "sessionID", "source", "action", "resources", "save", "message", "metadata"}
 FORM_FIELDS = {"id", "sessionID", "title", "fields", "metadata"}
 FORM_METADATA = {"kind", "tool", "message"}
-# The keys of a form's field that `Question` has under the same name; and its bounds, with our names for them.
+# The keys of a form's field that `Question` has under the same name.
 SAME_IN_QUESTION = {"key", "type", "title", "options", "required", "hidden", "default", "when", "url"}
 SAME_IN_QUESTION |= {"placeholder", "format", "pattern"}
-BOUNDS = {
-    "minimum": "minimum",
-    "maximum": "maximum",
-    "minLength": "min_length",
-    "maxLength": "max_length",
-    "minItems": "min_items",
-    "maxItems": "max_items",
-}
 
 
 def model_name(model: Json | None) -> str:

@@ -7,9 +7,10 @@ from urllib.parse import quote
 
 from inbox import clock, limits
 from inbox.calls import FileChange
-from inbox.events import AnyEvent, Question, RequestSeen, SessionSeen, StampedEvent, StateSeen, TranscriptOutdated
+from inbox.events import AnyEvent, RequestSeen, SessionSeen, StampedEvent, StateSeen, TranscriptOutdated
 from inbox.lib import summaries
 from inbox.lib.checkouts import DETACHED, NO_REPOSITORY
+from inbox.sources import mcp_forms
 from inbox.sources.capabilities import (
     Always,
     AlwaysReach,
@@ -236,7 +237,7 @@ class OpenCode2(
             self.client.call("DELETE", form, message=decision.text, **where)
         else:
             pairs = zip(decision.questions, decision.answers, strict=True)
-            answer = {question.key: typed(question, values) for question, values in pairs if values}
+            answer = {question.key: mcp_forms.typed(question, values) for question, values in pairs if values}
             self.client.call("POST", f"{form}/reply", {"answer": answer}, **where)
 
     def always_reach(self, project_name: str, directory: str) -> AlwaysReach:
@@ -428,16 +429,3 @@ class OpenCode2(
 
 def shell_owner(shell: Json) -> str:
     return str(mapping(shell.get("metadata")).get("sessionID", ""))
-
-
-def typed(question: Question, values: list[str]) -> Any:
-    match question.type:
-        case "multiselect":
-            return values
-        case "boolean" | "external":
-            return values[0] == "true"
-        case "integer":
-            return int(values[0])
-        case "number":
-            return float(values[0])
-    return values[0]
