@@ -19,7 +19,7 @@ SETTINGS = "sessionsite.settings"
 MODULES = """
     autobahn.twisted.websocket channels.generic.websocket daphne.http_protocol daphne.ws_protocol
     django.contrib.auth.hashers django.core.asgi django.core.management.commands.migrate django.test
-    httpcore2 psycopg psycopg_pool servestatic twisted.internet.asyncioreactor
+    genai_prices.data httpcore2 psycopg psycopg_pool servestatic twisted.internet.asyncioreactor watchdog.observers
     inbox.api inbox.management.commands.serve inbox.mcp.server inbox.web.socket inbox.web.urls
 """
 

@@ -78,6 +78,11 @@ class Folder:
         for parent, _, names in os.walk(top):
             yield from dict.fromkeys(filter(None, (self.session_at(Path(parent, name)) for name in names)))
 
+    def all_sessions(self) -> Iterator[SessionFile]:
+        """A project's folder may be a symbolic link, which a walk from above would not enter."""
+        for project in files.names_in(self.projects):
+            yield from self.sessions_under(self.projects / project)
+
     def root_file(self, id: str) -> SessionFile | None:
         """A session that has moved to another directory may have left a file behind. The latest counts."""
         name = f"{root_of(id)}.jsonl"

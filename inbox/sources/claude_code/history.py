@@ -18,7 +18,7 @@ PAGE = 200
 def listing(folder: Folder) -> Iterator[list[StampedEvent]]:
     """Opens no file. Each is read later, and only if it has changed since we last did."""
     stamp = clock.stamp()
-    times = [(files.modified_at(file.path), file.id) for file in folder.sessions_under(folder.projects)]
+    times = [(files.modified_at(file.path), file.id) for file in folder.all_sessions()]
     events = (TranscriptOutdated(session=id, updated_at=at) for at, id in sorted(times, reverse=True) if at)
     while page := list(islice(events, PAGE)):
         yield [(stamp, event) for event in page]

@@ -49,7 +49,7 @@ class ClaudeCode(ConnectedSource, Snapshots, Transcripts, Messages, Stopping, Ba
         def look(paths: set[Path]) -> list[StampedEvent]:
             watcher.renew(paths)
             if folder.projects in paths:
-                paths |= {file.path for file in folder.sessions_under(folder.projects)}
+                paths |= {file.path for file in folder.all_sessions()}
             return mirror.look(paths)
 
         try:

@@ -1,5 +1,7 @@
 """Each way in which a session ends, goes on or is copied leaves the true state, with nothing counted twice."""
 
+import subprocess
+
 import psutil
 import pytest
 
@@ -64,6 +66,7 @@ def test_escape_compact_clear_resume_fork_and_a_kill(claude, reading_site):
 
 def test_an_unattended_run_ends_as_it_would_without_us_and_our_estimate_is_its_cost(claude, site):
     steps = claude.shell("touch a"), claude.delegate("Child", claude.shell("touch b")), {"say": "Gave up"}
+    subprocess.run(["git", "init", "-qb", "vat", claude.directory], check=True, env=claude.env)
     result = claude.run(*steps)
     root = result["session_id"]
 
@@ -72,6 +75,7 @@ def test_an_unattended_run_ends_as_it_would_without_us_and_our_estimate_is_its_c
     until(lambda: site.session(root)["tree_estimated_cost"] == pytest.approx(cost, rel=0.01))
     until(lambda: [(row["state"], row["source"]) for row in site.tree(root)] == [("idle", "claude-code")] * 2)
     assert [replies(site, row["id"]) for row in site.tree(root)] == [3, 2]
+    assert site.session(root)["branch"] == "vat"
     assert site.inbox() == site.inbox(state="denied") == []
     assert [hit["session"]["id"] for hit in site.get("/api/search", q='"Gave up"')["items"]][:1] == [root]
 

@@ -41,6 +41,12 @@ def test_a_reply_of_several_lines_counts_once_and_an_unchanged_file_is_not_read_
     assert Entry.objects.get(ref="two/1").status == "interrupted"
 
 
+def test_a_project_folder_that_is_a_link_is_imported(load, tmp_path):
+    project = append(tmp_path, "one", prompt("Go")).parent
+    project.symlink_to(project.rename(tmp_path / "elsewhere"))
+    assert load() == 1
+
+
 def test_tasks_make_a_checklist(load, tmp_path):
     lines = [prompt("Go")]
     for id in "123":
@@ -114,7 +120,7 @@ def test_a_plan_is_drawn_as_prose_and_named_by_its_heading(load, sessionsite, tm
     projection.apply(Server.objects.get(), [(clock.stamp(), request)])
     assert InboxItem.objects.get().summary == "Plan: Round up"
     page = sessionsite.sign_in("operator").get("/inbox/").text
-    assert "Use <strong>cents</strong>, &lt;b&gt;always&lt;/b&gt;." in page and "Allow plan" in page
+    assert "Use <strong>cents</strong>, &lt;b&gt;always&lt;/b&gt;." in page and "What to change?" in page
 
 
 def test_the_page_for_a_new_session_gives_the_command_to_run(load, sessionsite):
