@@ -1,5 +1,8 @@
-"""Whether anyone who may decide is looking at the inbox, on any worker."""
+"""Whether anyone who may decide is looking at the inbox, on any worker. While Redis is down, nobody is."""
 
+from contextlib import suppress
+
+from django.conf import settings
 from django.core.cache import caches
 
 KEY = "audience"
@@ -7,9 +10,20 @@ KEY = "audience"
 LASTS_SECONDS = 5
 
 
+def cache_errors() -> tuple[type[Exception], ...]:
+    if not settings.TEAM:
+        return ()
+    from redis import RedisError  # only the extra `team` installs it
+
+    return (RedisError,)
+
+
 def note_present() -> None:
-    caches["shared"].set(KEY, True, LASTS_SECONDS)
+    with suppress(*cache_errors()):
+        caches["shared"].set(KEY, True, LASTS_SECONDS)
 
 
 def is_present() -> bool:
-    return caches["shared"].get(KEY, False)
+    with suppress(*cache_errors()):
+        return caches["shared"].get(KEY, False)
+    return False

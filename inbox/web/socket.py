@@ -120,8 +120,7 @@ class LiveConsumer(AsyncWebsocketConsumer):
             feed, reader = self.lanes[text_data]
             feed.acknowledge(reader)
         elif text_data == IN_VIEW and self.can_decide:
-            with suppress(*health.OUTAGES):
-                await run(readers, audience.note_present)
+            await run(readers, audience.note_present)
 
     def leave(self) -> None:
         while self.lanes:

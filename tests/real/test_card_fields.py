@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from django.utils.html import strip_tags
 
 from inbox.events import EntrySeen
@@ -69,21 +68,23 @@ class Example:
         return self.mark(place, lambda number: number)
 
 
-@pytest.mark.parametrize("kind", ["permission", "form"])
-def test_every_field_is_shown_or_has_a_reason_not_to_be(oc, world, kind):
+def test_every_field_is_shown_or_has_a_reason_not_to_be(oc, world):
     objects, path, names = {
         1: (objects1, "/doc", {"permission": "PermissionRequest", "form": "QuestionRequest"}),
         2: (objects2, "/openapi.json", {"permission": "Permission.Request", "form": "Form.Info"}),
     }[oc.major]
-    example = Example(oc.api("GET", path))
-    [request] = getattr(objects, kind)(example.of({"$ref": names[kind]}, (kind,)) | {"sessionID": "a"})
-    world.start("a")
-    if request.call:
-        world.tell(EntrySeen(session="a", key=request.call, kind="call", status="running", name="tool", input={}))
-    world.tell(request)
+    document = oc.api("GET", path)
+    for kind, name in names.items():
+        example = Example(document)
+        [request] = getattr(objects, kind)(example.of({"$ref": name}, (kind,)) | {"sessionID": kind})
+        request.id = kind
+        world.start(kind)
+        if request.call:
+            world.tell(EntrySeen(session=kind, key=request.call, kind="call", status="running", name="tool", input={}))
+        world.tell(request)
 
-    card = world.browser().get("/inbox/").text
-    in_boxes = " ".join(re.findall(r'\s(?:placeholder|value)="([^"]*)', card))
-    shown = f"{strip_tags(card)} {in_boxes}"
-    assert len(example.marks) > 3
-    assert [place for mark, place in example.marks.items() if mark not in shown] == []
+        card = world.browser().get(f"/inbox/{kind}/").text
+        in_boxes = " ".join(re.findall(r'\s(?:placeholder|value)="([^"]*)', card))
+        shown = f"{strip_tags(card)} {in_boxes}"
+        assert len(example.marks) > 3
+        assert [place for mark, place in example.marks.items() if mark not in shown] == []

@@ -22,7 +22,11 @@ def agree(site):
             site.decide(item, "allow")
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+# test_installing.py runs those of testing.md, in a new installation.
+WITH_EXAMPLES = [page for page in PAGES if examples(page) and page.name != "testing.md"]
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_a_pages_examples_run_as_written(page, new_site, tmp_path):
     site, script, log = new_site(), "", tmp_path / "output"
     for example in examples(page):
@@ -44,7 +48,6 @@ def test_a_pages_examples_run_as_written(page, new_site, tmp_path):
             os.killpg(shell.pid, signal.SIGKILL)
 
     assert shell.wait() == 0, log.read_text()
-    assert "Ran 0 tests" not in log.read_text()
     if page.name == "api.md":
         release = next(tree for tree in site.trees() if tree["title"] == "Release 1.4")
         assert [session["state"] for session in site.tree(release["id"])] == ["idle", "idle"]

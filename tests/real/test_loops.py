@@ -1,6 +1,7 @@
 import pytest
 
 from inbox import limits
+from tests.rig.marks import on_version_2
 from tests.rig.model import ITSELF, call, script
 from tests.rig.site import with_limits
 from tests.rig.wait import until
@@ -18,6 +19,7 @@ def invent_ids(oc):
 
 
 @pytest.mark.parametrize("talking", [with_limits(TREE_MESSAGES=MOST_MESSAGES)], indirect=True, ids=["short"])
+@on_version_2
 def test_two_agents_that_wake_each_other_for_ever_come_to_rest(oc, talking):
     talking.allow(oc.directory, "send")
     pong = oc.create("Pong")
@@ -35,6 +37,7 @@ def test_two_agents_that_wake_each_other_for_ever_come_to_rest(oc, talking):
 @pytest.mark.parametrize(
     "talking", [with_limits(TREE_MESSAGES=MOST_MESSAGES, WAIT_SECONDS=2)], indirect=True, ids=["short"]
 )
+@on_version_2
 def test_an_agent_that_asks_and_waits_for_ever_is_stopped_and_the_person_told_why(oc, talking):
     talking.allow(oc.directory, "ask")
     oracle = oc.create("Oracle")

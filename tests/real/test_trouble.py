@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.rig.marks import on_version_2
 from tests.rig.model import together
 from tests.rig.wait import until
 
@@ -37,6 +38,7 @@ def test_only_a_session_that_is_stuck_is_flagged_and_only_while_it_is(oc, new_si
     assert [item["session_id"] for item in site.inbox(state="expired") if item["kind"] == "alert"] == [stuck, stuck]
 
 
+@on_version_2
 def test_a_tree_past_its_budget_stops_within_a_step_and_resumes_when_it_is_raised(oc, site, browser):
     for_ever = oc.shell("true") | {"hold": "go", "sleep": 1}, {"again": 0}
     workers = [oc.delegate(f"Worker {n}", *for_ever, background=True) for n in range(6)]

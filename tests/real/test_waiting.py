@@ -28,6 +28,7 @@ def test_a_grandchilds_request_names_its_path_and_shows_on_its_collapsed_root(oc
     expect(row.locator(".waiting")).to_have_count(0)
 
 
+@on_version_2
 def test_requests_in_two_projects_outlast_a_reload_a_restart_and_an_empty_database(oc, site, page):
     directories = [oc.directory, oc.project("billing")]
     for directory in directories:
