@@ -27,11 +27,12 @@ class Tripwire(Proxy):
         super()._record(link, data)
         if not (self.victim and re.match(DELIVERY, data)):
             return
-        site, self.victim, close = self.victim, None, link.close
+        # The process, since the link is closed twice, and the site may have been started again by the second time.
+        process, self.victim, close = self.victim.process, None, link.close
         # Else the event stream would tell it of the delivery.
         self.stall()
         link.flowing.set()
-        link.doomed, link.close = True, lambda: (site.kill(), close())
+        link.doomed, link.close = True, lambda: (process.kill(), close())
         if not self.passed_on:
             raise ConnectionAbortedError
 

@@ -21,6 +21,7 @@ SHOWN_SECONDS = 600
 OFFER_DELAY = 2 * clock.SECOND
 REVIEW = "Review here"
 LEAVE = "Leave it to Sessionsite"
+# `ask.sh` knows these words too.
 STAND_IN = re.compile(r"Sessionsite holds its request (\S+)\. Review it here\?$")
 CLOSE_STAND_IN = requests.permission_reply(behavior="deny", message="It was answered in Sessionsite.")
 

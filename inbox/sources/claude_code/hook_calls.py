@@ -9,7 +9,7 @@ from inbox.lib import files, pipes
 from inbox.sources.claude_code import tool_calls
 from inbox.sources.claude_code.folder import SESSION_ID, Folder, Json, read_object, session_id
 
-SUFFIXES = (".ready", "", ".bell", ".reply", ".partial", ".taken", ".otherwise", ".call")
+SUFFIXES = (".ready", "", ".bell", ".reply", ".partial", ".taken", ".call")
 ID_PREFIX = "claude-"
 TAKING_SECONDS = 3
 
@@ -95,11 +95,6 @@ class HookCall:
 
     def taken_at(self) -> int:
         return files.modified_at(self.file(".taken"))
-
-    def set_last_resort(self, reply: Json) -> None:
-        """What the hook replies if it lets go."""
-        with suppress(OSError):
-            files.publish(self.file(".otherwise"), reply, scratch=self.file(".partial"))
 
     def note_call(self, id: str) -> None:
         """Tells whoever replies, who may be in another process, which of several identical calls this is for."""

@@ -31,7 +31,6 @@ class TreeRequests:
         if hook.event_name == "ElicitationResult":
             self.note_form_result(hook)
         elif name := holding.stands_in_for(hook):
-            hook.set_last_resort(holding.CLOSE_STAND_IN)
             self.stand_ins[name] = hook
         else:
             try:

@@ -12,7 +12,8 @@ cat >"$name"
 
 # How many seconds we wait for a sign of life. It is long only where the terminal shows its own dialog meanwhile.
 seconds=600
-if [ "$1" != PermissionRequest ] || grep -q '"agent_id":' "$name"; then
+stand_in='Sessionsite holds its request [^"]*","header":"Plugin"'
+if [ "$1" != PermissionRequest ] || grep -q -e '"agent_id":' -e "$stand_in" "$name"; then
   seconds=0
   for site in "$exchange"/sites/*; do
     kill -0 "${site##*/}" && seconds=4
@@ -31,6 +32,10 @@ if [ "$seconds" -gt 0 ] && mkfifo "$name.bell" && command exec 3<>"$name.bell"; 
     [ "$seconds" -gt 0 ] && [ -p "$name.bell" ] && kill -0 "$CLAUDE_PID" || break
   done
 fi
+
+# Our stand-in dialog would otherwise stay in front of the real one.
+if grep -q "$stand_in" "$name"; then
+  echo '{"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny"}}}'
+fi
 [ "$was_seen" ] || rm -f "$name.ready" "$name" "$name.bell"
-cat "$name.otherwise"
 exit 0
