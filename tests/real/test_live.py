@@ -137,14 +137,13 @@ def test_no_page_has_a_fault_that_axe_can_find(oc2, new_site, browser):
     )
     site.decide(next(item for item in site.wait_inbox(3) if item["session_id"] == oc.find("Shell")), "deny")
     faults = []
+    # The colours do not depend on the size of the screen, so each scheme needs only one.
     for phone in (False, True):
-        page = browser.open(site, phone=phone)
+        page = browser.open(site, phone=phone, dark=phone)
         links = page.locator(f"[data-go], [data-session={root}] .title")
         for path in [link.get_attribute("href") for link in links.all()]:
             page.goto(path)
-            for scheme in ("light", "dark"):
-                page.emulate_media(color_scheme=scheme)
-                faults += [f"{path} {phone=} {scheme}: {fault}" for fault in accessibility_faults(page)]
+            faults += [f"{path} {phone=}: {fault}" for fault in accessibility_faults(page)]
     assert not faults, "\n".join(faults)
 
 

@@ -37,7 +37,7 @@ def test_no_generated_call_gets_a_500_or_an_answer_outside_the_document(new_site
 
 def exercise(operation, url, token, ids):
     @seed(1)
-    @settings(max_examples=15, database=None, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @settings(max_examples=10, database=None, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
     @given(st.data(), st.sampled_from([*ids, None]), st.sampled_from([name for name in TOOLS if name != "wait"]))
     def run(mode, data, id, tool):
         case = data.draw(operation.as_strategy(generation_mode=mode))

@@ -11,8 +11,8 @@ MODELS = {"scripted": MODEL, "second": MODEL}
 # OpenCode goes through its catalogue of every provider's models for each new project, which doubles a test's cost.
 NO_MODELS = Path(__file__).with_name("no_models.json")
 DISABLED = ["AUTOUPDATE", "MODELS_FETCH", "FREE_MODELS", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE"]
-# The runtime's optimizing compiler and parallel collector never pay off in a test, and double its cost.
-SHORT_RUN = {"BUN_JSC_useDFGJIT": "0", "BUN_JSC_numberOfGCMarkers": "1"}
+# The runtime's top compiler and its collector's threads never pay off in a test, and double its cost.
+SHORT_RUN = {"BUN_JSC_useFTLJIT": "0", "BUN_JSC_numberOfGCMarkers": "1", "BUN_JSC_useConcurrentGC": "0"}
 
 
 def environment(home, password):

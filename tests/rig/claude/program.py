@@ -14,6 +14,7 @@ from pathlib import Path
 
 from tests.rig.claude.model import MessagesHandler
 from tests.rig.claude.terminal import Terminal
+from tests.rig.config import SHORT_RUN
 from tests.rig.model import ScriptedModel, call, script
 from tests.rig.opencode import FILES
 from tests.rig.ports import reserve_port
@@ -61,6 +62,7 @@ class ClaudeCode:
             "NO_PROXY": "127.0.0.1,localhost",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "DISABLE_AUTOUPDATER": "1",
+            **SHORT_RUN,
         }
 
     def __enter__(self):
