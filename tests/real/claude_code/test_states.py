@@ -1,6 +1,7 @@
 """Each way in which a session ends, goes on or is copied leaves the true state, with nothing counted twice."""
 
 import subprocess
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -82,8 +83,12 @@ def test_an_unattended_run_ends_as_it_would_without_us_and_our_estimate_is_its_c
 
 def test_stop_and_a_budget_end_a_running_command_too(claude, site):
     def commands():
-        children = psutil.Process(terminal.pid).children(recursive=True)
-        return [child for child in children if child.name() == "tail" and child.status() != psutil.STATUS_ZOMBIE]
+        living = []
+        for child in psutil.Process(terminal.pid).children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                if child.name() == "tail" and child.status() != psutil.STATUS_ZOMBIE:
+                    living.append(child)
+        return living
 
     forever = claude.shell("tail -f /dev/null")
     terminal = claude.start("Root", forever, {"hold": "never"}, flags=["--allowedTools", "Bash"])
