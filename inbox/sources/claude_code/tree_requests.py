@@ -49,7 +49,11 @@ class TreeRequests:
         self.waiting[event.id] = Waiting(event, hook.pid, hook)
         if known_directory:
             return [event]
-        return [SessionSeen(session=hook.session, created_at=hook.asked_at, **sessions.place(directory, "")), event]
+        # A root began with its prompt, and so before any subagent that it has started.
+        process = self.tree.process_with(hook.pid)
+        prompted_at = process.prompted_at if process and hook.session == self.tree.id else 0
+        began_at = prompted_at or hook.asked_at
+        return [SessionSeen(session=hook.session, created_at=began_at, **sessions.place(directory, "")), event]
 
     def note_form_result(self, hook: HookCall) -> None:
         hook.let_go()
