@@ -215,7 +215,7 @@ def new_site(request, site_template):
 @pytest.fixture
 def site(oc, new_site):
     """A running Site that follows `oc`."""
-    return new_site(oc)
+    return new_site(oc).wait_following()
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from tests.rig.wait import until
 @contextmanager
 def opencode(major, request, new_site):
     with request.getfixturevalue("shared_opencode")(major) as server:
-        site = new_site(server)
+        site = new_site(server).wait_following()
         yield OpenCodeDriver(server, site)
         # It must not see its server being reset.
         site.kill()

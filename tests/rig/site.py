@@ -92,6 +92,11 @@ class Site:
         self._unused_link = re.search(LINK, self.log.removeprefix(earlier))
         return self
 
+    def wait_following(self):
+        """It answers before it has connected, and OpenCode 2 says only once which call began a subagent."""
+        until(lambda: "Following " in self.log, message="Sessionsite to connect")
+        return self
+
     def migrate(self):
         """Make the tables and nothing else, so that this site can be a template."""
         self.data.mkdir()
